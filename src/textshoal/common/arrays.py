@@ -1,0 +1,102 @@
+"""Array types, and the few sparse operations that every method needs."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+Array: TypeAlias = NDArray[Any]
+Matrix: TypeAlias = sparse.csr_array
+
+
+def row_of_entries(indptr: Array) -> Array:
+    """The row that each stored entry of a CSR structure belongs to."""
+    return np.repeat(np.arange(len(indptr) - 1, dtype=np.int32), np.diff(indptr))
+
+
+def offsets(lengths: Array) -> Array:
+    """The CSR index pointer for rows of these lengths."""
+    return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
+
+
+def with_data(matrix: Matrix, data: Array) -> Matrix:
+    """The same pattern of entries with other values."""
+    return sparse.csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def row_norms(matrix: Matrix) -> Array:
+    """The Euclidean length of each row."""
+    return np.sqrt(with_data(matrix, np.square(matrix.data, dtype=np.float64)) @ np.ones(matrix.shape[1]))
+
+
+def inverse(values: Array) -> Array:
+    """1 / values, and 0 where a value is 0."""
+    return np.divide(1.0, values, out=np.zeros(np.shape(values)), where=values != 0)
+
+
+def scale_rows(matrix: Matrix, factors: Array) -> Matrix:
+    return with_data(matrix, matrix.data * np.repeat(factors.astype(np.float32), np.diff(matrix.indptr)))
+
+
+def scale_columns(matrix: Matrix, factors: Array) -> Matrix:
+    return with_data(matrix, matrix.data * factors.astype(np.float32)[matrix.indices])
+
+
+def unit_rows(matrix: Matrix) -> Matrix:
+    """Rows scaled to length 1; an empty row stays empty."""
+    return scale_rows(matrix, inverse(row_norms(matrix)))
+
+
+def unit_vectors(vectors: Array) -> Array:
+    """`unit_rows` for a dense array."""
+    return (vectors * inverse(np.linalg.norm(vectors, axis=1))[:, None]).astype(np.float32)
+
+
+def document_frequency(matrix: Matrix) -> Array:
+    """How many rows hold each column."""
+    return np.bincount(matrix.indices, minlength=matrix.shape[1])
+
+
+def membership(labels: Array, n_groups: int, weights: Array | None = None) -> Matrix:
+    """A (rows, groups) matrix with each row's weight under its label. Negative labels give empty rows."""
+    member = labels >= 0
+    values = np.ones(member.sum(), np.float32) if weights is None else weights[member].astype(np.float32)
+    indptr = offsets(member).astype(np.int32)
+    return sparse.csr_array((values, labels[member].astype(np.int32), indptr), shape=(len(labels), n_groups))
+
+
+def sum_by_label(matrix: Matrix, labels: Array, n_groups: int, weights: Array | None = None) -> Matrix:
+    """The sum of the rows under each label, as a (groups, columns) matrix."""
+    return membership(labels, n_groups, weights).T.tocsr() @ matrix
+
+
+def join_columns(blocks: list[Matrix | Array]) -> Matrix:
+    return sparse.hstack([sparse.csr_array(block) for block in blocks], format="csr", dtype=np.float32)
+
+
+def compact(labels: Array) -> Array:
+    """Labels renumbered to 0..n-1, in the order of their old numbers."""
+    return np.unique(labels, return_inverse=True)[1].astype(np.int32)
+
+
+def rank_by_size(sizes: Array) -> Array:
+    """For each group, its number when the largest comes first."""
+    return np.argsort(np.argsort(-sizes, kind="stable")).astype(np.int32)
+
+
+def largest_first(labels: Array, weights: Array | None = None) -> Array:
+    """Labels renumbered from 0, with the largest group first and no gaps."""
+    labels = compact(labels)
+    return rank_by_size(np.bincount(labels, weights))[labels]
+
+
+def distinct_rows(matrix: Matrix) -> tuple[Array, Array]:
+    """The first row of each kind, in order, and every row's kind. Rows are told apart by a 64-bit hash."""
+    salt = np.random.default_rng(0).integers(1, 2**63, matrix.shape[1], dtype=np.uint64)
+    values = matrix.data.astype(np.float32).view(np.uint32).astype(np.uint64)
+    mixed = salt[matrix.indices] * (2 * values + 1)
+    mixed ^= mixed >> np.uint64(29)
+    running = np.concatenate([np.zeros(1, np.uint64), np.cumsum(mixed)])
+    _, first, kind = np.unique(np.diff(running[matrix.indptr]), return_index=True, return_inverse=True)
+    return np.sort(first), np.argsort(np.argsort(first))[kind]

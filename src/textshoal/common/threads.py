@@ -1,0 +1,66 @@
+"""Threads for work that releases the GIL. Results come in the order of the tasks, whatever the thread count."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+from textshoal.errors import TextshoalError
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """`None` and -1 mean every core that this process may use."""
+    if n_jobs is None or n_jobs == -1:
+        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if n_jobs < 1:
+        raise TextshoalError(f"The number of jobs must be at least 1, or -1 for all cores, not {n_jobs}.")
+    return n_jobs
+
+
+def stream_map(function: Callable[[Task], Result], tasks: Iterable[Task], n_jobs: int | None) -> Iterator[Result]:
+    """A lazy `map` on threads that holds only a few tasks at a time."""
+    n_threads = thread_count(n_jobs)
+    if n_threads == 1:
+        yield from map(function, tasks)
+        return
+    with ThreadPoolExecutor(n_threads) as pool:
+        running: deque[Future[Result]] = deque()
+        for task in tasks:
+            running.append(pool.submit(function, task))
+            if len(running) > n_threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+
+def thread_map(function: Callable[[Task], Result], tasks: Iterable[Task], n_jobs: int | None) -> list[Result]:
+    """`map` on threads."""
+    tasks = list(tasks)
+    n_threads = min(thread_count(n_jobs), len(tasks))
+    if n_threads <= 1:
+        return [function(task) for task in tasks]
+    with ThreadPoolExecutor(n_threads) as pool:
+        return list(pool.map(function, tasks))
+
+
+def blocks(n_rows: int, size: int) -> list[slice]:
+    """Consecutive ranges of rows. Their size never follows the thread count, so neither do sums over them."""
+    return [slice(start, min(start + size, n_rows)) for start in range(0, n_rows, size)]
+
+
+@cache
+def _controller() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def serial_blas() -> AbstractContextManager[Any]:
+    """Keep BLAS and OpenMP on one thread, because their rounding can depend on how they divide the work."""
+    return _controller().limit(limits=1)

@@ -1,0 +1,1 @@
+"""Numba loops over plain arrays: no validation and no I/O."""

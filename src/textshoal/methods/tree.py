@@ -1,0 +1,32 @@
+"""The merge tree over clusters, which every method shares."""
+
+import numpy as np
+
+from textshoal.common.arrays import Array, Matrix, compact
+from textshoal.kernels.tree import merge_all
+from textshoal.methods.linear import dot_rows
+
+
+def gram_matrix(sums: Matrix) -> Array:
+    return dot_rows(sums, sums).astype(np.float64)
+
+
+def build_tree(gram: Array, sizes: Array, power: float, families: Array | None = None) -> Array:
+    """The (n - 1, 2) merges of n clusters; see `kernels.tree.merge_all`.
+
+    A power of 0 merges by cosine alone. A larger one merges small clusters first, and so evens out the sizes.
+    """
+    n = len(sizes)
+    merges = np.empty((n - 1, 2), np.int64)
+    families = np.zeros(n, np.int64) if families is None else families.astype(np.int64)
+    merge_all(gram.astype(np.float64), np.maximum(sizes, 1e-9).astype(np.float64), families, float(power), merges)
+    return merges
+
+
+def cut_tree(merges: Array, n_clusters: int) -> Array:
+    """Each leaf's cluster, numbered from 0, when merging stops at `n_clusters`."""
+    n_leaves = len(merges) + 1
+    owner = np.arange(n_leaves)
+    for kept, absorbed in merges[: max(n_leaves - n_clusters, 0)][::-1].tolist():
+        owner[absorbed] = owner[kept]
+    return compact(owner)

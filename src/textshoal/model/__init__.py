@@ -1,0 +1,1 @@
+"""The fitted model of texts: scoring, describing, updating, editing and saving."""

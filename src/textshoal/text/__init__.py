@@ -1,0 +1,1 @@
+"""Strings to count matrices and sentence embeddings."""

@@ -1,0 +1,66 @@
+"""Cutting a run of non-space characters into words."""
+
+import html
+import unicodedata
+
+import regex
+from icu4py.breakers import WordBreaker
+
+BREAK = "."  # stands for any punctuation that a phrase may not cross
+
+_TAG = regex.compile(
+    r"<(script|style)\b[^<>]*>[^<]*</\1>|<!--[^<>]*-->|</[a-z][a-z0-9]*>|<[a-z][a-z0-9]*\s[^<>=]*=[^<>]*>"
+    r"|<(?:p|br|hr|b|i|u|a|em|strong|div|span|ul|ol|li|table|tbody|tr|td|th|h[1-6]|html|head|body|pre|code)\s*/?>"
+)
+_ADDRESS = regex.compile(r"(?:https?://|www\.)[!-~]+|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+|(?<!\w)@\w+")
+_INVISIBLE = regex.compile(r"[\u00ad\u200c-\u200f\u202a-\u202e\u2060\ufeff\ufe0f\p{Emoji_Modifier}]")
+_TOKEN = regex.compile(
+    r"(?P<word>(?<!\w)(?:[a-z]\+\+|[cfj]#|\.net)(?![a-z])|[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:'[\p{L}\p{M}]+)*"
+    r"|\p{Extended_Pictographic})|[.,;:!?()\[\]{}|\"。、،؛؟।]+"
+)
+_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]")
+_ELISION = regex.compile(r"(?:[cdjlmnst]|qu|jusqu|lorsqu|un|dell|all|nell|dall|sull)'(?=\p{L}{2})")
+# Full-width Latin letters and digits. NFKC would fold them too, but it breaks Thai.
+_PLAIN_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x2019: ord("'"), 0x02BC: ord("'")}
+
+
+def plain_text(text: str) -> str:
+    """Lower case, without HTML tags and entities."""
+    if "&" in text:
+        text = html.unescape(text)
+    text = text.lower()
+    return _TAG.sub(" ", text) if "<" in text else text
+
+
+def split_words(piece: str) -> list[str]:
+    """The words of a lower-case piece, with BREAK for punctuation. URLs, e-mail addresses and mentions go."""
+    if piece.isascii():
+        if piece.isalnum():
+            return [piece]
+        if piece[:-1].isalnum() and piece[-1] in ".,;:!?)":
+            return [piece[:-1], BREAK]
+    else:
+        piece = unicodedata.normalize("NFC", _INVISIBLE.sub("", piece)).translate(_PLAIN_FORMS).replace("i̇", "i")
+    if "@" in piece or "://" in piece or "www." in piece:
+        piece = _ADDRESS.sub(",", piece)
+    words = []
+    for word in _TOKEN.findall(piece):
+        if not word:
+            words.append(BREAK)
+        elif not word.isascii() and is_unspaced(word):
+            words += WordBreaker(word, "en")
+        elif "'" in word and (elided := _ELISION.match(word)):
+            words += [elided[0][:-1], word[elided.end() :]]
+        else:
+            words.append(word)
+    return words
+
+
+def is_unspaced(word: str) -> bool:
+    """Whether the word is in a script that is written without spaces."""
+    return _UNSPACED.search(word) is not None
+
+
+def join_words(words: list[str]) -> str:
+    """A phrase as its script writes it."""
+    return ("" if all(map(is_unspaced, words)) else " ").join(words)
