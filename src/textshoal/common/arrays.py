@@ -91,12 +91,36 @@ def largest_first(labels: Array, weights: Array | None = None) -> Array:
     return rank_by_size(np.bincount(labels, weights))[labels]
 
 
-def distinct_rows(matrix: Matrix) -> tuple[Array, Array]:
-    """The first row of each kind, in order, and every row's kind. Rows are told apart by a 64-bit hash."""
-    salt = np.random.default_rng(0).integers(1, 2**63, matrix.shape[1], dtype=np.uint64)
-    values = matrix.data.astype(np.float32).view(np.uint32).astype(np.uint64)
-    mixed = salt[matrix.indices] * (2 * values + 1)
-    mixed ^= mixed >> np.uint64(29)
-    running = np.concatenate([np.zeros(1, np.uint64), np.cumsum(mixed)])
-    _, first, kind = np.unique(np.diff(running[matrix.indptr]), return_index=True, return_inverse=True)
+def hash_rows(first: Array, second: Array, indptr: Array) -> Array:
+    """A 64-bit hash of each row's set of (first, second) entries, which are whole numbers below 2^32."""
+    mixed = (first.astype(np.uint64) << np.uint64(32)) + second.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):  # the SplitMix64 finaliser
+        mixed ^= mixed >> np.uint64(shift)
+        mixed *= np.uint64(factor)
+    mixed ^= mixed >> np.uint64(31)
+    return np.diff(np.concatenate([np.zeros(1, np.uint64), np.cumsum(mixed)])[indptr])
+
+
+def first_of_each_kind(values: Array) -> tuple[Array, Array]:
+    """Where each distinct value first occurs, in order, and every value's kind."""
+    _, first, kind = np.unique(values, return_index=True, return_inverse=True)
     return np.sort(first), np.argsort(np.argsort(first))[kind]
+
+
+def row_hashes(matrix: Matrix) -> Array:
+    return hash_rows(matrix.indices, matrix.data.astype(np.float32).view(np.uint32), matrix.indptr)
+
+
+def count_pairs(rows: Array, columns: Array, shape: tuple[int, int]) -> Matrix:
+    """A matrix of how often each (row, column) occurs, with sorted indices."""
+    places = (rows.astype(np.int32, copy=False), columns.astype(np.int32, copy=False))
+    return sparse.coo_array((np.ones(len(rows), np.float32), places), shape=shape).tocsr()
+
+
+def widened(matrix: Matrix, n_columns: int) -> Matrix:
+    """The same rows, with empty columns added."""
+    return sparse.csr_array((matrix.data, matrix.indices, matrix.indptr), shape=(matrix.shape[0], n_columns))
+
+
+def stack_rows(matrices: list[Matrix]) -> Matrix:
+    return sparse.vstack(matrices, format="csr")

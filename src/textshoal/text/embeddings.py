@@ -115,10 +115,12 @@ def _load(model: str) -> _Network:
 
 def _download(model: str) -> Path:
     from huggingface_hub import snapshot_download
+    from huggingface_hub.utils import disable_progress_bars
 
     patterns = [*MODEL_FILES, *(f"{name}_data" for name in MODEL_FILES), "tokenizer.json", POOLING_FILE]
     try:
-        return Path(snapshot_download(model, allow_patterns=patterns))
+        with disable_progress_bars():
+            return Path(snapshot_download(model, allow_patterns=patterns))
     except Exception as error:  # the hub client's errors share no base class
         raise TextshoalError(
             f"The embedding model {model!r} is not a folder and could not be fetched from huggingface.co; check the "

@@ -1,5 +1,6 @@
 """Rows that say nothing: blanks, and survey answers such as "n/a" or "don't know"."""
 
+import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
@@ -7,43 +8,44 @@ from importlib.resources import files
 import numpy as np
 import regex
 
-from textshoal.common.arrays import Array
-from textshoal.text.tokens import Text
+from textshoal.common.arrays import Array, offsets
+from textshoal.text.tokens import Text, Tokens, as_string
+from textshoal.text.words import BREAK, plain_text
 
-EMPTY, NON_ANSWER, NO_KNOWN_WORDS, WEAK = "empty", "non_answer", "no_known_words", "weak"
-FLAG_TYPE = "<U14"
+FLAGS = ("", "weak", "empty", "non_answer", "no_known_words")
+ORDINARY, WEAK, EMPTY, NON_ANSWER, NO_KNOWN_WORDS = range(len(FLAGS))
 
 _LONGEST = 48
 _FILLER = frozenset(
-    "i im am really sorry honestly just at all the this moment time right now much else so far further more other "
-    "particular in that thanks thank you to have got there theres is its it um uh well".split()
+    """i im am really sorry honestly just at all the this moment time right now much else so far further more other
+    particular in that thanks thank you to have got there theres is its it um uh well""".split()
 )
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}\p{Extended_Pictographic}]+")
 _APOSTROPHES = str.maketrans("", "", "'’`´")
 
 
-def silent_rows(texts: Sequence[Text], n_terms: Array, pretokenized: bool) -> Array:
-    """For each text EMPTY, NON_ANSWER or "". Only texts with few content words (`n_terms`) are read."""
-    flags = np.full(len(texts), "", FLAG_TYPE)
-    verdicts: dict[str, str] = {}
-    for row in np.flatnonzero(n_terms <= (0 if pretokenized else 3)).tolist():
-        text = texts[row]
-        if not isinstance(text, str):
-            flags[row] = "" if text else EMPTY
-        elif len(text) <= _LONGEST or text.isspace():
-            if text not in verdicts:
-                verdicts[text] = _verdict(text)
-            flags[row] = verdicts[text]
+def silent_rows(texts: Sequence[Text], tokens: Tokens, pretokenized: bool) -> Array:
+    """For each text EMPTY, NON_ANSWER or ORDINARY. Only texts whose every word could be in a non-answer are read."""
+    lengths = np.diff(tokens.indptr)
+    if pretokenized:
+        return np.where(lengths == 0, EMPTY, ORDINARY).astype(np.uint8)
+    parts = _phrase_parts()
+    telling = np.array([form != BREAK and form.replace("'", "") not in parts for form in tokens.forms], bool)
+    flags = np.zeros(len(texts), np.uint8)
+    verdicts: dict[str, int] = {}
+    for row in np.flatnonzero(np.diff(offsets(telling[tokens.ids])[tokens.indptr]) == 0).tolist():
+        text = as_string(texts[row])
+        if text not in verdicts:
+            verdicts[text] = _verdict(plain_text(text).strip())
+        flags[row] = verdicts[text]
     return flags
 
 
-def _verdict(text: str) -> str:
-    if not text.strip():
+def _verdict(text: str) -> int:
+    if not text:
         return EMPTY
-    words = _words(text)
-    if not words or _key(words) in _phrases():
-        return NON_ANSWER
-    return ""
+    words = _words(unicodedata.normalize("NFC", text))
+    return NON_ANSWER if not words or (len(text) <= _LONGEST and _key(words) in _phrases()) else ORDINARY
 
 
 def _words(text: str) -> list[str]:
@@ -59,3 +61,10 @@ def _phrases() -> frozenset[str]:
     lines = files(__package__).joinpath("non_answers.txt").read_text(encoding="utf-8").splitlines()
     phrases = (phrase for line in lines if not line.startswith("#") for phrase in line.split(","))
     return frozenset(_key(_words(phrase)) for phrase in phrases) - {""}
+
+
+@cache
+def _phrase_parts() -> frozenset[str]:
+    """Every run of letters in a non-answer, since a segmenter may cut it anywhere."""
+    runs = (key[start:end] for key in _phrases() for end in range(len(key) + 1) for start in range(end))
+    return _FILLER.union(runs)

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from textshoal.common.arrays import Array, offsets, row_of_entries
+from textshoal.common.arrays import Array, first_of_each_kind, hash_rows, offsets, row_of_entries
 from textshoal.errors import TextshoalError
 from textshoal.text.words import plain_text, split_words
 
@@ -41,6 +41,11 @@ class Tokens:
     def keep(self, wanted: Array) -> "Tokens":
         """Only the tokens where `wanted` is true."""
         return Tokens(self.forms, self.ids[wanted], offsets(wanted)[self.indptr])
+
+    def distinct(self) -> Array:
+        """The first text of each kind, in order. Texts are told apart by a 64-bit hash of their tokens and places."""
+        places = np.arange(len(self.ids)) - np.repeat(self.indptr[:-1], np.diff(self.indptr))
+        return first_of_each_kind(hash_rows(self.ids, places, self.indptr))[0]
 
     def adjacent(self, gap: int = 1) -> Array:
         """The positions of the tokens that have another token of their text `gap` places later."""

@@ -19,6 +19,7 @@ _TOKEN = regex.compile(
     r"|\p{Extended_Pictographic})|[.,;:!?()\[\]{}|\"。、،؛؟।]+"
 )
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]")
+_HAN = regex.compile(r"\p{Han}")
 _ELISION = regex.compile(r"(?:[cdjlmnst]|qu|jusqu|lorsqu|un|dell|all|nell|dall|sull)'(?=\p{L}{2})")
 # Full-width Latin letters and digits. NFKC would fold them too, but it breaks Thai.
 _PLAIN_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x2019: ord("'"), 0x02BC: ord("'")}
@@ -64,3 +65,13 @@ def is_unspaced(word: str) -> bool:
 def join_words(words: list[str]) -> str:
     """A phrase as its script writes it."""
     return ("" if all(map(is_unspaced, words)) else " ").join(words)
+
+
+def pieces(term: str) -> list[str]:
+    """Runs of four letters, which link compounds and misspellings; in Chinese and Japanese, single characters."""
+    if _HAN.search(term):
+        return list(term)
+    if any(map(str.isdigit, term)):
+        return []
+    marked = f"<{term[:40]}>"
+    return [marked[start : start + 4] for start in range(len(marked) - 3)]

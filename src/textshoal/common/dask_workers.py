@@ -1,0 +1,84 @@
+"""Workers on a Dask cluster. Every value is the result of a task, so whatever a lost worker held is made again."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from textshoal.common.workers import Handle, Result, Workers
+from textshoal.errors import TextshoalError, missing_extra
+
+CONNECT_SECONDS = 5
+WORKER_WAIT_SECONDS = 30
+
+
+class DaskWorkers(Workers):
+    def __init__(self, client: Any) -> None:
+        super().__init__()
+        self.client = client
+
+    def keep(self, function: Callable[..., Any], *columns: Sequence[Handle], **shared: Any) -> list[Handle]:
+        # One task holds the shared arguments, so that a model travels to each worker once.
+        bound = self.client.submit(_Bound(function, shared).unwrap, pure=False)
+        name = function.__name__
+        return list(self.client.map(_call, [bound] * len(columns[0]), *columns, pure=False, key=name))
+
+    def fetch(self, function: Callable[..., Result], *columns: Sequence[Handle], **shared: Any) -> Iterator[Result]:
+        futures = self.keep(function, *columns, **shared)[::-1]
+        while futures:
+            yield futures.pop().result()
+
+    def gather(self, function: Callable[..., Any], column: Sequence[Handle], **shared: Any) -> Handle:
+        return self.keep(function, [list(column)], **shared)[0]
+
+
+class _Bound:
+    """Hides the arguments from Dask, which would otherwise take lists and dataclasses apart."""
+
+    def __init__(self, function: Callable[..., Any], shared: dict[str, Any]) -> None:
+        self._function = partial(function, **shared)
+
+    def unwrap(self) -> Callable[..., Any]:
+        return self._function
+
+
+def _call(function: Callable[..., Result], *values: Any) -> Result:
+    return function(*values)
+
+
+def connect(address: str) -> Any:
+    """A client of the scheduler at `address`, once it has a worker."""
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise missing_extra("--scheduler", "dask") from error
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise TextshoalError(
+            f"No Dask scheduler answers at {address}; check the address (tcp://HOST:8786) and that it is running."
+        ) from error
+    try:
+        client.wait_for_workers(1, timeout=WORKER_WAIT_SECONDS)
+    except TimeoutError as error:
+        client.close()
+        raise TextshoalError(
+            f"The scheduler at {address} has no workers; start one with: dask worker {address}"
+        ) from error
+    return client
+
+
+def is_dask_collection(texts: Any) -> bool:
+    return hasattr(texts, "__dask_graph__") and hasattr(texts, "to_delayed")
+
+
+def partitions_of(collection: Any) -> tuple[Workers, list[Handle]]:
+    """The current client's workers and the collection's partitions on them; without a client, threads."""
+    import dask
+    import distributed
+
+    partitions = list(collection.to_delayed())
+    try:
+        client = distributed.get_client()
+    except ValueError:
+        return Workers(), list(dask.compute(*partitions, scheduler="threads"))
+    return DaskWorkers(client), list(client.compute(partitions))

@@ -1,0 +1,69 @@
+"""Counts of a corpus's words and word pairs, which can be taken part by part and added up."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from textshoal.common.arrays import Array, count_pairs, document_frequency
+from textshoal.text.analyser import IGNORED, Analyser
+from textshoal.text.tokens import Tokens
+
+
+@dataclass(frozen=True)
+class Census:
+    """Copies of one text count once, except in `holders`."""
+
+    n_texts: int
+    forms: list[str]
+    occurrences: Array  # of each form
+    holders: Array  # texts that hold a form's term, copies included; all of it is entered under one of its forms
+    pairs: Array  # (pairs, 2): forms that stand side by side
+    pair_occurrences: Array
+    pair_holders: Array  # counted only for the pairs that may be boilerplate
+
+    @classmethod
+    def take(cls, tokens: Tokens, analyser: Analyser) -> "Census":
+        used, ids = np.unique(tokens.ids, return_inverse=True)
+        tokens = Tokens([tokens.forms[form] for form in used.tolist()], ids.astype(np.int32), tokens.indptr)
+        n_forms = len(tokens.forms)
+        terms, first_form = analyser.terms(tokens.forms), dict[tuple[int, str], int]()
+        stand_in = np.array([first_form.setdefault(term, form) for form, term in enumerate(terms)], np.int32)
+        holders = document_frequency(count_pairs(tokens.rows(), stand_in[tokens.ids], (len(tokens), n_forms)))
+
+        tokens = tokens.take(tokens.distinct())
+        counted = np.array([kind != IGNORED for kind, _ in terms], bool)[tokens.ids]
+        at = tokens.adjacent()
+        at = at[counted[at] & counted[at + 1]]
+        keys = tokens.ids[at].astype(np.int64) * n_forms + tokens.ids[at + 1]
+        pairs, pair_occurrences = np.unique(keys, return_counts=True)
+        pair_holders, rows = np.zeros_like(pair_occurrences), tokens.rows()
+        for pair in np.flatnonzero(pair_occurrences >= max(len(tokens) / 2, 2))[:1000]:
+            pair_holders[pair] = len(np.unique(rows[at[keys == pairs[pair]]]))
+        occurrences = np.bincount(tokens.ids, minlength=n_forms)
+        pairs = np.column_stack(np.divmod(pairs, max(n_forms, 1))).astype(np.int32)
+        return cls(len(tokens), tokens.forms, occurrences, holders, pairs, pair_occurrences, pair_holders)
+
+    @classmethod
+    def total(cls, parts: list["Census"]) -> "Census":
+        if len(parts) == 1:
+            return parts[0]
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        renumbered = [np.array([numbers[form] for form in part.forms], np.int64) for part in parts]
+        pairs = np.concatenate([new[part.pairs] for new, part in zip(renumbered, parts, strict=True)])
+        keys, pair_of = np.unique(pairs[:, 0] * len(numbers) + pairs[:, 1], return_inverse=True)
+
+        def added(name: str, places: Array) -> Array:
+            return np.bincount(places, np.concatenate([getattr(part, name) for part in parts]))
+
+        form_of = np.concatenate(renumbered)
+        return cls(
+            sum(part.n_texts for part in parts),
+            list(numbers),
+            added("occurrences", form_of),
+            added("holders", form_of),
+            np.column_stack(np.divmod(keys, max(len(numbers), 1))),
+            added("pair_occurrences", pair_of),
+            added("pair_holders", pair_of),
+        )

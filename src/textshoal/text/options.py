@@ -1,0 +1,65 @@
+"""The user's text settings."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+from textshoal.errors import TextshoalError
+from textshoal.text.analyser import NORMALISATIONS, Analyser
+from textshoal.text.language import detect_languages, named_languages
+from textshoal.text.tokens import Text, Tokens
+
+
+@dataclass(frozen=True)
+class TextOptions:
+    """What the user chose. `analyser` settles what they left open."""
+
+    language: str | None = None
+    pretokenized: bool = False
+    stop_words: Sequence[str] | None = None
+    keep_stop_words: bool = False
+    normalise: str = "stem"
+    min_df: int | None = None
+    min_length: int = 1
+    max_length: int | None = None
+    mask: bool = False
+
+    @classmethod
+    def of(cls, estimator: Any, texts: Sequence[Text] = ()) -> "TextOptions":
+        """From an estimator's parameters of the same names. Token lists among `texts` imply `pretokenized`."""
+        values = {name: getattr(estimator, name) for name in cls.__dataclass_fields__ if hasattr(estimator, name)}
+        values["pretokenized"] = bool(values.get("pretokenized")) or any(type(text) is list for text in texts)
+        return cls(**values)
+
+    def __post_init__(self) -> None:
+        if self.normalise not in NORMALISATIONS:
+            raise TextshoalError(f"normalise must be one of {', '.join(NORMALISATIONS)}, not {self.normalise!r}.")
+        if isinstance(self.stop_words, str):
+            raise TextshoalError("stop_words must be a list of words; the language's own are set aside already.")
+        for name in ("min_df", "min_length", "max_length"):
+            value = getattr(self, name)
+            if value is not None and (not isinstance(value, Integral) or int(value) < 1):
+                raise TextshoalError(f"{name} must be a whole number of at least 1, not {value!r}.")
+        if self.language:
+            named_languages(self.language)
+
+    def languages_in(self, tokens: Tokens) -> list[str]:
+        if self.language:
+            return named_languages(self.language)
+        return [] if self.pretokenized or not len(tokens) else detect_languages(tokens)
+
+    def analyser(self, languages_by_part: Iterable[list[str]]) -> Analyser:
+        languages = [code for code, _ in Counter(code for part in languages_by_part for code in part).most_common()]
+        function_words = [] if self.pretokenized or self.keep_stop_words else Analyser.function_words_of(languages)
+        own = sorted(map(str, self.stop_words or ()))
+        lengths = (int(self.min_length), self.max_length and int(self.max_length))
+        return Analyser(languages, self.pretokenized, self.normalise, function_words, own, *lengths, bool(self.mask))
+
+
+def no_words_error() -> TextshoalError:
+    return TextshoalError(
+        "The vocabulary is empty: the texts hold only blanks, non-answers, stop words or words that are too rare; "
+        "check the text column, or lower min_df (--min-df)."
+    )

@@ -1,0 +1,102 @@
+"""Which of a census's words and pairs enter the vocabulary."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from textshoal.common.arrays import Array
+from textshoal.text.analyser import CONTENT, IGNORED, PAIR, PIECE, Analyser
+from textshoal.text.census import Census
+from textshoal.text.vocabulary import Vocabulary, pair_keys
+from textshoal.text.words import join_words, pieces
+
+SMALL_CORPUS = 5000  # distinct texts; below it, rare words and pieces of words are worth keeping
+BOILERPLATE_SHARE = 0.8
+BOILERPLATE_LEAST_TEXTS = 10
+MOST_PAIRS = 60_000
+
+
+def build_vocabulary(census: Census, analyser: Analyser, min_df: int | None, *, words_only: bool = False) -> Vocabulary:
+    no_pairs = np.empty((0, 2), np.int32)
+    empty = Vocabulary(analyser, [], [], np.empty(0, np.int8), no_pairs, no_pairs)
+    vocabulary, word_of = _with_words(empty, census, min_df)
+    if not analyser.pretokenized:
+        vocabulary = replace(vocabulary, boilerplate=_boilerplate(vocabulary, census, word_of))
+    if words_only:
+        return vocabulary
+    vocabulary = _with_pairs(vocabulary, census, word_of)
+    return _with_pieces(vocabulary) if census.n_texts <= SMALL_CORPUS and not analyser.pretokenized else vocabulary
+
+
+def extend_vocabulary(vocabulary: Vocabulary, census: Census, min_df: int | None) -> Vocabulary:
+    """The same features, then the new words and pairs of more texts."""
+    vocabulary, word_of = _with_words(vocabulary, census, min_df)
+    return _with_pairs(vocabulary, census, word_of)
+
+
+def _with_words(vocabulary: Vocabulary, census: Census, min_df: int | None) -> tuple[Vocabulary, Array]:
+    """Also gives each form's feature number, or -1."""
+    least = min_df or (1 if vocabulary.analyser.pretokenized or census.n_texts <= SMALL_CORPUS else 2)
+    terms = vocabulary.analyser.terms(census.forms)
+    holders: dict[tuple[int, str], float] = {}
+    commonest: dict[tuple[int, str], tuple[float, int, str]] = {}
+    for term, form, times, held in zip(
+        terms, census.forms, census.occurrences.tolist(), census.holders.tolist(), strict=True
+    ):
+        holders[term] = holders.get(term, 0) + held
+        rank = (-times, len(form), form)
+        commonest[term] = min(commonest.get(term, rank), rank)
+    known = vocabulary.word_numbers
+    new = sorted(term for term, held in holders.items() if held >= least and term[0] != IGNORED and term not in known)
+    shown = [commonest[term][2] for term in new]
+    vocabulary = _appended(vocabulary, [term for _, term in new], shown, np.array([kind for kind, _ in new]))
+    numbers = vocabulary.word_numbers
+    return vocabulary, np.array([numbers.get(term, -1) for term in terms], np.int32)
+
+
+def _with_pairs(vocabulary: Vocabulary, census: Census, word_of: Array) -> Vocabulary:
+    halves = word_of[census.pairs]
+    usable = np.flatnonzero((halves >= 0).all(axis=1))
+    keys, pair_of = np.unique(pair_keys(*halves[usable].T), return_inverse=True)
+    totals = np.bincount(pair_of, census.pair_occurrences[usable])
+    least = max(3 if census.n_texts > 200 else 2, np.sort(totals)[-MOST_PAIRS] + 1 if len(totals) > MOST_PAIRS else 0)
+    wanted = (totals >= least) & ~np.isin(keys, pair_keys(*vocabulary.halves.T))
+    usable, pair_of = usable[wanted[pair_of]], pair_of[wanted[pair_of]]
+    order = np.lexsort((-census.pair_occurrences[usable], pair_of))
+    commonest = usable[order[np.unique(pair_of[order], return_index=True)[1]]]
+    shown = [
+        join_words([census.forms[first], census.forms[second]]) for first, second in census.pairs[commonest].tolist()
+    ]
+    return _appended(vocabulary, [""] * len(shown), shown, np.full(len(shown), PAIR), halves[commonest])
+
+
+def _with_pieces(vocabulary: Vocabulary) -> Vocabulary:
+    words = np.flatnonzero(vocabulary.kinds == CONTENT).tolist()
+    sharers = Counter(piece for word in words for piece in set(pieces(vocabulary.terms[word])))
+    shared = sorted(piece for piece, n_words in sharers.items() if n_words >= 2)
+    return _appended(vocabulary, shared, [""] * len(shared), np.full(len(shared), PIECE))
+
+
+def _boilerplate(vocabulary: Vocabulary, census: Census, word_of: Array) -> Array:
+    """Pairs that nearly every text holds, unless the texts would be left with too little."""
+    pairs = word_of[census.pairs[census.pair_holders >= BOILERPLATE_SHARE * census.n_texts]]
+    pairs = pairs[(pairs >= 0).all(axis=1)]
+    content = np.append(vocabulary.kinds == CONTENT, False)[word_of]
+    shared = np.bincount(word_of[content], census.occurrences[content], len(vocabulary))
+    shared[pairs] = 0
+    enough_left = shared[shared >= 2].sum() >= census.n_texts
+    return pairs if enough_left and census.n_texts >= BOILERPLATE_LEAST_TEXTS else pairs[:0]
+
+
+def _appended(
+    vocabulary: Vocabulary, terms: list[str], shown: list[str], kinds: Array, halves: Array | None = None
+) -> Vocabulary:
+    halves = np.full((len(terms), 2), -1) if halves is None else halves
+    return replace(
+        vocabulary,
+        terms=vocabulary.terms + terms,
+        shown=vocabulary.shown + shown,
+        kinds=np.concatenate([vocabulary.kinds, kinds]).astype(np.int8),
+        halves=np.concatenate([vocabulary.halves, halves]).astype(np.int32),
+    )

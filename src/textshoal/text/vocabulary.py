@@ -1,0 +1,88 @@
+"""The features that texts are counted in: words, function words, word pairs and, for small corpora, word pieces."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from textshoal.common.arrays import Array, Matrix, count_pairs, with_data
+from textshoal.text.analyser import CONTENT, FUNCTION, IGNORED, PAIR, PIECE, Analyser
+from textshoal.text.tokens import Tokens
+from textshoal.text.words import pieces
+
+UNKNOWN = -2
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """An entry for each feature. New features are only ever added at the end."""
+
+    analyser: Analyser
+    terms: list[str]  # empty for a pair
+    shown: list[str]  # the commonest way that it is written
+    kinds: Array
+    halves: Array  # (features, 2): a pair's words; -1 for the other kinds
+    boilerplate: Array  # (pairs, 2): words that are skipped where they stand side by side
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    def words(self, tokens: Tokens) -> Tokens:
+        """The texts as feature numbers, in order. Other tokens are IGNORED or UNKNOWN."""
+        numbers = self.word_numbers
+        found = [
+            numbers.get(term, UNKNOWN if term[0] == CONTENT else IGNORED) for term in self.analyser.terms(tokens.forms)
+        ]
+        ids = np.array(found, np.int32)[tokens.ids]
+        if len(self.boilerplate):
+            at = tokens.adjacent()
+            at = at[np.isin(pair_keys(ids[at], ids[at + 1]), pair_keys(*self.boilerplate.T))]
+            ids[at] = ids[at + 1] = IGNORED
+        return Tokens(self.shown, ids, tokens.indptr)
+
+    def count(self, tokens: Tokens) -> tuple[Matrix, Array]:
+        """The (texts, features) counts, and how many of each text's content words are not in the vocabulary."""
+        words = self.words(tokens)
+        ids, rows, known = words.ids, words.rows(), words.ids >= 0
+        at = np.flatnonzero(known[:-1] & known[1:] & (rows[:-1] == rows[1:]))
+        pairs = self._pair_table[ids[at], ids[at + 1]] - 1 if len(at) else at
+        at, pairs = at[pairs >= 0], pairs[pairs >= 0]
+        shape = (len(words), len(self))
+        features = count_pairs(np.concatenate([rows[known], rows[at]]), np.concatenate([ids[known], pairs]), shape)
+        if self._piece_table.nnz:
+            features = features + features @ self._piece_table
+            features.sort_indices()
+        return features, np.bincount(rows[ids == UNKNOWN], minlength=len(words)).astype(np.int32)
+
+    def content(self, features: Matrix) -> Matrix:
+        """Only the entries of content words, in the same columns."""
+        content = with_data(features, features.data * (self.kinds == CONTENT)[features.indices]).copy()
+        content.eliminate_zeros()
+        return content
+
+    @cached_property
+    def word_numbers(self) -> dict[tuple[int, str], int]:
+        entries = enumerate(zip(self.kinds.tolist(), self.terms, strict=True))
+        return {entry: number for number, entry in entries if entry[0] in (CONTENT, FUNCTION)}
+
+    @cached_property
+    def _pair_table(self) -> Matrix:
+        """A pair's feature number plus one, under its two words."""
+        pairs = np.flatnonzero(self.kinds == PAIR)
+        table = sparse.csr_array((pairs + 1, tuple(self.halves[pairs].T)), shape=(len(self), len(self)))
+        table.sum_duplicates()
+        return table
+
+    @cached_property
+    def _piece_table(self) -> Matrix:
+        numbers = {self.terms[piece]: piece for piece in np.flatnonzero(self.kinds == PIECE).tolist()}
+        words = np.flatnonzero(self.kinds == CONTENT).tolist() if numbers else []
+        links = [(word, numbers[piece]) for word in words for piece in pieces(self.terms[word]) if piece in numbers]
+        word_of, piece_of = np.array(links, np.int32).reshape(-1, 2).T
+        return count_pairs(word_of, piece_of, (len(self), len(self)))
+
+
+def pair_keys(first: Array, second: Array) -> Array:
+    """One number for each pair of feature numbers."""
+    return (first.astype(np.int64) << 32) + second
