@@ -45,3 +45,48 @@ def top_entries(scores: Array, columns: Array, values: Array) -> None:
                     place -= 1
                 columns[row, place], values[row, place] = column, score
                 least = values[row, n - 1]
+
+
+@kernel
+def best_in_range(
+    left: tuple[Array, Array, Array],
+    right: tuple[Array, Array, Array],
+    starts: Array,
+    ends: Array,
+    scales: Array,
+    best: Array,
+    overlaps: Array,
+) -> None:
+    """Compare each row x of `left` with the columns c of `right` from starts[row] up to ends[row].
+
+    best (rows,) receives the column with the largest scales[c] * sum_f x_f right_fc.
+    overlaps (rows,) receives sum_f x_f sign(S_f) max(|S_f| - |x_f|, 0), where S is the sum of those columns: the dot
+    product with S, less what x itself could have put there. The indices of `right` must be sorted.
+    """
+    indptr, indices, data = left
+    right_indptr, right_indices, right_data = right
+    dots = np.empty(len(scales), np.float32)
+    for row in range(len(best)):
+        start, end = starts[row], ends[row]
+        for column in range(start, end):
+            dots[column] = 0
+        overlap = 0.0
+        for at in range(uint64(indptr[row]), uint64(indptr[row + 1])):
+            value, other, last = data[at], right_indptr[indices[at]], right_indptr[indices[at] + 1]
+            span = last - other
+            while span > 4:
+                half = span >> 1
+                other += half if right_indices[uint64(other + half)] < start else 0
+                span -= half
+            total = 0.0
+            while other < last and right_indices[uint64(other)] < end:
+                if right_indices[uint64(other)] >= start:
+                    dots[right_indices[uint64(other)]] += value * right_data[uint64(other)]
+                    total += right_data[uint64(other)]
+                other += 1
+            overlap += value * (max(total - abs(value), 0.0) + min(total + abs(value), 0.0))
+        choice = start
+        for column in range(start, end):
+            if dots[column] * scales[column] > dots[choice] * scales[choice]:
+                choice = column
+        best[row], overlaps[row] = choice, overlap

@@ -2,7 +2,16 @@
 
 import numpy as np
 
-from textshoal.common.arrays import Array, Matrix, document_frequency, scale_columns, unit_rows, with_data
+from textshoal.common.arrays import (
+    Array,
+    Matrix,
+    document_frequency,
+    inverse,
+    scale_columns,
+    scale_rows,
+    unit_rows,
+    with_data,
+)
 from textshoal.kernels import products
 
 
@@ -15,6 +24,12 @@ def kernel_arrays(matrix: Matrix) -> tuple[Array, Array, Array]:
 def by_feature(matrix: Matrix) -> tuple[Array, Array, Array]:
     """The transpose of a matrix, ready to be the right side of many calls of `dot`."""
     return kernel_arrays(matrix.T.tocsr())
+
+
+def dense_by_feature(table: Array) -> tuple[Array, Array, Array]:
+    """A dense (features, columns) table in the form of `by_feature`. Full rows need no indices."""
+    indptr = np.arange(len(table) + 1, dtype=np.int64) * table.shape[1]
+    return indptr, np.empty(0, np.uint32), np.ascontiguousarray(table, np.float32).ravel()
 
 
 def dot(rows: Matrix, columns: tuple[Array, Array, Array], n_columns: int) -> Array:
@@ -50,3 +65,21 @@ def tfidf(counts: Matrix) -> Matrix:
     """Unit rows of damped counts times inverse document frequency."""
     idf = inverse_document_frequency(document_frequency(counts), counts.shape[0])
     return unit_rows(scale_columns(damped(counts), idf))
+
+
+def root_centroids(sums: Matrix, shrinkage: float = 0) -> Matrix:
+    """sqrt(S_f) / sqrt(sum_f S_f + shrinkage) for each row S: a unit vector, unless it is shrunk.
+
+    The root lets a cluster's rarer words count beside its commonest. Shrinkage holds small clusters back.
+    """
+    totals = np.asarray(sums.sum(axis=1), np.float64)
+    return scale_rows(with_data(sums, np.sqrt(sums.data)), inverse(np.sqrt(totals + shrinkage)))
+
+
+def shared_columns(rows: Matrix, most: int | None = None) -> Matrix:
+    """Only the columns that two rows or more hold, the commonest `most` of them. Others cannot join any texts."""
+    frequency = document_frequency(rows)
+    shared = np.flatnonzero(frequency >= 2)
+    if most is not None and len(shared) > most:
+        shared = np.sort(np.argsort(-frequency, kind="stable")[:most])
+    return rows[:, shared] if len(shared) else rows

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from textshoal.common.arrays import Array, Matrix
+from textshoal.common.arrays import Array, Matrix, compact, offsets
 from textshoal.common.progress import Sweep
+from textshoal.common.threads import stream_map
 from textshoal.kernels import kmeans
 from textshoal.methods.linear import kernel_arrays
 
@@ -55,3 +56,23 @@ class Partition:
             if moved <= SETTLED_SHARE * len(visit):
                 break
         return self
+
+
+def best_of_restarts(
+    rows: Matrix, n_clusters: int, rngs: list[np.random.Generator], n_sweeps: int, n_jobs: int | None
+) -> Partition:
+    """The run with the highest objective, of one for each generator."""
+    runs = stream_map(lambda rng: Partition.random(rows, n_clusters, rng).refine(n_sweeps), rngs, n_jobs)
+    return max(runs, key=lambda run: run.objective)
+
+
+def at_least(labels: Array, n_clusters: int, rng: np.random.Generator) -> Array:
+    """Deal the largest clusters out at random until there are enough, for k-means to sort out afterwards."""
+    labels = compact(labels)
+    sizes = np.bincount(labels)
+    parts = np.ones(len(sizes), np.int64)
+    for _ in range(min(n_clusters, len(labels)) - len(sizes)):
+        parts[np.argmax(sizes / parts)] += 1
+    order = np.lexsort((rng.random(len(labels)), labels))
+    place = np.argsort(order) - offsets(sizes)[labels]
+    return (offsets(parts)[labels] + place % parts[labels]).astype(np.int32)

@@ -2,9 +2,12 @@
 
 import numpy as np
 
-from textshoal.common.arrays import Array, Matrix, compact
+from textshoal.common.arrays import Array, Matrix, compact, unit_vectors
 from textshoal.kernels.tree import merge_all
-from textshoal.methods.linear import dot_rows
+from textshoal.methods.linear import dot_rows, root_centroids
+
+EMBEDDING_WEIGHT = 0.67
+EVEN_POWER = 0.55  # suits themes that shade into each other
 
 
 def gram_matrix(sums: Matrix) -> Array:
@@ -30,3 +33,12 @@ def cut_tree(merges: Array, n_clusters: int) -> Array:
     for kept, absorbed in merges[: max(n_leaves - n_clusters, 0)][::-1].tolist():
         owner[absorbed] = owner[kept]
     return compact(owner)
+
+
+def profile_gram(sums: Matrix, vector_sums: Array | None, sizes: Array) -> Array:
+    """Dot products of the clusters' square-root centroids, joined with their embeddings and scaled by their sizes."""
+    gram = gram_matrix(root_centroids(sums))
+    if vector_sums is not None and vector_sums.size:
+        directions = unit_vectors(vector_sums)
+        gram += EMBEDDING_WEIGHT * (directions @ directions.T)
+    return gram * sizes * sizes[:, None]

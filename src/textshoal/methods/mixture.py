@@ -1,0 +1,92 @@
+"""GSDMM and GSDMM+ as methods of the text model, and as members of the consensus."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from textshoal.common.arrays import Array, Matrix, compact, with_data
+from textshoal.common.progress import Sweep, report_sweep
+from textshoal.common.threads import thread_map
+from textshoal.methods import agreement
+from textshoal.methods.chain import Chain, ChainSettings, count_words
+from textshoal.methods.gsdmm import tf_icf
+from textshoal.methods.linear import shared_columns
+from textshoal.methods.partition import Partition, at_least
+from textshoal.methods.space import Outcome, Space
+from textshoal.methods.tree import EVEN_POWER, build_tree, cut_tree, gram_matrix
+
+QUICK_SWEEPS = 6
+CHAINS = 4  # the first gives the result; the others show how stable it is
+SHRINKAGE = 0.8
+
+
+def quick_chains(
+    counts: Matrix, n_clusters: int | None, rngs: list[np.random.Generator], n_jobs: int | None
+) -> list[Array]:
+    """The labels of a short GSDMM+ chain for each generator, on which words each text holds."""
+    held = shared_columns(with_data(counts, np.ones(counts.nnz, np.int64)))
+    settings = ChainSettings(min(max(500, 2 * (n_clusters or 0)), counts.shape[0]), n_iter=QUICK_SWEEPS)
+    return thread_map(lambda rng: _run(held, settings, rng)[0], rngs, n_jobs)
+
+
+def find_mixture(
+    space: Space, n_clusters: int | None, settings: ChainSettings, rng: np.random.Generator, n_jobs: int | None
+) -> Outcome:
+    """The sampler's clusters, merged or split to `n_clusters`."""
+    counts = _whole(space.counts)
+    settings = replace(settings, max_clusters=max(settings.max_clusters, n_clusters or 0))
+    chains, histories = zip(
+        *thread_map(lambda rng: _run(counts, settings, rng), rng.spawn(CHAINS), n_jobs), strict=True
+    )
+    if n_clusters is None:
+        # GSDMM+ leaves stray clusters for its merge to clear up; GSDMM's own count is its answer.
+        n_clusters = agreement.natural_count([*chains]) if settings.entropy_weights else chains[0].max() + 1
+    crispness = agreement.crispness([*chains], n_clusters)
+    labels, *runs = (_resize(space, fine, n_clusters, crispness, rng) for fine in chains)
+    teacher = SharedCounts(count_words(counts, labels, n_clusters), np.bincount(labels), settings)
+    return Outcome(labels, runs, histories[0], SHRINKAGE * crispness, words_only=True, teacher=teacher)
+
+
+@dataclass(frozen=True)
+class SharedCounts:
+    """Gibbs sweeps over one part of a corpus, against the counts of all the parts as the last round left them."""
+
+    word_counts: Matrix
+    sizes: Array
+    settings: ChainSettings
+    rounds: int = 3
+
+    def label(self, counts: Matrix, earlier: Array | None, rng: np.random.Generator) -> Array:
+        labels = np.full(counts.shape[0], -1) if earlier is None else earlier
+        settings = replace(self.settings, refill=False)
+        chain = Chain(_whole(counts), labels, self.word_counts, self.sizes, settings, rng.permutation(len(labels)))
+        chain.sweep(rng)
+        return chain.labels
+
+    def after_round(self, word_counts: Matrix, sizes: Array) -> "SharedCounts":
+        return replace(self, word_counts=word_counts, sizes=sizes)
+
+
+def _run(counts: Matrix, settings: ChainSettings, rng: np.random.Generator) -> tuple[Array, list[Sweep]]:
+    chain, history = Chain.start(counts, settings, rng), []
+    for sweep in chain.run(rng):
+        history.append(sweep)
+        report_sweep("Sampling", len(history), sweep)
+    return compact(chain.labels), history
+
+
+def _resize(space: Space, fine: Array, n_clusters: int, crispness: float, rng: np.random.Generator) -> Array:
+    """The paper's TF-ICF merge where themes are crisp.
+
+    On raw text, stray small clusters resemble nothing and the large ones would all merge first, so sizes count too.
+    """
+    sizes = np.bincount(fine)
+    power = EVEN_POWER * (1 - crispness)
+    if len(sizes) < n_clusters:
+        return Partition(space.rows, at_least(fine, n_clusters, rng), n_clusters, space.weights).refine(10).labels
+    gram = gram_matrix(tf_icf(count_words(space.counts, fine, len(sizes))))
+    return cut_tree(build_tree(gram, sizes, power), n_clusters)[fine]
+
+
+def _whole(counts: Matrix) -> Matrix:
+    return with_data(counts, counts.data.astype(np.int64))

@@ -1,0 +1,31 @@
+"""Embeddings smoothed over each text's nearest neighbours."""
+
+import numpy as np
+from scipy import sparse
+
+from textshoal.common.arrays import Array, Matrix, unit_vectors
+from textshoal.common.threads import blocks, thread_map
+from textshoal.methods.linear import by_feature, dot, top
+
+NEIGHBOURS = 16
+TEXTS_PER_NEIGHBOUR = 4  # in an average cluster; more neighbours than that would blur small clusters together
+SMALL_CLUSTER = 20
+WORD_WEIGHT = 0.5
+DIMENSIONS = 96
+
+
+def smooth_embeddings(vectors: Array, rows: Matrix, n_clusters: int, n_jobs: int | None) -> Array:
+    """The mean embedding of the texts nearest by embedding and `rows` together, on its main axes."""
+    n_texts = len(vectors)
+    per_cluster = n_texts // n_clusters
+    count = min(per_cluster // TEXTS_PER_NEIGHBOUR, NEIGHBOURS) if per_cluster >= SMALL_CLUSTER else 1
+    columns = by_feature(rows)
+
+    def nearest(block: slice) -> Array:
+        return top(vectors[block] @ vectors.T + WORD_WEIGHT * dot(rows[block], columns, n_texts), count)[0]
+
+    found = np.concatenate(thread_map(nearest, blocks(n_texts, 512), n_jobs)).ravel()
+    graph = sparse.csr_array((np.ones(len(found), np.float32), found, np.arange(n_texts + 1) * count), (n_texts,) * 2)
+    smoothed = unit_vectors(graph @ vectors)
+    axes = np.linalg.eigh(smoothed.T @ smoothed)[1][:, -DIMENSIONS:]
+    return unit_vectors(smoothed @ axes)

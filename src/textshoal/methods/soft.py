@@ -1,0 +1,73 @@
+"""The polishing step: each text is scored against clusters that leave it out."""
+
+import numpy as np
+from scipy import sparse
+
+from textshoal.common.arrays import Array, Matrix, sum_by_label
+from textshoal.common.progress import Sweep
+from textshoal.kernels.soft import soft_sweep
+from textshoal.methods.linear import kernel_arrays
+from textshoal.methods.partition import SETTLED_SHARE
+from textshoal.methods.space import Space
+
+TEMPERATURE = 0.02
+SHARED_AMONG = 3
+EMBEDDING_WEIGHT = 0.3  # of the embeddings' cosine, beside the words' 1
+
+
+def has_enough_to_polish(space: Space, n_clusters: int) -> bool:
+    """With few or long texts, leaving a text out favours whichever cluster has seen the most words."""
+    return bool(len(space) / n_clusters >= max(20, space.counts.nnz / len(space)))
+
+
+def polish(
+    space: Space,
+    labels: Array,
+    n_sweeps: int,
+    rng: np.random.Generator,
+    *,
+    shrinkage: float = 0,
+    movable: Array | None = None,
+) -> tuple[Array, list[Sweep]]:
+    """Soft sweeps over the texts, or over the `movable` ones. No cluster ends empty."""
+    n_clusters = int(labels.max()) + 1
+    weights = space.weights.astype(np.float32)
+    sums = sum_by_label(space.rows, labels, n_clusters, weights)
+    totals = np.asarray(sums.sum(axis=1), np.float64)
+    roots = np.sqrt(sums.T.toarray(order="C"), dtype=np.float32)
+    places = np.repeat(labels.astype(np.int32)[:, None], SHARED_AMONG, axis=1)
+    shares = np.zeros(places.shape, np.float32)
+    shares[:, 0] = 1
+    rows, visit = kernel_arrays(space.rows), rng.permutation(np.arange(len(labels)) if movable is None else movable)
+    prior, history = float(shrinkage * totals.mean() + 1e-3), []
+    for _ in range(n_sweeps):
+        bonus = np.empty((0, 0), np.float32)
+        if space.vectors is not None:
+            held = _held(places, shares * weights[:, None], n_clusters)
+            bonus = EMBEDDING_WEIGHT * _cosines_without_self(space.vectors, held)
+        moved = soft_sweep(rows, visit, weights, places, shares, roots, totals, prior, TEMPERATURE, bonus)
+        history.append(Sweep(len(np.unique(places[:, 0])), moved))
+        if moved <= SETTLED_SHARE * len(visit):
+            break
+    return restore_lost(places[:, 0].copy(), labels), history
+
+
+def restore_lost(labels: Array, earlier: Array) -> Array:
+    """Give each cluster that has died its earlier texts back, in place."""
+    n_clusters = int(earlier.max()) + 1
+    while (lost := np.bincount(labels[labels >= 0], minlength=n_clusters) == 0).any():
+        returning = (earlier >= 0) & lost[earlier]
+        labels[returning] = earlier[returning]
+    return labels
+
+
+def _held(places: Array, amounts: Array, n_clusters: int) -> Matrix:
+    indptr = np.arange(len(places) + 1) * places.shape[1]
+    return sparse.csr_array((amounts.ravel(), places.ravel(), indptr), shape=(len(places), n_clusters))
+
+
+def _cosines_without_self(vectors: Array, held: Matrix) -> Array:
+    sums, own = held.T @ vectors, held.toarray()
+    dots, squares = vectors @ sums.T, np.square(vectors).sum(axis=1, keepdims=True)
+    lengths = np.sqrt(np.maximum(np.square(sums).sum(axis=1) - 2 * own * dots + own * own * squares, 1e-3))
+    return np.ascontiguousarray((dots - own * squares) / lengths, np.float32)
