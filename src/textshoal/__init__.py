@@ -1,1 +1,68 @@
-"""x"""
+"""Find the themes in short texts. Names are imported on first use, so that the command starts quickly."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from textshoal.errors import TextshoalError, TextshoalWarning
+from textshoal.version import VERSION
+
+if TYPE_CHECKING:
+    from textshoal import metrics
+    from textshoal.methods.gsdmm import GSDMM, GSDMMPlus
+    from textshoal.methods.kmeans import CentroidClassifier, SphericalKMeans
+    from textshoal.methods.narrow import ThresholdKMeans
+    from textshoal.methods.stages import ConsensusClustering, MergeTree
+    from textshoal.methods.term_selection import TermSelector
+    from textshoal.methods.weighting import DistributionWeighting
+    from textshoal.model.clusterer import TextClusterer, load
+    from textshoal.model.themes import Assignments, Cluster
+    from textshoal.text.embeddings import SentenceEncoder
+    from textshoal.text.vectorizer import TextVectorizer
+
+__version__ = VERSION
+__all__ = [
+    "GSDMM",
+    "Assignments",
+    "CentroidClassifier",
+    "Cluster",
+    "ConsensusClustering",
+    "DistributionWeighting",
+    "GSDMMPlus",
+    "MergeTree",
+    "SentenceEncoder",
+    "SphericalKMeans",
+    "TermSelector",
+    "TextClusterer",
+    "TextVectorizer",
+    "TextshoalError",
+    "TextshoalWarning",
+    "ThresholdKMeans",
+    "load",
+    "metrics",
+]
+
+_HOMES = {
+    "methods.gsdmm": ("GSDMM", "GSDMMPlus"),
+    "methods.kmeans": ("CentroidClassifier", "SphericalKMeans"),
+    "methods.narrow": ("ThresholdKMeans",),
+    "methods.stages": ("ConsensusClustering", "MergeTree"),
+    "methods.term_selection": ("TermSelector",),
+    "methods.weighting": ("DistributionWeighting",),
+    "model.clusterer": ("TextClusterer", "load"),
+    "model.themes": ("Assignments", "Cluster"),
+    "text.embeddings": ("SentenceEncoder",),
+    "text.vectorizer": ("TextVectorizer",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "metrics":
+        return import_module("textshoal.metrics")
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"textshoal.{module}"), name)
+    raise AttributeError(f"module 'textshoal' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,1 +1,1 @@
-"""The fitted model of texts: scoring, describing, updating, editing and saving."""
+"""The text model: fitting it, describing its clusters, changing it and saving it."""

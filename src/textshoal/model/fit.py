@@ -1,0 +1,171 @@
+"""A whole fit, on any workers: count, learn from a sample, carry that to every row, and describe the result."""
+
+import warnings
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add
+from typing import Any
+
+import numpy as np
+
+from textshoal.common.arrays import Array, offsets, rank_by_size
+from textshoal.common.progress import log
+from textshoal.common.threads import serial_blas
+from textshoal.common.workers import Handle, Workers
+from textshoal.errors import TextshoalError, TextshoalWarning
+from textshoal.methods import agreement
+from textshoal.model.calibration import calibrate, fill_empty_bases
+from textshoal.model.embedding import Embedder
+from textshoal.model.extend import extend_to_all_rows
+from textshoal.model.groups import group_clusters, similarities
+from textshoal.model.guidance import label_names, promoted_words
+from textshoal.model.keywords import keywords_of, name_clusters
+from textshoal.model.learn import Lesson, learn
+from textshoal.model.parts import Overview, Sampling, count_part, look_over, prepare, take_census
+from textshoal.model.sample import Sample, distinct_sample, sample_part
+from textshoal.model.scorer import Scorer
+from textshoal.model.settings import Settings
+from textshoal.model.themes import Themes
+from textshoal.model.verdicts import Tally, Verdicts, judge, tally_part
+from textshoal.text.census import Census
+from textshoal.text.selection import build_vocabulary
+from textshoal.text.vocabulary import Vocabulary
+
+GIANT_SHARE = 0.5
+
+
+@dataclass(frozen=True)
+class Scored:
+    """A model, and for each part its counts and verdicts, which stay with the workers."""
+
+    themes: Themes
+    counted: list[Handle]
+    verdicts: list[Handle]
+
+
+def fit_parts(workers: Workers, batches: list[Handle], settings: Settings, embedder: Embedder | None) -> Scored:
+    log.debug("Tokenising")
+    parts, numbers = workers.keep(prepare, batches, pretokenized=settings.text.pretokenized), range(len(batches))
+    overviews = list(workers.fetch(look_over, parts, options=settings.text))
+    sampling = choose_sampling(overviews, settings)
+    labels = sum((part.labels for part in overviews), Counter[str]())
+    names = label_names(labels, settings.n_clusters) if settings.method == "guided" else []
+    analyser = settings.text.analyser(part.languages for part in overviews)
+    if embedder:
+        embedder.check_languages(analyser.languages)
+
+    log.debug("Counting words")
+    census = Census.total(list(workers.fetch(take_census, parts, numbers, sampling=sampling, analyser=analyser)))
+    vocabulary = build_vocabulary(census, analyser, settings.text.min_df)
+    # Embedding every row of a large corpus would take hours, so there the embeddings only shape the sample's clusters.
+    embed_all = embedder is not None and (sampling.is_whole or embedder.encoder is None)
+    counting = {"vocabulary": vocabulary, "names": names, "embedder": embedder if embed_all else None}
+    counted = workers.keep(count_part, parts, *[batches] * embed_all, **counting)
+    drawing = {"sampling": sampling, "vocabulary": vocabulary, "in_order": settings.method == "narrow"}
+    to_embed = [batches] if embedder and not embed_all else []
+    drawn = workers.keep(sample_part, parts, counted, numbers, *to_embed, embedder=embedder, **drawing)
+    sample = workers.gather(distinct_sample, drawn)
+    del parts, drawn, census
+
+    least_rows = settings.min_size * sampling.share
+    lesson = workers.call(
+        learn, sample, vocabulary=vocabulary, settings=settings, embedder=embedder, least_rows=least_rows
+    )
+    if not sampling.is_whole:
+        log.debug("Extending the fit from the sample to every row")
+        lesson = extend_to_all_rows(workers, counted, lesson if embed_all else lesson.without_embeddings(), vocabulary)
+    scorer = workers.call(_finish, sample, lesson=lesson)
+
+    log.debug("Assigning")
+    verdicts = judge_parts(workers, counted, scorer, lesson.embedder, scorer.leaves.base)
+    tally = tally_parts(workers, batches, counted, verdicts, scorer, settings)
+    findings = {**lesson.outcome.findings, "method": settings.method}
+    if not sampling.is_whole:
+        findings["sample"] = scorer.n_texts
+    with serial_blas():
+        themes = _describe(vocabulary, replace(lesson, scorer=scorer), tally, names, findings)
+    _warn_of_a_giant(themes)
+    return Scored(themes, counted, verdicts)
+
+
+def choose_sampling(overviews: list[Overview], settings: Settings) -> Sampling:
+    n_rows, n_usable = sum(part.n_rows for part in overviews), sum(part.n_usable for part in overviews)
+    if n_rows == 0:
+        raise TextshoalError("There are no texts; give at least one.")
+    n_labelled = sum(part.labels.total() for part in overviews)
+    shares = (min(1, settings.sample_size / max(count, 1)) for count in (n_usable - n_labelled, n_labelled))
+    return Sampling(*shares, seed=settings.seed)
+
+
+def judge_parts(
+    workers: Workers, counted: list[Handle], scorer: Scorer, embedder: Embedder | None, owner: Array
+) -> list[Handle]:
+    n_jobs = workers.n_jobs if len(counted) == 1 else 1
+    return workers.keep(judge, counted, scorer=scorer, embedder=embedder, owner=owner, n_jobs=n_jobs)
+
+
+def tally_parts(
+    workers: Workers,
+    batches: list[Handle],
+    counted: list[Handle],
+    verdicts: list[Handle],
+    scorer: Scorer,
+    settings: Settings,
+) -> Tally:
+    first_rows = offsets(np.array(list(workers.fetch(_length, verdicts))))[:-1].tolist()
+    how = {"n_leaves": len(scorer.leaves), "keep_texts": settings.keep_texts, "mask": settings.text.mask}
+    return reduce(add, workers.fetch(tally_part, batches, counted, verdicts, first_rows, **how))
+
+
+def _length(verdicts: Verdicts) -> int:
+    return len(verdicts.leaf)
+
+
+def _finish(sample: Sample, *, lesson: Lesson) -> Scorer:
+    texts, outcome = sample.centred(lesson.embedder).texts, lesson.outcome
+    return calibrate(fill_empty_bases(lesson.scorer, texts), texts, agreement.votes(outcome.labels, outcome.runs))
+
+
+def _describe(
+    vocabulary: Vocabulary, lesson: Lesson, tally: Tally, given: Sequence[str], findings: dict[str, Any]
+) -> Themes:
+    scorer, base = lesson.scorer, lesson.scorer.leaves.base
+    bases, sizes = scorer.leaves.grouped(base), np.bincount(base, tally.sizes)
+    ids, groups = rank_by_size(sizes), group_clusters(similarities(bases, scorer, vocabulary), sizes)
+    keywords = keywords_of(bases, vocabulary)
+    unnamed = sorted(range(len(given), len(ids)), key=ids.__getitem__)
+    names = dict(enumerate(given)) | dict(
+        zip(unnamed, name_clusters([keywords[at] for at in unnamed], given), strict=True)
+    )
+    group_names = name_clusters(keywords_of(bases.grouped(groups), vocabulary))
+    for group in np.flatnonzero(np.bincount(groups) == 1):
+        group_names[group] = names[int(np.argmax(groups == group))]
+    if lesson.outcome.emphasis is not None:
+        findings["promoted_words"] = promoted_words(bases, vocabulary, lesson.outcome.emphasis, given)
+    names_by_id = {int(ids[at]): name for at, name in names.items()}
+    of_leaves = ids[base], groups[base], lesson.stability[base]
+    return Themes(
+        vocabulary,
+        scorer,
+        lesson.embedder,
+        *of_leaves,
+        tally,
+        names_by_id,
+        group_names,
+        len(ids),
+        lesson.outcome.history,
+        findings,
+    )
+
+
+def _warn_of_a_giant(themes: Themes) -> None:
+    share = themes.sizes.max() / max(themes.sizes.sum(), 1e-9)
+    if len(themes.ids) > 1 and share > max(GIANT_SHARE, 1.6 / len(themes.ids)):
+        warnings.warn(
+            f"One cluster holds {share:.0%} of the texts; try a larger -k, --stop-words for words that most texts "
+            "share, --embed, or splitting that cluster with textshoal edit.",
+            TextshoalWarning,
+            stacklevel=4,
+        )

@@ -1,0 +1,135 @@
+"""A corpus is worked on in parts. These are the forms that a part takes before it is scored, and the steps between."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+
+import numpy as np
+
+from textshoal.common.arrays import Array, Matrix, unit_vectors
+from textshoal.common.workers import holds_the_gil
+from textshoal.model.embedding import Embedder
+from textshoal.text.analyser import CONTENT, Analyser
+from textshoal.text.census import Census
+from textshoal.text.non_answers import NO_KNOWN_WORDS, ORDINARY, silent_rows
+from textshoal.text.options import TextOptions
+from textshoal.text.tokens import Text, Tokens, tokenise
+from textshoal.text.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Texts as they came."""
+
+    texts: Sequence[Text]
+    labels: Sequence[str] | None = None  # "" where there is none
+    weights: Array | None = None
+    embeddings: Array | None = None
+
+
+@dataclass(frozen=True)
+class Prepared:
+    tokens: Tokens
+    flags: Array
+    labels: Sequence[str] | None
+
+
+@dataclass(frozen=True)
+class Overview:
+    n_rows: int
+    n_usable: int
+    languages: list[str]
+    labels: Counter[str]
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """Which rows a fit learns from. Labelled rows have a share of their own."""
+
+    share: float
+    labelled_share: float
+    seed: int
+
+    @property
+    def is_whole(self) -> bool:
+        return self.share == self.labelled_share == 1
+
+    def rows(self, part: Prepared, number: int) -> Array:
+        labelled = np.zeros(len(part.flags), bool) if part.labels is None else np.array([*map(bool, part.labels)], bool)
+        draws = np.random.default_rng([self.seed, number]).random(len(labelled))
+        if part.labels is not None:  # no name may go missing
+            draws[[row for label, row in dict(zip(part.labels, count(), strict=False)).items() if label]] = 0
+        return np.flatnonzero(np.where(labelled, draws < self.labelled_share, (draws < self.share) & (part.flags == 0)))
+
+
+@dataclass(frozen=True)
+class Counted:
+    features: Matrix
+    unknown: Array
+    flags: Array
+    codes: Array  # the number of a row's given label, or -1
+    vectors: Array | None = None
+
+    def __len__(self) -> int:
+        return len(self.flags)
+
+    def take(self, rows: Array | slice) -> "Counted":
+        vectors = None if self.vectors is None else self.vectors[rows]
+        return Counted(self.features[rows], self.unknown[rows], self.flags[rows], self.codes[rows], vectors)
+
+    def centred(self, embedder: Embedder | None) -> "Counted":
+        """With the embeddings as the scorer takes them."""
+        if embedder is None or self.vectors is None:
+            return replace(self, vectors=None)
+        return replace(self, vectors=unit_vectors(self.vectors - embedder.centre))
+
+
+def label_key(label: str) -> str:
+    """Labels that differ only in case or spaces are one label."""
+    return " ".join(label.split()).casefold()
+
+
+@holds_the_gil
+def prepare(batch: Batch, *, pretokenized: bool) -> Prepared:
+    tokens = tokenise(batch.texts, pretokenized)
+    labels = None if batch.labels is None else [label.strip() for label in batch.labels]
+    return Prepared(tokens, silent_rows(batch.texts, tokens, pretokenized), labels)
+
+
+def look_over(part: Prepared, *, options: TextOptions | None) -> Overview:
+    usable = np.flatnonzero(part.flags == ORDINARY)
+    languages = options.languages_in(part.tokens.take(usable)) if options else []
+    return Overview(len(part.flags), len(usable), languages, Counter(filter(None, part.labels or ())))
+
+
+@holds_the_gil
+def take_census(part: Prepared, number: int, *, sampling: Sampling, analyser: Analyser) -> Census:
+    return Census.take(part.tokens.take(sampling.rows(part, number)), analyser)
+
+
+@holds_the_gil
+def count_part(
+    part: Prepared,
+    batch: Batch | None = None,
+    *,
+    vocabulary: Vocabulary,
+    names: Sequence[str] = (),
+    embedder: Embedder | None = None,
+) -> Counted:
+    """With an `embedder`, the batch is embedded too, and a text then needs no known word."""
+    features, unknown = vocabulary.count(part.tokens)
+    n_words = features @ (vocabulary.kinds == CONTENT).astype(np.float32) + (unknown if embedder else 0)
+    flags = np.where((part.flags == ORDINARY) & (n_words == 0), NO_KNOWN_WORDS, part.flags).astype(np.uint8)
+    codes = np.full(len(flags), -1, np.int32)
+    if part.labels is not None and names:
+        numbers = {label_key(name): number for number, name in enumerate(names)}
+        codes[:] = [numbers.get(label_key(label), -1) if label else -1 for label in part.labels]
+    counted = Counted(features, unknown, flags, codes)
+    return replace(counted, vectors=embedder.vectors(batch.texts, batch.embeddings)) if embedder and batch else counted
+
+
+@holds_the_gil
+def count_batch(batch: Batch, *, vocabulary: Vocabulary, embedder: Embedder | None) -> Counted:
+    part = prepare(batch, pretokenized=vocabulary.analyser.pretokenized)
+    return count_part(part, batch, vocabulary=vocabulary, embedder=embedder)

@@ -1,0 +1,163 @@
+"""The fitted scorer that every method ends in.
+
+A text first goes to a base: a cluster as the fit, or an update, found it. It then goes to one of that base's few
+leaves. The clusters that users see are sets of leaves, so merging, splitting and cutting never move a text's leaf.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from textshoal.common.arrays import (
+    Array,
+    Matrix,
+    inverse,
+    join_columns,
+    membership,
+    row_norms,
+    scale_columns,
+    scale_rows,
+    sum_by_label,
+    unit_vectors,
+)
+from textshoal.kernels.products import best_in_range
+from textshoal.methods.linear import by_feature, damped, dense_by_feature, dot, kernel_arrays, root_centroids
+from textshoal.methods.soft import EMBEDDING_WEIGHT
+from textshoal.model.parts import Counted
+
+STEER_WEIGHT = 4.0
+KernelArrays = tuple[Array, Array, Array]
+
+
+@dataclass(frozen=True)
+class Leaves:
+    """What the texts of each leaf add up to. Leaves of one base are neighbours."""
+
+    base: Array
+    mass: Matrix  # the sum of damped counts, each text's divided by the length of its weighted row
+    volume: Array  # the same sum for a feature that every text holds once
+    vectors: Array  # the sum of embeddings; it has no columns in a model without them
+
+    def __len__(self) -> int:
+        return len(self.base)
+
+    def __add__(self, other: "Leaves") -> "Leaves":
+        return Leaves(self.base, self.mass + other.mass, self.volume + other.volume, self.vectors + other.vectors)
+
+    @classmethod
+    def of(
+        cls, features: Matrix, vectors: Array | None, weights: Array, leaf: Array, counts_for: Array, base: Array
+    ) -> "Leaves":
+        """Sum texts by their `leaf` (-1 for none). `weights` are the features', and `counts_for` the texts'."""
+        amounts = counts_for * inverse(row_norms(weighted(features, weights)))
+        vectors = np.zeros((len(leaf), 0), np.float32) if vectors is None else vectors
+        volume = np.bincount(leaf[leaf >= 0], amounts[leaf >= 0], len(base)).astype(np.float64)
+        mass = sum_by_label(damped(features), leaf, len(base), amounts)
+        return cls(base, mass, volume, membership(leaf, len(base), counts_for).T @ vectors)
+
+    def grouped(self, owner: Array) -> "Leaves":
+        """The sums over the leaves of each owner, such as a base or a cluster. Owners are numbered from 0."""
+        join = membership(owner, owner.max() + 1).T.tocsr()
+        return Leaves(np.arange(join.shape[0]), join @ self.mass, join @ self.volume, join @ self.vectors)
+
+
+def weighted(features: Matrix, weights: Array) -> Matrix:
+    rows = scale_columns(damped(features), weights)
+    if not weights.all():
+        rows = rows.copy()
+        rows.eliminate_zeros()
+    return rows
+
+
+@dataclass(frozen=True)
+class Scorer:
+    weights: Array  # of each feature
+    kind_weights: Array  # of each kind of feature, for those that an update adds
+    n_texts: int  # distinct texts behind the weights
+    leaves: Leaves
+    gains: Array  # a factor on each base's score
+    shrinkage: float
+    steer: Array  # (the first few bases, features + dimensions + 1); it has no rows unless labels lead the scorer
+    temperature: float = 0.02
+    weak_below: float = 0.0
+
+    @property
+    def n_bases(self) -> int:
+        return len(self.gains)
+
+    def rows(self, texts: Counted) -> tuple[Matrix, Array]:
+        """Unit rows joined with their embeddings, and how much of each text the vocabulary covers, from 0 to 1."""
+        rows = weighted(texts.features, self.weights)
+        lengths = row_norms(rows)
+        rows = scale_rows(rows, inverse(lengths))
+        if texts.vectors is not None:
+            return join_columns([rows, texts.vectors]), np.ones(len(lengths))
+        return rows, lengths * inverse(np.sqrt(lengths**2 + texts.unknown * np.log(self.n_texts + 1) ** 2))
+
+    def base_scores(self, rows: Matrix) -> Array:
+        scores = dot(rows, self._centroids, self.n_bases)
+        if len(self.steer):
+            steered = dot(rows, self._steer, len(self.steer)) + self.steer[:, -1]
+            scores[:, : len(self.steer)] += STEER_WEIGHT * (steered - steered.max(axis=1, keepdims=True))
+        return scores
+
+    def place(self, rows: Matrix, bases: Array) -> tuple[Array, Array]:
+        """Each row's leaf in its base, and its fit: the cosine with the base, less what the row itself could add.
+
+        Discounting every text alike makes a training text's fit comparable with a new one's.
+        """
+        starts = np.searchsorted(self.leaves.base, np.arange(self.n_bases + 1))
+        leaves, overlaps = np.empty(len(bases), np.int32), np.empty(len(bases))
+        columns, leaf_scales, base_scales = self._leaf_table
+        best_in_range(kernel_arrays(rows), columns, starts[bases], starts[bases + 1], leaf_scales, leaves, overlaps)
+        return leaves, overlaps * base_scales[bases] * inverse(row_norms(rows))
+
+    def cluster_scores(self, rows: Matrix, base_scores: Array, owner: Array) -> Array:
+        """(rows, clusters), where `owner` numbers each leaf's cluster from 0. A cluster scores as its best leaf."""
+        base_and_owner = np.unique(np.column_stack([owner, self.leaves.base]), axis=0)
+        if len(base_and_owner) == self.n_bases:
+            scores, owner = base_scores[:, base_and_owner[:, 1]], base_and_owner[:, 0]
+        else:
+            columns, leaf_scales, _ = self._leaf_table
+            cosines = dot(rows, columns, len(self.leaves)) * leaf_scales
+            best = np.maximum.reduceat(cosines, np.searchsorted(self.leaves.base, np.arange(self.n_bases)), axis=1)
+            order = np.argsort(owner, kind="stable")
+            base = self.leaves.base[order]
+            scores, owner = base_scores[:, base] + (cosines[:, order] - best[:, base]), owner[order]
+        if len(owner) == owner.max() + 1:
+            return scores
+        return np.maximum.reduceat(scores, np.searchsorted(owner, np.arange(owner.max() + 1)), axis=1)
+
+    def probabilities(self, scores: Array, coverage: Array) -> Array:
+        odds = scores - scores.max(axis=1, keepdims=True)
+        odds *= (coverage / self.temperature).astype(np.float32)[:, None]
+        odds = np.exp(np.maximum(odds, -60, out=odds), out=odds)
+        odds /= odds.sum(axis=1, keepdims=True)
+        return odds
+
+    def sums(self, leaves: Leaves) -> Matrix:
+        """The summed rows behind these leaves, without the embeddings."""
+        sums = scale_columns(leaves.mass, self.weights).copy()
+        sums.eliminate_zeros()
+        return sums
+
+    @cached_property
+    def _centroids(self) -> KernelArrays:
+        bases = self.leaves.grouped(self.leaves.base)
+        words = root_centroids(self.sums(bases), self.shrinkage)
+        return by_feature(scale_rows(_joined(words, EMBEDDING_WEIGHT * unit_vectors(bases.vectors)), self.gains))
+
+    @cached_property
+    def _steer(self) -> KernelArrays:
+        return dense_by_feature(self.steer[:, :-1].T)
+
+    @cached_property
+    def _leaf_table(self) -> tuple[KernelArrays, Array, Array]:
+        sums = _joined(self.sums(self.leaves), self.leaves.vectors)
+        base_lengths = row_norms(sum_by_label(sums, self.leaves.base, self.n_bases))
+        return by_feature(sums), inverse(row_norms(sums)).astype(np.float32), inverse(base_lengths)
+
+
+def _joined(words: Matrix, vectors: Array) -> Matrix:
+    return join_columns([words, vectors]) if vectors.size else words

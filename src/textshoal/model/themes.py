@@ -1,0 +1,127 @@
+"""Everything that a fitted model knows, and its clusters as users see them."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from textshoal.common.arrays import Array, compact
+from textshoal.common.progress import Sweep
+from textshoal.model.embedding import Embedder
+from textshoal.model.keywords import Keyword, keywords_of
+from textshoal.model.scorer import Leaves, Scorer
+from textshoal.model.verdicts import Example, Tally, Verdicts
+from textshoal.text.non_answers import FLAGS
+from textshoal.text.vocabulary import Vocabulary
+
+EXAMPLES = 5
+BORDERLINE_EXAMPLES = 3
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """A row of clusters.csv. `size` is a whole number unless rows had fractional weights."""
+
+    cluster: int
+    name: str
+    size: float
+    share: float
+    keywords: list[str]
+    examples: list[str]
+    group: int
+    stability: float
+    group_name: str
+
+
+@dataclass(frozen=True)
+class Assignments:
+    """An entry for each text. `second` is the next-best cluster where that is close, and -1 elsewhere."""
+
+    labels: Array
+    names: Array
+    confidence: Array
+    flags: Array
+    second: Array
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+
+@dataclass(frozen=True)
+class Themes:
+    vocabulary: Vocabulary
+    scorer: Scorer
+    embedder: Embedder | None
+    owner: Array  # each leaf's cluster id
+    leaf_groups: Array
+    leaf_stability: Array
+    tally: Tally
+    names: dict[int, str]
+    group_names: list[str]
+    next_id: int
+    history: list[Sweep] = field(default_factory=list)
+    findings: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def ids(self) -> Array:
+        return np.unique(self.owner)
+
+    @cached_property
+    def sizes(self) -> Array:
+        return np.bincount(compact(self.owner), self.tally.sizes)
+
+    @cached_property
+    def sums(self) -> Leaves:
+        """What each cluster's texts add up to, in the order of `ids`."""
+        return self.scorer.leaves.grouped(compact(self.owner))
+
+    @cached_property
+    def keywords(self) -> list[list[Keyword]]:
+        return keywords_of(self.sums, self.vocabulary)
+
+    @cached_property
+    def clusters(self) -> list[Cluster]:
+        typical, total, clusters = self.examples(typical=True), max(self.sizes.sum(), 1e-9), []
+        for cluster, size, keywords in zip(self.ids.tolist(), self.sizes.tolist(), self.keywords, strict=True):
+            leaves = np.flatnonzero(self.owner == cluster)
+            volumes = self.scorer.leaves.volume[leaves] + 1e-9
+            group = int(np.bincount(self.leaf_groups[leaves], volumes).argmax())
+            clusters.append(
+                Cluster(
+                    cluster,
+                    self.names[cluster],
+                    int(size) if size.is_integer() else round(size, 6),
+                    float(size / total),
+                    [keyword.text for keyword in keywords],
+                    [example.text for example in typical[cluster]],
+                    group,
+                    round(float(np.average(self.leaf_stability[leaves], weights=volumes)), 3),
+                    self.group_names[group],
+                )
+            )
+        return clusters
+
+    def examples(self, *, typical: bool) -> dict[int, list[Example]]:
+        """Each cluster's distinct examples. Typical ones come from different leaves first, to show its range."""
+        ranked, turns = defaultdict(list), defaultdict[int, int](int)
+        pool = [example for example in self.tally.examples if example.typical == typical]
+        for example in sorted(pool, key=lambda one: -one.fit * one.confidence if typical else one.confidence):
+            if typical or example.confidence < 0.9:
+                ranked[int(self.owner[example.leaf])].append((turns[example.leaf], example))
+                turns[example.leaf] += 1
+        chosen: dict[int, list[Example]] = defaultdict(list)
+        for cluster, entries in ranked.items():
+            distinct: dict[str, Example] = {}
+            for _, example in sorted(entries, key=lambda entry: entry[0]):
+                distinct.setdefault(example.text.strip().casefold(), example)
+            chosen[cluster] = list(distinct.values())[: EXAMPLES if typical else BORDERLINE_EXAMPLES]
+        return chosen
+
+    def assignments(self, verdicts: Verdicts) -> Assignments:
+        cluster_of = np.append(self.owner, -1).astype(np.int64)
+        names = np.array([self.names[cluster] for cluster in self.owner.tolist()] + [""], object)
+        labels, second = cluster_of[verdicts.leaf], cluster_of[verdicts.second]
+        confidence, flags = verdicts.confidence.astype(np.float64), np.array(FLAGS, object)[verdicts.flags]
+        return Assignments(labels, names[verdicts.leaf], confidence, flags, np.where(second == labels, -1, second))
