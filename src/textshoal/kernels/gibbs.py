@@ -17,16 +17,17 @@ Indices are unsigned because Numba checks every signed one for wrap-around.
 """
 
 import math
+from typing import Any, TypeAlias
 
 import numpy as np
-from numba import uint64
 
 from textshoal.common.arrays import Array
-from textshoal.kernels.jit import helper, kernel
+from textshoal.kernels.jit import helper, kernel, uint64
 
 ABSENT_ENTROPY = 2.3e-9  # -p ln p of a probability clipped at 1e-10
 RESCALE_ABOVE = 1e280
 NO_EXPONENT = -(2**40)
+Whole: TypeAlias = Any  # a Python or NumPy integer
 
 
 @helper
@@ -53,7 +54,7 @@ def _entropies(totals: Array, log_totals: Array, c_log_c: Array, used: Array, n_
 
 
 @helper
-def _long_base(prior: float, words: float, length: int) -> tuple[float, int]:
+def _long_base(prior: float, words: Any, length: int) -> tuple[float, int]:
     """prior / prod_{i<length} (words + i), as a mantissa and a power of two."""
     power = (math.lgamma(words) - math.lgamma(words + length)) / math.log(2.0)
     whole = math.floor(power)
@@ -61,7 +62,7 @@ def _long_base(prior: float, words: float, length: int) -> tuple[float, int]:
 
 
 @helper
-def _fill_bases(bases: Array, cluster: int, prior: float, words: float) -> None:
+def _fill_bases(bases: Array, cluster: Whole, prior: float, words: Any) -> None:
     """bases[L, cluster] = prior / prod_{i<L} (words + i), for every short length L."""
     product = 1.0
     for length in range(uint64(len(bases))):
@@ -70,7 +71,7 @@ def _fill_bases(bases: Array, cluster: int, prior: float, words: float) -> None:
 
 
 @helper
-def _prior(size: int, alpha: float, refill: bool) -> float:
+def _prior(size: Whole, alpha: float, refill: bool) -> float:
     return size + alpha if size > 0 or refill else 0.0
 
 
@@ -96,7 +97,7 @@ def _move_exponents_in(weights: Array, exponents: Array, n: int) -> None:
 
 
 @helper
-def _choose(weights: Array, n: int, own: int, uniform: float) -> int:
+def _choose(weights: Array, n: int, own: Whole, uniform: float) -> Whole:
     """Draw in proportion to the weights, or take the largest if `uniform` is negative."""
     choice = max(own, 0)
     if uniform < 0:
@@ -107,7 +108,7 @@ def _choose(weights: Array, n: int, own: int, uniform: float) -> int:
     total = 0.0
     for k in range(n):
         total += weights[k]
-    left = uniform * total
+    left: Any = uniform * total
     if own >= 0:  # most texts stay, so their own cluster is tried first
         left -= weights[own]
         if left < 0:
@@ -123,7 +124,7 @@ def _choose(weights: Array, n: int, own: int, uniform: float) -> int:
 
 
 @helper
-def _add_count(entries: Array, first: int, n_entries: int, cluster: int, change: int) -> tuple[int, int]:
+def _add_count(entries: Array, first: int, n_entries: Whole, cluster: Whole, change: Whole) -> tuple[Whole, Whole]:
     """Change a cluster's count in one word's list. Returns the old count and the list's new length."""
     at, end = uint64(first), uint64(first + n_entries)
     while at < end and entries[at, 0] != cluster:
@@ -194,7 +195,8 @@ def sweep(
         until_refresh -= 1
         if math.isnan(uniforms[text]):
             continue
-        length, own = lengths[text], np.int64(labels[text])
+        length = lengths[text]
+        own: Whole = np.int64(labels[text])
         n, is_long = min(n_open + 1, n_clusters), length > longest_short
         for k in range(n_filled, n):
             _fill_bases(bases, k, _prior(sizes[k], alpha, refill), n_words[k] + beta_sum)

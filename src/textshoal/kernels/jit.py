@@ -7,11 +7,31 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
+
+from textshoal.common.progress import log
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+uint64: Any = numba.uint64  # inside a kernel this is a cast, which Numba's type hints do not say
+
 # Reordering sums lets LLVM vectorise them. Infinities and NaN keep their meaning.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+
+
+class _FirstCompilation(event.Listener):
+    announced = False
+
+    def on_start(self, compilation: event.Event) -> None:
+        if not self.announced and compilation.data["dispatcher"].py_func.__module__.startswith("textshoal."):
+            self.announced = True
+            log.info("Compiling the kernels for this machine. This takes some seconds, once.")
+
+    def on_end(self, compilation: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _FirstCompilation())
 
 
 def kernel(function: Function) -> Function:
@@ -24,5 +44,5 @@ def kernel(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """A function that only kernels call. Leaving out its Python wrapper shortens compilation."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
     return cast(Function, numba.njit(**options, **_OPTIONS)(function))

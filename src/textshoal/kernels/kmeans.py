@@ -1,10 +1,9 @@
 """Spherical k-means, one text at a time."""
 
 import numpy as np
-from numba import uint64
 
 from textshoal.common.arrays import Array
-from textshoal.kernels.jit import kernel
+from textshoal.kernels.jit import kernel, uint64
 
 TINY = np.float32(1e-12)
 MARGIN = np.float32(1e-6)  # a move must gain more than rounding error, or ties would never settle

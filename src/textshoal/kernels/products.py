@@ -1,10 +1,9 @@
 """Products of sparse rows, and the best entries of the result."""
 
 import numpy as np
-from numba import uint64
 
 from textshoal.common.arrays import Array
-from textshoal.kernels.jit import kernel
+from textshoal.kernels.jit import kernel, uint64
 
 
 @kernel

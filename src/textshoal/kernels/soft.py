@@ -1,10 +1,9 @@
 """Soft reassignment against square-root centroids."""
 
 import numpy as np
-from numba import uint64
 
 from textshoal.common.arrays import Array
-from textshoal.kernels.jit import kernel
+from textshoal.kernels.jit import kernel, uint64
 
 ZERO = np.float32(0)
 NEGLIGIBLE = np.float32(1e-3)

@@ -45,7 +45,7 @@ class Chain:
         self._longest_short = int(min(lengths.max(initial=0), SHORT_TEXT_BITS / np.log2(largest_factor)))
         self._order = _group_long_texts(order, lengths, self._longest_short)
         ordered = counts[self._order]
-        self._texts = (
+        self._texts: tuple[Array, Array, Array, Array] = (
             ordered.indptr.astype(np.int64),
             ordered.indices.astype(np.uint32),
             ordered.data.astype(np.uint32),
@@ -63,7 +63,7 @@ class Chain:
         word = row_of_entries(by_word.indptr)
         places = starts[word] + np.arange(by_word.nnz) - by_word.indptr[word]
         entries[places, 0], entries[places, 1] = by_word.indices, by_word.data
-        self._table = (starts, used, entries)
+        self._table: tuple[Array, Array, Array] = (starts, used, entries)
         totals = np.bincount(word, by_word.data, len(used)) + uncounted
         possible = np.arange(totals.max() + 1)
         x_log_x = xlogy(possible, possible)
@@ -126,11 +126,10 @@ class Chain:
         return self.beta.copy()
 
     def _visit(self, uniforms: Array, refresh_every: int, weights_out: Array | None = None) -> int:
-        texts = (self._texts, self._longest_short)
         state = (self._table, self._word_stats, self.sizes, self._n_words, self._labels, self.beta)
         alpha, refill = float(self.settings.alpha), bool(self.settings.refill)
         out = np.empty((0, 0)) if weights_out is None else weights_out
-        return gibbs.sweep(*texts, *state, alpha, refill, refresh_every, uniforms, out)
+        return gibbs.sweep(self._texts, self._longest_short, *state, alpha, refill, refresh_every, uniforms, out)
 
     def _close_gaps(self) -> None:
         """Move the empty clusters to the end, where the kernel does not loop over them."""

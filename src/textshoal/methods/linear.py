@@ -17,8 +17,8 @@ from textshoal.kernels import products
 
 def kernel_arrays(matrix: Matrix) -> tuple[Array, Array, Array]:
     """A CSR matrix in the one set of types that the kernels are compiled for."""
-    indices = np.require(matrix.indices, np.int32, "CW").view(np.uint32)
-    return np.require(matrix.indptr, np.int64, "CW"), indices, np.require(matrix.data, np.float32, "CW")
+    indices = np.require(matrix.indices, np.int32, ["C", "W"]).view(np.uint32)
+    return np.require(matrix.indptr, np.int64, ["C", "W"]), indices, np.require(matrix.data, np.float32, ["C", "W"])
 
 
 def by_feature(matrix: Matrix) -> tuple[Array, Array, Array]:

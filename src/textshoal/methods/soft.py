@@ -41,7 +41,7 @@ def polish(
     rows, visit = kernel_arrays(space.rows), rng.permutation(np.arange(len(labels)) if movable is None else movable)
     prior, history = float(shrinkage * totals.mean() + 1e-3), []
     for _ in range(n_sweeps):
-        bonus = np.empty((0, 0), np.float32)
+        bonus: Array = np.empty((0, 0), np.float32)
         if space.vectors is not None:
             held = _held(places, shares * weights[:, None], n_clusters)
             bonus = EMBEDDING_WEIGHT * _cosines_without_self(space.vectors, held)

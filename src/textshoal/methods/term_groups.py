@@ -32,7 +32,7 @@ def evolve_groups(held: Array, size: int, enough: int, rng: np.random.Generator)
     if not len(sources):
         return []
     population = _pick(sources[rng.integers(len(sources), size=POPULATION)], np.full(POPULATION, size), rng)
-    groups, covered = [], np.zeros(held.shape[1], bool)
+    groups, covered = list[tuple[int, ...]](), np.zeros(held.shape[1], bool)
     for _ in range(GENERATIONS):
         lengths = population.sum(axis=1)
         fitness = np.where(lengths >= size, (population @ ones.T == lengths[:, None]).sum(axis=1), 0)

@@ -138,7 +138,7 @@ class TextClusterer(ClusterMixin, BaseEstimator):
         """As `predict`, with names, confidence, flags and second-best clusters."""
         themes, (workers, counted) = self._fitted, self._count(X, embeddings)
         verdicts = judge_parts(workers, counted, themes.scorer, themes.embedder, themes.owner)
-        return themes.assignments(workers.call(_same, workers.gather(Verdicts.joined, verdicts)))
+        return themes.naming.assignments(workers.call(_same, workers.gather(Verdicts.joined, verdicts)))
 
     def rename(self, names: Mapping[int | str, str]) -> Self:
         """Here and in the other edits, a cluster is given by its id or its name."""
@@ -199,7 +199,7 @@ class TextClusterer(ClusterMixin, BaseEstimator):
         self.selected_terms_: list[str] = themes.findings.get("selected_terms", [])
         self.new_clusters_: list[int] = themes.findings.get("update", {}).get("new", [])
         if hasattr(self, "_verdicts"):
-            rows = themes.assignments(self._verdicts)
+            rows = themes.naming.assignments(self._verdicts)
             self.labels_, self.confidence_, self.flags_, self.second_ = (
                 rows.labels,
                 rows.confidence,
@@ -216,6 +216,10 @@ def load(path: str | PathLike[str], *, embed: Any = None) -> TextClusterer:
         themes = replace(themes, embedder=replace(themes.embedder, encoder=embed))
     known = TextClusterer().get_params()
     return TextClusterer(**{name: value for name, value in parameters.items() if name in known})._become(themes)
+
+
+def themes_of(model: TextClusterer) -> Themes:
+    return model._fitted
 
 
 def embedder_of(model: TextClusterer) -> Embedder | None:

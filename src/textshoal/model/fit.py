@@ -95,8 +95,8 @@ def choose_sampling(overviews: list[Overview], settings: Settings) -> Sampling:
     if n_rows == 0:
         raise TextshoalError("There are no texts; give at least one.")
     n_labelled = sum(part.labels.total() for part in overviews)
-    shares = (min(1, settings.sample_size / max(count, 1)) for count in (n_usable - n_labelled, n_labelled))
-    return Sampling(*shares, seed=settings.seed)
+    share, labelled = (min(1, settings.sample_size / max(count, 1)) for count in (n_usable - n_labelled, n_labelled))
+    return Sampling(share, labelled, settings.seed)
 
 
 def judge_parts(

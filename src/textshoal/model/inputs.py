@@ -30,9 +30,8 @@ def as_batches(
     if embeddings is not None:
         embeddings = checked_embeddings(embeddings, len(texts))
     parts = blocks(len(texts), PART_ROWS) or [slice(0, 0)]
-    columns = (labels, weights, embeddings)
-    batches = [Batch(texts[part], *(None if column is None else column[part] for column in columns)) for part in parts]
-    return Workers(n_jobs), batches
+    columns: tuple[Any, ...] = (texts, labels, weights, embeddings)
+    return Workers(n_jobs), [Batch(*(_rows(column, part) for column in columns)) for part in parts]
 
 
 def has_token_lists(batch: Batch) -> bool:
@@ -43,10 +42,15 @@ def _batch_of(partition: Any) -> Batch:
     return Batch(as_texts(partition))
 
 
+def _rows(column: Any, part: slice) -> Any:
+    return None if column is None else column[part]
+
+
 def _column(values: Any, what: str, n_texts: int) -> list[Any]:
-    if isinstance(values, str) or not isinstance(values, Iterable) or len(values := list(values)) != n_texts:
+    entries = list(values) if isinstance(values, Iterable) and not isinstance(values, str) else None
+    if entries is None or len(entries) != n_texts:
         raise TextshoalError(f"The {what} must be a list with an entry for each of the {n_texts} texts.")
-    return values
+    return entries
 
 
 def _name(label: Any) -> str:

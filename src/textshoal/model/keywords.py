@@ -14,6 +14,7 @@ from textshoal.text.words import is_unspaced
 KEYWORDS = 10
 CANDIDATES = 50
 PHRASE_SHARE = 0.4  # of the texts that hold its rarer word
+CLEAR_PHRASE = 0.2  # no phrase holds a vague word or a bare number
 NAME_PARTS = 3
 NAME_WORDS = 4
 NAME_SCORE = 0.2  # of the best keyword's
@@ -21,8 +22,9 @@ PARTICLES = ("up", "out", "off", "down")  # "top up" is a phrase; "card is" is n
 # Words that help to cluster, but make poor names.
 VAGUE_WORDS = frozenset(
     """get gets getting got take takes taking took make makes making made use using used go going goes went want wants
-    need needs know tell like able way still yet one something anything thing things else much many lot really think
-    see say said says let give put keep keeps since even ever every back trying tried try help possible""".split()
+    need needs know tell like able way still yet something anything thing things else much many lot really think
+    see say said says let give put keep keeps since even ever every back trying tried try help possible
+    one two three last next ago today yesterday already again came come comes says gave shows""".split()
 )
 
 
@@ -48,6 +50,7 @@ def keywords_of(clusters: Leaves, vocabulary: Vocabulary, boost: Array | None = 
         halves = vocabulary.halves[features]
         words_shares = np.where(vocabulary.kinds[halves] == CONTENT, share_of[halves], np.inf)
         scores[(halves[:, 0] >= 0) & (inside < PHRASE_SHARE * words_shares.min(axis=1))] = 0
+        scores[(halves[:, 0] >= 0) & (showable[features] < CLEAR_PHRASE)] = 0
         best = np.argsort(-scores, kind="stable")[:CANDIDATES]
         best = best[scores[best] > 0]
         keywords.append(

@@ -29,7 +29,8 @@ FORMAT_VERSION = 1
 HEADER = "model.json"
 MOST_BYTES = 2 << 30
 MOST_HEADER_BYTES = 256 << 20
-_SCORER_NUMBERS = ("n_texts", "shrinkage", "temperature", "weak_below")
+_SCORER_NUMBERS = {"n_texts": int, "shrinkage": float, "temperature": float, "weak_below": float}
+_SCORER_ARRAYS = ("weights", "kind_weights", "gains", "steer")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, AttributeError, RuntimeError)
 
 
@@ -54,7 +55,7 @@ def write_model(file: IO[bytes], themes: Themes, parameters: dict[str, Any]) -> 
     }
     arrays = {
         **{name: getattr(vocabulary, name) for name in ("kinds", "halves", "boilerplate")},
-        **{name: getattr(scorer, name) for name in ("weights", "kind_weights", "gains", "steer")},
+        **{name: getattr(scorer, name) for name in _SCORER_ARRAYS},
         **{f"leaf_{name}": getattr(leaves, name) for name in ("base", "volume", "vectors")},
         **{f"mass_{name}": getattr(leaves.mass, name) for name in ("data", "indices", "indptr")},
         **{name: getattr(themes, name) for name in ("owner", "leaf_groups", "leaf_stability")},
@@ -112,11 +113,10 @@ def _themes(header: dict[str, Any], arrays: dict[str, Array]) -> Themes:
     vocabulary = Vocabulary(Analyser(**header["analyser"]), header["terms"], header["shown"], *features)
     entries = (arrays["mass_data"], arrays["mass_indices"], arrays["mass_indptr"])
     mass = sparse.csr_array(entries, shape=(len(arrays["leaf_base"]), len(vocabulary)))
-    scorer = Scorer(
-        leaves=Leaves(arrays["leaf_base"], mass, arrays["leaf_volume"], arrays["leaf_vectors"]),
-        **{name: arrays[name] for name in ("weights", "kind_weights", "gains", "steer")},
-        **header["scorer"],
-    )
+    leaves = Leaves(arrays["leaf_base"], mass, arrays["leaf_volume"], arrays["leaf_vectors"])
+    fields: dict[str, Any] = {name: kind(header["scorer"][name]) for name, kind in _SCORER_NUMBERS.items()}
+    fields |= {name: arrays[name] for name in _SCORER_ARRAYS}
+    scorer = Scorer(leaves=leaves, **fields)
     encoder = SentenceEncoder(header["embed_model"]) if header["embed_model"] else None
     return Themes(
         vocabulary,

@@ -18,6 +18,7 @@ from textshoal.text.vocabulary import Vocabulary
 
 EXAMPLES = 5
 BORDERLINE_EXAMPLES = 3
+SETTLED_SHARE = 0.05  # of the texts, moved by the last sweep
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,19 @@ class Assignments:
 
     def __len__(self) -> int:
         return len(self.labels)
+
+
+@dataclass(frozen=True)
+class Naming:
+    """Each leaf's cluster and its name. The last entry is for the leaf -1."""
+
+    clusters: Array
+    names: Array
+
+    def assignments(self, verdicts: Verdicts) -> Assignments:
+        labels, second = self.clusters[verdicts.leaf], self.clusters[verdicts.second]
+        confidence, flags = verdicts.confidence.astype(np.float64), np.array(FLAGS)[verdicts.flags]
+        return Assignments(labels, self.names[verdicts.leaf], confidence, flags, np.where(second == labels, -1, second))
 
 
 @dataclass(frozen=True)
@@ -119,9 +133,11 @@ class Themes:
             chosen[cluster] = list(distinct.values())[: EXAMPLES if typical else BORDERLINE_EXAMPLES]
         return chosen
 
-    def assignments(self, verdicts: Verdicts) -> Assignments:
-        cluster_of = np.append(self.owner, -1).astype(np.int64)
-        names = np.array([self.names[cluster] for cluster in self.owner.tolist()] + [""], object)
-        labels, second = cluster_of[verdicts.leaf], cluster_of[verdicts.second]
-        confidence, flags = verdicts.confidence.astype(np.float64), np.array(FLAGS, object)[verdicts.flags]
-        return Assignments(labels, names[verdicts.leaf], confidence, flags, np.where(second == labels, -1, second))
+    @property
+    def settled(self) -> bool:
+        return not self.history or self.history[-1].moved <= SETTLED_SHARE * self.scorer.n_texts
+
+    @property
+    def naming(self) -> Naming:
+        names = [self.names[cluster] for cluster in self.owner.tolist()]
+        return Naming(np.append(self.owner, -1).astype(np.int64), np.array([*names, ""], object))

@@ -53,6 +53,10 @@ class Tally:
     flags: Array  # rows with each flag
     examples: list[Example]
 
+    @property
+    def by_flag(self) -> dict[str, int]:
+        return dict(zip(FLAGS, self.flags.tolist(), strict=True))
+
     def __add__(self, other: "Tally") -> "Tally":
         sizes = np.pad(self.sizes, (0, len(other.sizes) - len(self.sizes))) + other.sizes
         return Tally(sizes, self.flags + other.flags, _best_examples(self.examples + other.examples))

@@ -1,1 +1,1 @@
-"""Fitting and assigning chunk by chunk, on threads or on a Dask cluster."""
+"""Corpora larger than memory."""

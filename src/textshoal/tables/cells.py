@@ -1,0 +1,156 @@
+"""Cells and chunks of rows. A cell keeps the type that its file gave it."""
+
+import datetime
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from typing import Any
+
+from textshoal.common.workers import PART_ROWS
+from textshoal.errors import TextshoalError
+
+MOST_COLUMNS = 10_000
+LONGEST_CELL = 10_000_000
+CHUNK_CELLS = 2_000_000
+CHUNK_CHARACTERS = 40_000_000
+
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_FORMULA_STARTS = frozenset("'=+-@\t\r")
+_NUMBER = re.compile(r"[+-]?(?:\d[\d,.]*|\.\d+)(?:[eE][+-]?\d+)?%?")
+
+
+class WrittenNumber(float):
+    """A JSON number that a float would not write back the same, such as 1.10."""
+
+    written: str
+
+    def __new__(cls, written: str) -> "WrittenNumber":
+        number = super().__new__(cls, written)
+        number.written = written
+        return number
+
+    def __getnewargs__(self) -> tuple[Any]:
+        return (self.written,)
+
+
+@dataclass
+class Chunk:
+    """Consecutive rows, held by column."""
+
+    columns: dict[str, Sequence[Any]]
+    n_rows: int
+    sources: list[str] = field(default_factory=list)  # each row's file
+    types: dict[str, Any] = field(default_factory=dict)  # Arrow types, from a Parquet file
+
+    def column(self, name: str) -> Sequence[Any]:
+        return self.columns.get(name) or [None] * self.n_rows
+
+    @classmethod
+    def joined(cls, chunks: list["Chunk"]) -> "Chunk":
+        if len(chunks) == 1:
+            return chunks[0]
+        names = dict.fromkeys(name for chunk in chunks for name in chunk.columns)
+        columns: dict[str, Sequence[Any]] = {
+            name: [cell for chunk in chunks for cell in chunk.column(name)] for name in names
+        }
+        sources = [source for chunk in chunks for source in chunk.sources]
+        return cls(
+            columns, sum(chunk.n_rows for chunk in chunks), sources, common_types(chunk.types for chunk in chunks)
+        )
+
+
+def common_types(types: Iterable[dict[str, Any]]) -> dict[str, Any]:
+    """The types on which all agree."""
+    first, *others = types
+    return {name: kind for name, kind in first.items() if all(other.get(name) == kind for other in others)}
+
+
+def chunks_of(header: Sequence[Any], rows: Iterable[Sequence[Any]], source: str) -> Iterator[Chunk]:
+    """Short rows are padded, and long ones get columns of their own. There is always at least one chunk."""
+    check_width(len(header), source)
+    held: list[Sequence[Any]] = []
+    most_rows, any_given = min(PART_ROWS, CHUNK_CELLS // max(len(header), 1)), False
+    for row in rows:
+        held.append(row)
+        if len(held) >= most_rows or (len(held) % 512 == 0 and _characters(held[::64]) * 64 > CHUNK_CHARACTERS):
+            yield _chunk(header, held, source)
+            held, any_given = [], True
+    if held or not any_given:
+        yield _chunk(header, held, source)
+
+
+def check_width(n_columns: int, source: str) -> None:
+    if n_columns > MOST_COLUMNS:
+        raise TextshoalError(f"{source} has over {MOST_COLUMNS:,} columns, which is the limit; check --delimiter.")
+
+
+def too_long_error(source: str) -> TextshoalError:
+    return TextshoalError(
+        f"{source} has a cell or line of over {LONGEST_CELL:,} characters, which is the limit; shorten it, or look for "
+        "a quotation mark that is never closed."
+    )
+
+
+def column_names(header: Iterable[Any]) -> list[str]:
+    """A name for every column: a missing one is numbered, and a repeated one gets a suffix."""
+    given = [as_text(name) if as_text(name).strip() else f"column_{at}" for at, name in enumerate(header, 1)]
+    names: dict[str, None] = {}
+    for name in given:
+        names[unused_name(name, {*names, *given}) if name in names else name] = None
+    return list(names)
+
+
+def unused_name(name: str, used: set[str]) -> str:
+    options = (name if number == 1 else f"{name}_{number}" for number in range(1, len(used) + 2))
+    return next(option for option in options if option not in used)
+
+
+def name_key(name: Any) -> str:
+    return " ".join(as_text(name).split()).casefold()
+
+
+def as_text(cell: Any) -> str:
+    if type(cell) is str:
+        return cell
+    if cell is None or cell != cell:
+        return ""
+    if isinstance(cell, WrittenNumber):
+        return cell.written
+    if isinstance(cell, bool | list | dict):
+        return json.dumps(cell, ensure_ascii=False, default=as_text)
+    if isinstance(cell, bytes):
+        return cell.decode(errors="backslashreplace")
+    return cell.isoformat(" ") if isinstance(cell, datetime.datetime) else str(cell)
+
+
+def as_strings(cells: Iterable[Any]) -> list[str]:
+    return [cell if type(cell) is str else as_text(cell) for cell in cells]
+
+
+def escaped(cells: list[str]) -> list[str]:
+    """An apostrophe before whatever a spreadsheet would run as a formula. Numbers are left alone."""
+    return [f"'{cell}" if cell[:1] in _FORMULA_STARTS and _needs_escape(cell) else cell for cell in cells]
+
+
+def unescaped(cells: Iterable[str]) -> list[str]:
+    return [cell[1:] if cell[:1] == "'" and _needs_escape(cell[1:]) else cell for cell in cells]
+
+
+def _needs_escape(cell: str) -> bool:
+    return _FORMULA.match(cell) is not None and _NUMBER.fullmatch(cell) is None
+
+
+def _characters(rows: list[Sequence[Any]]) -> int:
+    return sum(len(cell) for row in rows for cell in row if isinstance(cell, str))
+
+
+def _chunk(header: Sequence[Any], rows: list[Sequence[Any]], source: str) -> Chunk:
+    check_width(max(map(len, rows), default=0), source)
+    columns: list[Sequence[Any]] = list(zip_longest(*rows, fillvalue=""))
+    while len(columns) > len(header) and not any(cell != "" for cell in columns[-1]):
+        columns.pop()
+    names = column_names([*header, *[""] * (len(columns) - len(header))])
+    columns += [("",) * len(rows)] * (len(names) - len(columns))
+    return Chunk(dict(zip(names, columns, strict=True)), len(rows))

@@ -1,0 +1,145 @@
+"""CSV and its relatives: which character divides the cells, and whether quotation marks enclose them."""
+
+import _csv
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from textshoal.errors import TextshoalError
+from textshoal.tables.cells import LONGEST_CELL, too_long_error
+from textshoal.tables.header import has_known_name
+
+DELIMITERS = ("\t", ";", ",", "|")
+ONE_COLUMN = "\ud800"  # a lone surrogate, which no decoded file holds
+SAMPLE_LINES = 5000
+_NAMED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " ", "none": ONE_COLUMN}
+_SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]*', re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """How the first lines come out under one delimiter."""
+
+    delimiter: str
+    quoted: bool
+    rows: list[list[str]]
+    broken: bool
+
+    @property
+    def width(self) -> int:
+        return max(Counter(map(len, self.rows)).items(), key=lambda item: (item[1], item[0]), default=(1, 0))[0]
+
+    @property
+    def regularity(self) -> float:
+        return sum(len(row) == self.width for row in self.rows) / max(len(self.rows), 1)
+
+    @property
+    def is_punctuation(self) -> bool:
+        """In prose a space follows the mark."""
+        later = [cell for row in self.rows for cell in row[1:] if cell]
+        return self.delimiter != "\t" and sum(cell[0] == " " for cell in later) > 0.7 * len(later)
+
+    def merit(self, wanted: Sequence[str]) -> tuple[bool, bool, float, int] | None:
+        """None if this does not look like a table of several columns."""
+        if not self.rows:
+            return None
+        first = self.rows[0]
+        named = any(
+            len(row) > 1 and has_known_name(row, wanted) and len(row) >= self.width - 1 for row in self.rows[:30]
+        )
+        if self.is_punctuation and not (len(first) > 1 and (has_known_name(first, wanted) or self.regularity == 1)):
+            return None
+        if len(first) == 1 and has_known_name(first, wanted) and not named:
+            return None
+        fits_header = len(first) > 1 and sum(len(row) <= len(first) for row in self.rows) >= 0.9 * len(self.rows)
+        if not (named or (self.width > 1 and (self.regularity >= 0.6 or fits_header))):
+            return None
+        return named, len(first) > 1, self.regularity, self.width
+
+
+def delimiter_named(name: str) -> str:
+    delimiter = _NAMED.get(name.lower(), name)
+    if len(delimiter) != 1 or delimiter in '"\r\n':
+        raise TextshoalError(f'--delimiter takes one character, "tab", or "none" for a single column, not {name!r}.')
+    return delimiter
+
+
+def read_rows(
+    lines: Iterator[str], source: str, delimiter: str | None, quotes: bool, wanted: Sequence[str]
+) -> Iterator[list[str]]:
+    csv.field_size_limit(LONGEST_CELL)
+    sample = list(islice(lines, SAMPLE_LINES))
+    if sample and (declared := _SEP_LINE.fullmatch(sample[0])):
+        delimiter, sample[0] = delimiter or declared[1], "\n"
+    reading = _best_reading(sample, source, delimiter, quotes, wanted)
+    # Some programs end a line with CR CR LF, which is no blank row.
+    doubled = len(sample) > 3 and all(
+        line == "\r\n" and above.endswith("\r") for above, line in zip(sample[:20:2], sample[1:20:2], strict=False)
+    )
+    reader, blanks, line = _reader(chain(sample, lines), reading.delimiter, reading.quoted), 0, 0
+    try:
+        for row in reader:
+            line = reader.line_num
+            if not row:
+                blanks += not doubled
+                continue
+            if blanks:  # empty lines at the end of a file are not rows
+                yield from [[]] * blanks
+                blanks = 0
+            yield row
+    except csv.Error as error:
+        if "field larger" in str(error):
+            raise too_long_error(source) from error
+        raise TextshoalError(
+            f"{source} has a stray or unclosed quotation mark in the row that starts on line {line + 1}; mend it, or "
+            "give --no-quotes to read quotation marks as plain text."
+        ) from error
+
+
+def is_tab_separated(lines: list[str]) -> bool:
+    reading = _try(lines, "\t", quotes=True)
+    return reading.width > 1 and reading.regularity >= 0.9 and len(reading.rows) > 1
+
+
+def _best_reading(
+    sample: list[str], source: str, delimiter: str | None, quotes: bool, wanted: Sequence[str]
+) -> _Reading:
+    if delimiter:
+        return _try(sample, delimiter, quotes)
+    readings = [_try(sample, option, quotes) for option in DELIMITERS if any(option in line for line in sample)]
+    tables = [(merit, reading) for reading in readings if (merit := reading.merit(wanted))]
+    tables.sort(
+        key=lambda table: (table[0][0], not table[1].broken and table[1].quoted == quotes, table[0]), reverse=True
+    )
+    if (
+        len(tables) > 1
+        and tables[0][0] == tables[1][0]
+        and tables[0][1].delimiter != "\t"
+        and tables[1][1].quoted == quotes
+    ):
+        first, second = (reading.delimiter for _, reading in tables[:2])
+        raise TextshoalError(f"Either {first!r} or {second!r} could divide the columns of {source}; give --delimiter.")
+    return tables[0][1] if tables else _try(sample, ONE_COLUMN, quotes)
+
+
+def _try(sample: list[str], delimiter: str, quotes: bool) -> _Reading:
+    """With quotation marks if they are well formed; without, if that alone gives a regular table."""
+    rows: list[list[str]] = []
+    reader = _reader(sample, delimiter, quotes)
+    try:
+        rows.extend(filter(None, reader))
+    except csv.Error:
+        if reader.line_num < SAMPLE_LINES and quotes:  # or else the sample merely ends inside a cell
+            plain = _try(sample, delimiter, quotes=False)
+            encloses = any(cell[:1] == cell[-1:] == '"' and len(cell) > 1 for row in plain.rows[:1] for cell in row)
+            if plain.regularity == 1 and not encloses:
+                return plain
+            return _Reading(delimiter, True, rows if len(rows) > 2 else plain.rows, broken=True)
+    return _Reading(delimiter, quotes, rows, broken=False)
+
+
+def _reader(lines: Iterable[str], delimiter: str, quoted: bool) -> "_csv.Reader":
+    return csv.reader(lines, delimiter=delimiter, quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE, strict=True)

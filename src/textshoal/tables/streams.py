@@ -1,0 +1,80 @@
+"""Opening a file as bytes or as lines of text."""
+
+import codecs
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, cast
+
+import chardet
+
+from textshoal.errors import TextshoalError
+from textshoal.tables.cells import LONGEST_CELL, too_long_error
+
+DETECTION_BYTES = 32 << 20
+FREE_UNPACKED_BYTES = 256 << 20
+MOST_EXPANSION = 200
+
+
+@contextmanager
+def open_bytes(path: Path, source: str) -> Iterator[IO[bytes]]:
+    """The file's content, unpacked if it is gzipped."""
+    try:
+        with path.open("rb") as file:
+            packed = file.read(2) == b"\x1f\x8b"
+            file.seek(0)
+            yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if packed else file
+    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
+        raise TextshoalError(f"{source} is a damaged or unfinished gzip file; fetch it again.") from error
+    except OSError as error:
+        raise TextshoalError(f"{source} cannot be read ({error.strerror}); check its path and permissions.") from error
+
+
+def check_expansion(unpacked: int, path: Path, source: str) -> None:
+    if unpacked > max(FREE_UNPACKED_BYTES, MOST_EXPANSION * path.stat().st_size):
+        raise TextshoalError(
+            f"{source} unpacks to over {FREE_UNPACKED_BYTES >> 20} MB and over {MOST_EXPANSION} times its size, which "
+            "is the limit; if it is sound, unpack or export it yourself first."
+        )
+
+
+def check_gzip(path: Path, source: str) -> None:
+    with open_bytes(path, source) as file:
+        while isinstance(file, gzip.GzipFile) and file.read(1 << 24):
+            check_expansion(file.tell(), path, source)
+
+
+@contextmanager
+def open_text(path: Path, source: str, encoding: str | None) -> Iterator[IO[str]]:
+    """Decoded strictly, so that a wrong guess is an error. Line ends are left as they are."""
+    with open_bytes(path, source) as file:
+        encoding = encoding or _detect(file.read(DETECTION_BYTES), source)
+        file.seek(0)
+        try:
+            name = codecs.lookup(encoding).name
+            text = io.TextIOWrapper(file, "utf-8-sig" if name in ("utf-8", "ascii") else name, newline="")
+        except LookupError as error:
+            raise TextshoalError(f"The encoding {encoding!r} is not known; try utf-8, utf-16 or cp1252.") from error
+        try:
+            yield text
+        except UnicodeError as error:
+            raise TextshoalError(
+                f"{source} is not all in the encoding {encoding}; name the right one with --encoding, such as cp1252."
+            ) from error
+
+
+def lines_of(text: IO[str], source: str) -> Iterator[str]:
+    while line := text.readline(LONGEST_CELL + 1):
+        if len(line) > LONGEST_CELL:
+            raise too_long_error(source)
+        yield line
+
+
+def _detect(data: bytes, source: str) -> str:
+    encoding = chardet.detect(data, max_bytes=len(data))["encoding"] if data else "utf-8"
+    if encoding is None:
+        raise TextshoalError(f"{source} is not text; give CSV, Excel, JSON, Parquet or plain text, or set --encoding.")
+    return encoding

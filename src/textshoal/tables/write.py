@@ -1,0 +1,72 @@
+"""Writing chunks as CSV, JSON Lines or Parquet. `render` does the slow part, and may run on any worker."""
+
+import codecs
+import csv
+import io
+import json
+import math
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from textshoal.tables.binary import arrow
+from textshoal.tables.cells import Chunk, WrittenNumber, as_strings, as_text, escaped
+
+
+def render(chunk: Chunk, file_format: str, escape: bool) -> Any:
+    """The chunk's rows in the form that `write_table`, or for xlsx `write_workbook`, takes."""
+    if file_format == "csv":
+        return _csv([as_strings(column) for column in chunk.columns.values()], escape)
+    if file_format == "jsonl":
+        columns = [
+            [f"{key}: {_json(cell)}" for cell in column]
+            for name, column in chunk.columns.items()
+            for key in [_json(name)]
+        ]
+        return _encoded("".join(f"{{{', '.join(cells)}}}\n" for cells in zip(*columns, strict=True)))
+    if file_format == "parquet":
+        return arrow().table(
+            {name: _arrow_column(cells, chunk.types.get(name)) for name, cells in chunk.columns.items()}
+        )
+    return chunk
+
+
+def write_table(path: Path, names: Sequence[str], pieces: Iterable[Any], escape: bool) -> None:
+    """The format is that of the path's suffix. There must be at least one piece."""
+    if path.suffix == ".parquet":
+        first = next(pieces := iter(pieces))
+        with arrow().parquet.ParquetWriter(path, first.schema) as writer:
+            writer.write_table(first)
+            for piece in pieces:
+                writer.write_table(piece)
+        return
+    with path.open("wb") as file:
+        if path.suffix == ".csv":  # Excel takes a file for UTF-8 only if it has a byte-order mark
+            file.write(codecs.BOM_UTF8 + _csv([[name] for name in names], escape))
+        file.writelines(pieces)
+
+
+def _csv(columns: list[list[str]], escape: bool) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(zip(*(map(escaped, columns) if escape else columns), strict=True))
+    return _encoded(text.getvalue())
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="backslashreplace")  # JSON input can hold half of a surrogate pair
+
+
+def _json(cell: Any) -> str:
+    if isinstance(cell, WrittenNumber):
+        return cell.written
+    return (
+        "null"
+        if isinstance(cell, float) and not math.isfinite(cell)
+        else json.dumps(cell, ensure_ascii=False, default=as_text)
+    )
+
+
+def _arrow_column(cells: Sequence[Any], kind: Any) -> Any:
+    if kind is not None:
+        return arrow().array(cells, kind)
+    return arrow().array([None if cell is None else _encoded(as_text(cell)) for cell in cells], "string")
