@@ -1,0 +1,6 @@
+"""python -m textshoal"""
+
+from textshoal.cli.app import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,150 @@
+"""The textshoal command. The work is imported inside each command, so that --help is quick."""
+
+import json
+import signal
+import sys
+from importlib.resources import as_file, files
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import App, CycloptsError, Parameter
+
+from textshoal.cli import display
+from textshoal.cli.options import Files, Fitting, OutputFolder, Reading, Shared
+from textshoal.errors import TextshoalError
+from textshoal.version import VERSION
+
+USER_ERROR = 2
+INTERRUPTED = 130
+
+app = App(
+    name="textshoal",
+    help="Find the themes in short texts: tickets, survey answers, headlines, posts, abstracts.",
+    version=VERSION,
+    help_format="plaintext",
+    default_parameter=Parameter(negative=(), json_list=False, json_dict=False),
+    result_action="return_value",
+    suppress_keyboard_interrupt=False,
+)
+Model = Annotated[Path, Parameter(help="A model.shoal file.")]
+_SHARED, _READING, _FITTING = Shared(), Reading(), Fitting()
+
+
+@app.command(sort_key=0)
+def demo(*, output: OutputFolder = Path("textshoal-demo")) -> None:
+    """Cluster a few hundred synthetic support messages."""
+    with as_file(files("textshoal.cli") / "synthetic_support.csv") as path:
+        cluster(str(path), output=output, shared=Shared(text=["message"], date="date", by="channel"))
+
+
+@app.command(sort_key=1)
+def cluster(
+    *file: Files,
+    output: OutputFolder,
+    fitting: Fitting = _FITTING,
+    shared: Shared = _SHARED,
+    reading: Reading = _READING,
+) -> None:
+    """Find the themes in one or more files."""
+    with display.progress(shared.quiet):
+        from textshoal.jobs.run import cluster_files
+
+        finished = cluster_files(shared.request(file, output, reading, fitting.labels), fitting.parameters())
+    display.summary(finished, shared.quiet, fitted=True)
+
+
+@app.command(sort_key=2)
+def assign(
+    model: Model, /, *file: Files, output: OutputFolder, shared: Shared = _SHARED, reading: Reading = _READING
+) -> None:
+    """Put new texts into a saved model's clusters. The model is not changed."""
+    with display.progress(shared.quiet):
+        from textshoal.jobs.run import apply_model
+
+        finished = apply_model(shared.request(file, output, reading), model, update=False)
+    display.summary(finished, shared.quiet)
+
+
+@app.command(sort_key=3)
+def update(
+    model: Model,
+    /,
+    *file: Files,
+    output: OutputFolder,
+    min_size: Annotated[int | None, Parameter(help="The fewest texts that found a new cluster; at least 5.")] = None,
+    shared: Shared = _SHARED,
+    reading: Reading = _READING,
+) -> None:
+    """As assign, but texts that fit nothing may found new clusters. The new model goes in the output folder."""
+    with display.progress(shared.quiet):
+        from textshoal.jobs.run import apply_model
+
+        finished = apply_model(shared.request(file, output, reading), model, update=True, min_size=min_size)
+    display.summary(finished, shared.quiet)
+
+
+@app.command(sort_key=4)
+def edit(
+    model: Model,
+    /,
+    *,
+    output: Annotated[Path, Parameter(alias="-o", help="The file for the edited model.")],
+    rename: Annotated[list[str] | None, Parameter(help='ID=NAME, such as 3="Late delivery". May be repeated.')] = None,
+    names: Annotated[str | None, Parameter(help="A clusters table whose name column you have edited.")] = None,
+    merge: Annotated[
+        list[str] | None, Parameter(help="Ids such as 3,7: the first takes in the others. May be repeated.")
+    ] = None,
+    split: Annotated[list[str] | None, Parameter(help="ID, or ID=PARTS for more than two. May be repeated.")] = None,
+    clusters: Annotated[int | None, Parameter(alias="-k", help="Cut the tree at this number of clusters.")] = None,
+) -> None:
+    """Rename, merge or split a model's clusters, or cut it at another k, in that order."""
+    with display.progress(quiet=False):
+        from textshoal.jobs.editing import edit_model
+
+        finished = edit_model(
+            model, output, names=names, renames=rename or [], merges=merge or [], splits=split or [], k=clusters
+        )
+    display.summary(finished, quiet=False)
+
+
+@app.command(sort_key=5)
+def evaluate(
+    file: Files,
+    /,
+    *,
+    truth: Annotated[str, Parameter(help="The column of true labels.")],
+    pred: Annotated[str, Parameter(help="The column of clusters.")] = "cluster",
+    text: Annotated[
+        list[str] | None, Parameter(help="The column of texts, to add intra- and inter-similarity.")
+    ] = None,
+    as_json: Annotated[bool, Parameter(name="--json", help="Print one JSON object.")] = False,
+    reading: Reading = _READING,
+) -> None:
+    """Score clusters against true labels: ACC, NMI, ARI, purity, GM and FM."""
+    with display.progress(quiet=False):
+        from textshoal.jobs.evaluation import evaluate_file
+
+        measures = evaluate_file(file, truth, pred, text or [], reading.as_options())
+    print(json.dumps(measures) if as_json else "\n".join(f"{name:<17}{value:.4f}" for name, value in measures.items()))
+
+
+def run(arguments: list[str]) -> int:
+    """The exit status."""
+    try:
+        app(arguments, print_error=False, exit_on_error=False)
+    except CycloptsError as error:
+        display.error(f"{str(error).strip().rstrip('.')}; see --help.")
+        return USER_ERROR
+    except TextshoalError as error:
+        display.error(str(error))
+        return USER_ERROR
+    except KeyboardInterrupt:
+        display.error("Stopped; earlier results are as they were.")
+        return INTERRUPTED
+    return 0
+
+
+def main() -> None:
+    # A polite kill cleans up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.exit(run(sys.argv[1:]))

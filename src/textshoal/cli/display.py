@@ -1,0 +1,116 @@
+"""Everything that the command says. It goes to standard error, and users' text stays plain text."""
+
+import logging
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Any
+
+from rich.console import Console
+from rich.status import Status
+from rich.table import Table
+from rich.text import Text
+
+from textshoal.common.progress import log
+from textshoal.errors import TextshoalWarning
+
+if TYPE_CHECKING:
+    from textshoal.jobs.run import Finished
+
+SHOWN_CLUSTERS = 15
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_console = Console(stderr=True, highlight=False)
+
+
+def say(message: str, style: str = "") -> None:
+    _console.print(_plain(message, style), soft_wrap=True)
+
+
+def error(message: str) -> None:
+    say(f"Error: {message}", "red")
+
+
+class _Messages(logging.Handler):
+    """Notes are printed. Progress replaces itself on a terminal, and is left out elsewhere."""
+
+    def __init__(self, status: Status | None) -> None:
+        super().__init__()
+        self._status = status
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno > logging.DEBUG:
+            say(record.getMessage())
+        elif self._status:
+            self._status.update(_plain(record.getMessage()))
+
+
+@contextmanager
+def progress(quiet: bool) -> Iterator[None]:
+    with ExitStack() as stack:
+        status = stack.enter_context(_console.status("Starting")) if _console.is_terminal and not quiet else None
+        stack.enter_context(warnings.catch_warnings(action="always", category=TextshoalWarning))
+        warnings.showwarning = _show_warning
+        handler = _Messages(status)
+        stack.callback(log.setLevel, log.level)
+        stack.callback(log.removeHandler, handler)
+        log.setLevel(logging.WARNING if quiet else logging.DEBUG)
+        log.addHandler(handler)
+        yield
+
+
+def summary(finished: "Finished", quiet: bool, fitted: bool = False) -> None:
+    if quiet:
+        return
+    themes = finished.themes
+    update = themes.findings.get("update", {})
+    added, new = dict(update.get("added", [])), update.get("new", [])
+    ranked = sorted(themes.clusters, key=lambda one: (one.cluster not in new, -added.get(one.cluster, 0), -one.size))
+    shown = [(one, _plain(f"NEW {one.name}" if one.cluster in new else one.name)) for one in ranked[:SHOWN_CLUSTERS]]
+    name_width = min(max(name.cell_len for _, name in shown), 36)
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for heading, width in (("id", 3), ("size", 6), ("added" if added else "share", 6)):
+        table.add_column(heading, justify="right", no_wrap=True, min_width=width)
+    table.add_column("name", no_wrap=True, max_width=name_width)
+    table.add_column("other keywords", no_wrap=True, max_width=max(_console.width - name_width - 26, 10))
+    for one, name in shown:
+        change = f"+{added.get(one.cluster, 0):,.0f}" if added else f"{one.share:.1%}"
+        others = ", ".join(word for word in one.keywords if word not in one.name.split(", "))
+        table.add_row(str(one.cluster), f"{one.size:,.0f}", change, name, _plain(others[:200], "dim"))
+    _console.print(table, "", sep="\n")
+    for line in _facts(finished, fitted):
+        say(line)
+    for path in finished.paths:
+        say(f"Wrote {path}")
+
+
+def _facts(finished: "Finished", fitted: bool) -> Iterator[str]:
+    themes, findings = finished.themes, finished.themes.findings
+    flags, n_clusters = themes.tally.by_flag, len(themes.clusters)
+    shown = f" ({SHOWN_CLUSTERS} shown)" if n_clusters > SHOWN_CLUSTERS else ""
+    flagged = ", ".join(f"{count:,} {flag}" for flag, count in flags.items() if flag and count)
+    clusters = f"{n_clusters} cluster{'s' * (n_clusters > 1)}{shown}"
+    yield f"{sum(flags.values()):,} texts, {clusters}. Flagged: {flagged or 'none'}."
+    if "update" in findings:
+        new, added = findings["update"]["new"], findings["update"]["added"]
+        grew = sum(count > 0 and cluster not in new for cluster, count in added)
+        yield f"New clusters: {len(new)}. Old clusters that grew: {grew}."
+    if fitted and themes.history:
+        last = themes.history[-1]
+        verdict = "The fit settled" if themes.settled else "The fit had not quite settled"
+        yield f"{verdict}: its last sweep moved {last.moved:,} texts, and left {last.clusters} clusters."
+    if fitted and "sample" in findings:
+        yield f"The clusters were found in a sample of {findings['sample']:,} distinct texts; every row was assigned."
+    if fitted and "selected_terms" in findings:
+        yield f"Selected terms: {', '.join(findings['selected_terms'])}"
+    if fitted and "promoted_words" in findings:
+        best = [words[0] for words in findings["promoted_words"].values() if words]
+        yield f"Words that the labels promoted most: {', '.join(best[:20]) or 'none'}"
+
+
+def _plain(text: str, style: str = "") -> Text:
+    return Text(_CONTROL.sub(" ", text), style)
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    say(f"Warning: {message}", "yellow")

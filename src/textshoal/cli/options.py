@@ -1,0 +1,138 @@
+"""The options that commands share. Each docstring is that option's help."""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from cyclopts import Group, Parameter
+
+from textshoal.jobs.requests import Request
+
+_MAIN, _COLUMNS, _READING, _OUTPUT, _WORDS, _METHODS, _RUNNING = (
+    Group.create_ordered(name) for name in ("Clustering", "Columns", "Reading", "Output", "Words", "Methods", "Running")
+)
+Files = Annotated[
+    str,
+    Parameter(
+        help='CSV, TSV, Excel, JSON, Parquet or text files, a folder, or "-" for standard input.',
+        allow_leading_hyphen=False,
+    ),
+]
+OutputFolder = Annotated[Path, Parameter(name=["--output", "-o"], help="The folder for the results.", group=_OUTPUT)]
+
+
+@Parameter(name="*", group=_READING)
+@dataclass(frozen=True)
+class Reading:
+    encoding: str | None = None
+    """Such as utf-8 or cp1252. Detected if left out."""
+    delimiter: str | None = None
+    """One character, "tab", or "none" for a single column. Detected if left out."""
+    header_row: int | None = None
+    """The row of column names, from 1; 0 if there is none. Detected if left out."""
+    sheet: str | None = None
+    """A workbook's sheet. The default is the one with the most rows."""
+    no_quotes: bool = False
+    """Read quotation marks as plain text."""
+
+    def as_options(self) -> dict[str, Any]:
+        options = asdict(self)
+        return {"quotes": not options.pop("no_quotes"), **options}
+
+
+@Parameter(name="*", group=_COLUMNS)
+@dataclass(frozen=True)
+class Shared:
+    text: list[str] = field(default_factory=list)
+    """The column of texts. Repeat it to join columns. Not needed where one column is the obvious choice."""
+    weight: str | None = None
+    """A column that says how many times each row counts in sizes and shares."""
+    date: str | None = None
+    """A column of dates: the report shows themes over time."""
+    date_order: Literal["dmy", "mdy"] | None = None
+    """Whether the day or the month comes first, where the dates leave it open."""
+    by: str | None = None
+    """A column of segments: the report compares them."""
+    format: Annotated[Literal["csv", "xlsx", "jsonl", "parquet"], Parameter(group=_OUTPUT)] = "csv"
+    """The format of the tables."""
+    no_escape: Annotated[bool, Parameter(group=_OUTPUT)] = False
+    """Do not put an apostrophe before CSV cells that a spreadsheet would run as formulas."""
+    jobs: Annotated[int | None, Parameter(group=_RUNNING)] = None
+    """How many cores to use. The default is all; the result does not depend on it."""
+    scheduler: Annotated[str | None, Parameter(group=_RUNNING)] = None
+    """The address of a Dask scheduler, whose workers then do the work."""
+    quiet: Annotated[bool, Parameter(alias="-q", group=_RUNNING)] = False
+    """Show only warnings and errors."""
+
+    def request(self, files: tuple[str, ...], output: Path, reading: Reading, labels: str | None = None) -> Request:
+        columns = (self.text, labels, self.weight, self.date, self.date_order, self.by)
+        return Request(
+            [*files], output, *columns, self.format, not self.no_escape, self.scheduler, self.jobs, reading.as_options()
+        )
+
+
+@Parameter(name="*", group=_MAIN)
+@dataclass(frozen=True)
+class Fitting:
+    clusters: Annotated[str, Parameter(alias="-k", allow_leading_hyphen=True)] = "auto"
+    """The number of clusters, or "auto"."""
+    method: Literal["consensus", "gsdmm", "gsdmm+", "narrow", "guided"] = "consensus"
+    """The default suits almost everything."""
+    labels: str | None = None
+    """A column with a theme's name on a few rows and blanks elsewhere. Implies --method guided."""
+    embed: bool = False
+    """Use sentence embeddings beside the words: slower, and usually more accurate."""
+    embed_model: str | None = None
+    """An ONNX sentence model, by its Hugging Face name or its folder. Implies --embed."""
+    min_size: int = 1
+    """The fewest texts that a cluster may have."""
+    seed: int = 0
+    """The same seed gives the same result."""
+    mask: Annotated[bool, Parameter(group=_OUTPUT)] = False
+    """Hide e-mail addresses and long numbers in the report, the model and the clusters table."""
+    no_texts: Annotated[bool, Parameter(group=_OUTPUT)] = False
+    """Leave the texts out of the report, the model and the clusters table."""
+    language: Annotated[str | None, Parameter(group=_WORDS)] = None
+    """A code such as de, or several: en,fr. Detected if left out."""
+    stop_words: Annotated[list[str], Parameter(group=_WORDS)] = field(default_factory=list)
+    """More words to ignore: a comma-separated list, or a file of them."""
+    keep_stop_words: Annotated[bool, Parameter(group=_WORDS)] = False
+    """Treat the language's function words like any others."""
+    pretokenized: Annotated[bool, Parameter(group=_WORDS)] = False
+    """Split at spaces and take the words as they are."""
+    normalise: Annotated[Literal["stem", "lemma", "none"], Parameter(group=_WORDS)] = "stem"
+    """How forms of one word are joined."""
+    min_df: Annotated[int | None, Parameter(group=_WORDS)] = None
+    """The fewest texts that a word must be in. The default is 2, or 1 in a small or pretokenized corpus."""
+    min_length: Annotated[int, Parameter(group=_WORDS)] = 1
+    """The fewest characters in a word."""
+    max_length: Annotated[int | None, Parameter(group=_WORDS)] = None
+    """The most characters in a word."""
+    max_clusters: Annotated[int, Parameter(group=_METHODS)] = 500
+    """gsdmm, gsdmm+: how many clusters the sampler starts with."""
+    alpha: Annotated[float, Parameter(group=_METHODS)] = 0.1
+    """gsdmm, gsdmm+: the weight of an empty cluster."""
+    beta: Annotated[float | None, Parameter(group=_METHODS)] = None
+    """gsdmm (0.1), gsdmm+ (0.01): the weight of a word that a cluster lacks."""
+    n_iter: Annotated[int, Parameter(group=_METHODS)] = 20
+    """gsdmm, gsdmm+: the number of sweeps."""
+    narrow_j: Annotated[int | None, Parameter(group=_METHODS)] = None
+    """narrow: a word in more texts than this is frequent."""
+    narrow_a: Annotated[float | None, Parameter(group=_METHODS)] = None
+    """narrow: a larger value makes fewer word pairs good."""
+    narrow_b: Annotated[int | None, Parameter(group=_METHODS)] = None
+    """narrow: the size of a group of terms."""
+    narrow_model: Annotated[Literal[1, 2, 3], Parameter(group=_METHODS)] = 1
+    """narrow: the paper's model for candidate terms."""
+    narrow_search: Annotated[Literal["genetic", "exact"], Parameter(group=_METHODS)] = "genetic"
+    """narrow: how groups of terms are found."""
+    sample_size: Annotated[int | None, Parameter(group=_RUNNING)] = None
+    """The most texts to find the clusters in (250,000, or 50,000 with --embed). Every row is still assigned."""
+
+    def parameters(self) -> dict[str, Any]:
+        """As `TextClusterer` takes them, but with the stop words still as they were typed."""
+        given = asdict(self)
+        clusters = given.pop("clusters").strip().lower()
+        del given["labels"]
+        renamed = {"random_state": given.pop("seed"), "keep_texts": not given.pop("no_texts")}
+        return {"n_clusters": int(clusters) if clusters.isdecimal() else clusters, **renamed, **given}

@@ -1,0 +1,63 @@
+"""The edit command."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from textshoal.errors import TextshoalError
+from textshoal.jobs.run import Finished, refuse_to_overwrite
+from textshoal.jobs.small_tables import read_columns
+from textshoal.model.clusterer import TextClusterer, load, themes_of
+
+
+def edit_model(
+    path: Path,
+    output: Path,
+    *,
+    names: str | None,
+    renames: Sequence[str],
+    merges: Sequence[str],
+    splits: Sequence[str],
+    k: int | None,
+) -> Finished:
+    """Names come first, so that every id in the request is one of the model as it was given."""
+    if not (names or renames or merges or splits or k is not None):
+        raise TextshoalError("There is nothing to change; give --rename, --names, --merge, --split or -k.")
+    model = load(path)
+    if output.is_dir():
+        raise TextshoalError(f"{output} is a folder; give -o the new model's file name, such as edited.shoal.")
+    new_names: dict[int | str, str] = dict(_names_in(names)) if names else {}
+    refuse_to_overwrite([path, *([Path(names)] if names and names != "-" else [])], [output])
+    for rename in renames:
+        cluster, equals, name = rename.partition("=")
+        if not equals:
+            raise TextshoalError(f'--rename takes ID=NAME, such as 3="Late delivery", not {rename!r}.')
+        new_names[_cluster(cluster)] = name.strip()
+    model.rename(new_names)
+    for merge in merges:
+        model.merge(map(_cluster, merge.split(",")))
+    for split in splits:
+        _split(model, split)
+    if k is not None:
+        model.cut(k)
+    model.save(output)
+    return Finished(themes_of(model), [output])
+
+
+def _cluster(text: str) -> int | str:
+    return int(text) if text.strip().isdecimal() else text.strip()
+
+
+def _split(model: TextClusterer, request: str) -> None:
+    cluster, _, parts = request.replace(":", "=").partition("=")
+    if parts and not parts.strip().isdecimal():
+        raise TextshoalError(f"--split takes ID or ID=PARTS, such as 3=4, not {request!r}.")
+    model.split(_cluster(cluster), int(parts or 2))
+
+
+def _names_in(file: str) -> list[tuple[int | str, str]]:
+    ids, names = read_columns(file, {"--names": ["cluster", "name"]}, {}, workbook_sheet="clusters")
+    return [
+        (_cluster(cluster), name.strip())
+        for cluster, name in zip(ids, names, strict=True)
+        if cluster.strip() and name.strip()
+    ]

@@ -1,0 +1,22 @@
+"""What a command asks for. This module is light, because `--help` imports it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Request:
+    files: list[str]
+    output: Path
+    text: list[str] = field(default_factory=list)
+    labels: str | None = None
+    weight: str | None = None
+    date: str | None = None
+    date_order: str | None = None
+    by: str | None = None
+    format: str = "csv"
+    escape: bool = True
+    scheduler: str | None = None
+    n_jobs: int | None = None
+    reading: dict[str, Any] = field(default_factory=dict)  # the fields of `tables.read.ReadOptions`

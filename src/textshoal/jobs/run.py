@@ -1,0 +1,100 @@
+"""The cluster, assign and update commands."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from textshoal.common.files import staged
+from textshoal.common.progress import log
+from textshoal.errors import TextshoalError
+from textshoal.jobs.corpus import Corpus, open_corpus
+from textshoal.jobs.reporting import report
+from textshoal.jobs.requests import Request
+from textshoal.jobs.results import ASSIGNMENTS, TABLES, write_tables
+from textshoal.model.clusterer import TextClusterer, embedder_of, load, saved_parameters, settings_of, themes_of
+from textshoal.model.fit import Scored, fit_parts
+from textshoal.model.settings import Settings
+from textshoal.model.storage import write_model
+from textshoal.model.themes import Themes
+from textshoal.model.update import assign_parts, update_parts
+from textshoal.tables.binary import arrow
+from textshoal.tables.streams import open_text
+from textshoal.text.options import TextOptions
+
+MODEL_FILE = "model.shoal"
+REPORT_FILE = "report.html"
+
+
+@dataclass(frozen=True)
+class Finished:
+    themes: Themes
+    paths: list[Path]
+
+
+def cluster_files(request: Request, parameters: dict[str, Any]) -> Finished:
+    """`parameters` are those of `TextClusterer`, but each stop word may be a list with commas, or a file."""
+    stop_words = [word for entry in parameters["stop_words"] for word in _stop_words(entry)]
+    model = TextClusterer(**parameters).set_params(stop_words=stop_words or None, n_jobs=request.n_jobs)
+    embedder = embedder_of(model)
+    settings = Settings.of(model, TextOptions.of(model), labelled=bool(request.labels), embedded=embedder is not None)
+
+    def fit(corpus: Corpus) -> Scored:
+        scored = fit_parts(corpus.workers, corpus.batches, settings, embedder)
+        findings = scored.themes.findings | {"text_columns": corpus.layout.text}
+        return replace(scored, themes=replace(scored.themes, findings=findings))
+
+    return _run(request, model, fit, None, save=True)
+
+
+def apply_model(request: Request, model_path: Path, *, update: bool, min_size: int | None = None) -> Finished:
+    model = load(model_path).set_params(n_jobs=request.n_jobs)
+    themes, settings = themes_of(model), settings_of(model)
+    settings = replace(settings, min_size=min_size or settings.min_size)
+    step = update_parts if update else assign_parts
+    return _run(
+        request, model, lambda corpus: step(corpus.workers, corpus.batches, themes, settings), model_path, save=update
+    )
+
+
+def refuse_to_overwrite(inputs: Iterable[Path], outputs: Sequence[Path]) -> None:
+    existing = [output for output in outputs if output.exists()]
+    for path in inputs:
+        if any(path.samefile(output) or output.resolve() in path.resolve().parents for output in existing):
+            raise TextshoalError(f"The input {path} would be overwritten; give -o another place.")
+
+
+def _stop_words(entry: str) -> list[str]:
+    if os.path.isfile(entry):
+        with open_text(Path(entry), entry, None) as file:
+            entry = file.read()
+    elif entry.lower().endswith((".txt", ".csv")):
+        raise TextshoalError(f"There is no file {entry}; give --stop-words a file, or words with commas between.")
+    return entry.replace(",", " ").split()
+
+
+def _run(
+    request: Request, model: TextClusterer, score: Callable[[Corpus], Scored], model_path: Path | None, *, save: bool
+) -> Finished:
+    if request.format == "parquet":
+        arrow()
+    usual_text = themes_of(model).findings.get("text_columns", []) if model_path else []
+    names = (
+        [f"{table}.{request.format}" for table in TABLES]
+        + [REPORT_FILE]
+        + [MODEL_FILE] * save
+        + [ASSIGNMENTS] * bool(request.scheduler)
+    )
+    with staged(request.output) as folder, open_corpus(request, usual_text) as corpus:
+        inputs = [source.path for source in corpus.sources] + ([model_path] if model_path else [])
+        refuse_to_overwrite(inputs, [request.output / name for name in names])
+        scored = score(corpus)
+        log.debug("Writing the results")
+        write_tables(folder, corpus, scored, request, suggest=model_path is None)
+        report(folder / REPORT_FILE, corpus, scored, model)
+        if save:
+            with (folder / MODEL_FILE).open("wb") as file:
+                write_model(file, scored.themes, saved_parameters(model))
+        paths = [request.output / name for name in names if (folder / name).exists()]
+    return Finished(scored.themes, paths)

@@ -1,0 +1,24 @@
+"""Reading a few whole columns into memory."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from textshoal.jobs.corpus import sources_of
+from textshoal.tables.cells import as_strings
+from textshoal.tables.columns import find_column
+from textshoal.tables.read import ReadOptions, read_sources
+
+
+def read_columns(
+    file: str, wanted: dict[str, list[str]], reading: dict[str, Any], workbook_sheet: str | None = None
+) -> list[list[str]]:
+    """The cells of the wanted columns, in order. They are listed under the option that an error should name."""
+    names = [(option, name) for option, own in wanted.items() for name in own]
+    options = ReadOptions(**{"sheet": workbook_sheet, **reading}, wanted=[name for _, name in names])
+    columns: list[list[str]] = [[] for _ in names]
+    with tempfile.TemporaryDirectory(prefix="textshoal-") as folder:
+        for source, chunk in read_sources(sources_of([file], Path(folder)), options):
+            for cells, (option, name) in zip(columns, names, strict=True):
+                cells += as_strings(chunk.columns[find_column(name, chunk.columns, source.name, option)])
+    return columns

@@ -1,0 +1,111 @@
+"""Themes over time and by segment."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from textshoal.common.arrays import Array
+
+MOST_SEGMENTS = 10
+MOST_MOVERS = 6
+LEAST_Z = 3.0  # standard errors; many themes are compared at once, so 2 would cry wolf
+_UNITS = (("day", 45), ("week", 370), ("month", 2200), ("year", 10**6))  # each with its longest span in days
+
+
+@dataclass(frozen=True)
+class Mover:
+    cluster: int
+    before: float
+    after: float
+
+
+@dataclass(frozen=True)
+class Timeline:
+    unit: str
+    periods: list[str]  # each one's first day
+    counts: Array  # (periods, clusters)
+    recent_from: str
+    rising: list[Mover]
+    falling: list[Mover]
+    undated: float
+
+
+@dataclass(frozen=True)
+class Segments:
+    names: list[str]
+    totals: Array
+    shares: Array  # (segments, clusters), of each segment's texts
+    unusual: Array  # 1 or -1 where a share is clearly above or below that of the other segments
+
+
+def timeline(by_day: Counter[tuple[int, int]], ids: Array) -> Timeline | None:
+    entries = [(day, cluster, count) for (day, cluster), count in by_day.items() if day and cluster >= 0]
+    if not entries:
+        return None
+    days, clusters, amounts = map(np.array, zip(*entries, strict=True))
+    unit = next(unit for unit, longest in _UNITS if np.ptp(days) <= longest)
+    starts = np.unique([_period_start(day, unit) for day in range(days.min(), days.max() + 1)])
+    counts = np.zeros((len(starts), len(ids)))
+    np.add.at(counts, (np.searchsorted(starts, days, "right") - 1, np.searchsorted(ids, clusters)), amounts)
+
+    # The recent stretch is the last periods that together hold a quarter of the texts.
+    recent = max(int(np.searchsorted(np.cumsum(counts.sum(axis=1)), 0.75 * counts.sum(), "right")), 1)
+    before, after = counts[:recent].sum(axis=0), counts[recent:].sum(axis=0)
+    z = _z_scores(after, before)
+    movers = [
+        Mover(int(ids[at]), before[at] / max(before.sum(), 1e-9), after[at] / max(after.sum(), 1e-9))
+        for at in np.argsort(-z)
+    ]
+    rising, falling = movers[: np.count_nonzero(z > LEAST_Z)], movers[::-1][: np.count_nonzero(z < -LEAST_Z)]
+    periods = [date.fromordinal(start).isoformat() for start in starts.tolist()]
+    undated = sum(count for (day, cluster), count in by_day.items() if not day and cluster >= 0)
+    return Timeline(
+        unit,
+        periods,
+        counts,
+        periods[min(recent, len(periods) - 1)],
+        rising[:MOST_MOVERS],
+        falling[:MOST_MOVERS],
+        undated,
+    )
+
+
+def segments(by_segment: Counter[tuple[str, int]], ids: Array) -> Segments | None:
+    """Values that differ only in case or spaces are one segment. The smallest are shown together."""
+    entries = [
+        (" ".join(name.split()) or "(blank)", cluster, count)
+        for (name, cluster), count in by_segment.items()
+        if cluster >= 0
+    ]
+    if not entries:
+        return None
+    totals, spellings = Counter[str](), dict[str, str]()
+    for name, _, count in sorted(entries, key=lambda entry: -entry[2]):
+        totals[spellings.setdefault(name.casefold(), name)] += count
+    names = [name for name, _ in totals.most_common(MOST_SEGMENTS)]
+    places = {name.casefold(): place for place, name in enumerate(names)}
+    names += [f"({len(totals) - len(names):,} others)"] * (len(totals) > len(names))
+    counts = np.zeros((len(names), len(ids)))
+    rows, clusters, amounts = zip(*((places.get(name.casefold(), -1), *rest) for name, *rest in entries), strict=True)
+    np.add.at(counts, (np.array(rows), np.searchsorted(ids, clusters)), amounts)
+    z = np.array([_z_scores(row, counts.sum(axis=0) - row) for row in counts])
+    sizes = counts.sum(axis=1)
+    return Segments(names, sizes, counts / np.maximum(sizes, 1e-9)[:, None], np.sign(z) * (np.abs(z) > LEAST_Z))
+
+
+def _period_start(ordinal: int, unit: str) -> int:
+    day = date.fromordinal(ordinal)
+    if unit in ("day", "week"):
+        return ordinal - day.weekday() * (unit == "week")
+    return date(day.year, day.month if unit == "month" else 1, 1).toordinal()
+
+
+def _z_scores(counts: Array, others: Array) -> Array:
+    """The two-proportion z statistic of each cluster's share in `counts` against its share in `others`."""
+    n, m = counts.sum(), others.sum()
+    if min(n, m) <= 0:
+        return np.zeros(len(counts))
+    pooled = (counts + others) / (n + m)
+    return (counts / n - others / m) / np.sqrt(np.maximum(pooled * (1 - pooled), 1e-12) * (1 / n + 1 / m))

@@ -1,0 +1,100 @@
+"""What the report needs from the rows themselves, gathered part by part."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from textshoal.common.arrays import Array, compact, inverse
+from textshoal.model.parts import Batch, Counted
+from textshoal.model.privacy import masked
+from textshoal.model.themes import Themes
+from textshoal.model.verdicts import Verdicts
+from textshoal.text.tokens import as_string
+
+MOST_TEXTS = 25_000
+MOST_POINTS = 4000
+LONGEST_TEXT = 320
+SKETCH_DIMENSIONS = 24
+MAP_TEMPERATURE = 0.07  # of a text's best score: only close rivals draw it away from its cluster
+
+
+@dataclass(frozen=True)
+class Point:
+    """A text on the map."""
+
+    text: int  # its place in `Evidence.texts`
+    anchor: Array  # the clusters' centres, averaged by how well it scores with each
+    sketch: Array  # a random projection of its own vector
+
+
+@dataclass(frozen=True)
+class Evidence:
+    texts: list[tuple[str, int, int]]  # a sample of (text, cluster, flag)
+    points: list[Point]
+    by_day: Counter[tuple[int, int]]  # rows by (day's ordinal or 0, cluster)
+    by_segment: Counter[tuple[str, int]]
+
+    def __add__(self, other: "Evidence") -> "Evidence":
+        later = [replace(point, text=point.text + len(self.texts)) for point in other.points]
+        self.by_day.update(other.by_day)
+        self.by_segment.update(other.by_segment)
+        return Evidence(self.texts + other.texts, self.points + later, self.by_day, self.by_segment)
+
+
+def gather_evidence(
+    batch: Batch,
+    counted: Counted,
+    verdicts: Verdicts,
+    days: Array | None,
+    segments: list[str] | None,
+    *,
+    themes: Themes,
+    centres: Array,
+    keep_texts: bool,
+) -> Evidence:
+    labels, mask = np.append(themes.owner, -1)[verdicts.leaf], themes.vocabulary.analyser.mask
+    share = len(labels) / max(themes.tally.flags.sum(), 1)
+    rows = np.sort(np.random.default_rng(0).permutation(len(labels))[: int(np.ceil(MOST_TEXTS * share))])
+    texts = [_shown(as_string(batch.texts[row]), mask) if keep_texts else "" for row in rows.tolist()]
+    placed = np.flatnonzero(labels[rows] >= 0)
+    placed = np.sort(np.random.default_rng(1).permutation(placed)[: int(np.ceil(MOST_POINTS * share))])
+    anchors, sketches = _positions(counted.take(rows[placed]), themes, centres)
+    if segments is not None and mask:
+        segments = [masked(segment) for segment in segments]
+    return Evidence(
+        list(zip(texts, labels[rows].tolist(), verdicts.flags[rows].tolist(), strict=True)),
+        [Point(*point) for point in zip(placed.tolist(), anchors, sketches, strict=True)],
+        _totals(None if days is None else days.tolist(), labels, batch.weights),
+        _totals(segments, labels, batch.weights),
+    )
+
+
+def clipped(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def _shown(text: str, mask: bool) -> str:
+    return clipped(masked(text) if mask else text, LONGEST_TEXT)
+
+
+def _positions(texts: Counted, themes: Themes, centres: Array) -> tuple[Array, Array]:
+    scorer = replace(themes.scorer, temperature=MAP_TEMPERATURE)
+    rows, _ = scorer.rows(texts.centred(themes.embedder))
+    scores = scorer.cluster_scores(rows, scorer.base_scores(rows), compact(themes.owner))
+    chances = scorer.probabilities(scores, inverse(scores.max(axis=1).clip(0)))
+    projection = np.random.default_rng(0).standard_normal((rows.shape[1], SKETCH_DIMENSIONS), np.float32)
+    return chances @ centres, rows @ projection
+
+
+def _totals(keys: list[Any] | None, labels: Array, weights: Array | None) -> Counter[Any]:
+    if keys is None:
+        return Counter()
+    pairs = zip(keys, labels.tolist(), strict=True)
+    if weights is None:
+        return Counter(pairs)
+    totals: Counter[Any] = Counter()
+    for pair, weight in zip(pairs, weights.tolist(), strict=True):
+        totals[pair] += weight
+    return totals

@@ -1,0 +1,74 @@
+"""The map: cluster centres by t-SNE, and each text beside them by its own vector."""
+
+import numpy as np
+
+from textshoal.common.arrays import Array
+from textshoal.common.threads import serial_blas
+from textshoal.model.groups import similarities
+from textshoal.model.themes import Themes
+from textshoal.report.evidence import Evidence
+
+LEAST_FOR_TSNE = 13
+SAME_GROUP_DISTANCE = 0.6
+
+
+def cluster_centres(themes: Themes) -> Array:
+    """(clusters, 2), scaled so that a typical centre lies 1 from its nearest neighbour."""
+    groups = np.array([cluster.group for cluster in themes.clusters])
+    with serial_blas():
+        distances = np.sqrt(np.maximum(1 - similarities(themes.sums, themes.scorer, themes.vocabulary), 0))
+        distances *= np.where(groups == groups[:, None], SAME_GROUP_DISTANCE, 1)
+        centres = _on_a_circle(groups) if len(groups) < LEAST_FOR_TSNE else _by_tsne(distances)
+    gaps = np.linalg.norm(centres - centres[:, None], axis=2) + np.diag(np.full(len(centres), np.inf))
+    return _spread(centres / max(np.median(gaps.min(axis=1)), 1e-9)) if len(centres) > 1 else centres
+
+
+def text_positions(evidence: Evidence, themes: Themes) -> Array:
+    """Each point's anchor, moved along the two directions in which its cluster's texts differ most."""
+    positions = np.array([point.anchor for point in evidence.points]).reshape(-1, 2)
+    labels = np.array([evidence.texts[point.text][1] for point in evidence.points])
+    for cluster, size in zip(themes.ids, themes.sizes, strict=True):
+        members = np.flatnonzero(labels == cluster)
+        if len(members) > 2:
+            sketches = np.array([evidence.points[member].sketch for member in members], np.float64)
+            axes = np.linalg.svd(sketches - sketches.mean(axis=0), full_matrices=False)
+            offsets = axes.U[:, :2] * np.sqrt(len(members)) * (axes.S[:2] > 1e-4)
+            positions[members] += np.tanh(offsets / 2) * 0.4 * np.clip((size / themes.sizes.mean()) ** 0.35, 0.5, 1.4)
+    return positions
+
+
+def _on_a_circle(groups: Array) -> Array:
+    """A few centres are easiest to read evenly spaced, with each group's side by side."""
+    angles = 2 * np.pi * np.argsort(np.argsort(groups, kind="stable")) / len(groups)
+    return np.column_stack([1.4 * np.sin(angles), np.cos(angles)])
+
+
+def _by_tsne(distances: Array) -> Array:
+    from sklearn.manifold import TSNE
+
+    n, method = len(distances), "exact" if len(distances) <= 120 else "barnes_hut"
+    tsne = TSNE(
+        learning_rate=n / 8,  # the usual floor of 50 throws a few points far apart
+        metric="precomputed",
+        init="random",
+        perplexity=min(25, n / 3),
+        max_iter=400,
+        method=method,
+        random_state=0,
+    )
+    return tsne.fit_transform(distances).astype(np.float64)
+
+
+def _spread(centres: Array) -> Array:
+    """Close the empty space between islands, and push apart any centres that would overlap."""
+    from scipy.spatial import KDTree
+
+    centres = centres - centres.mean(axis=0)
+    centres *= min(1, 0.55 * np.sqrt(len(centres)) / np.sqrt(np.square(centres).sum(axis=1).mean()))
+    for _ in range(60):
+        first, second = KDTree(centres).query_pairs(1.0, output_type="ndarray").T
+        apart = centres[first] - centres[second] + 1e-6
+        push = 0.3 * apart * (1 / np.linalg.norm(apart, axis=1, keepdims=True) - 1)
+        np.add.at(centres, first, push)
+        np.add.at(centres, second, -push)
+    return centres
