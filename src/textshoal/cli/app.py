@@ -1,5 +1,6 @@
 """The textshoal command. The work is imported inside each command, so that --help is quick."""
 
+import gc
 import json
 import signal
 import sys
@@ -147,4 +148,6 @@ def run(arguments: list[str]) -> int:
 def main() -> None:
     # A polite kill cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Imports and vocabularies make many objects and few cycles, so frequent collection only costs time.
+    gc.set_threshold(200_000, 20, 100)
     sys.exit(run(sys.argv[1:]))

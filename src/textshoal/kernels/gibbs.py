@@ -22,7 +22,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from textshoal.common.arrays import Array
-from textshoal.kernels.jit import helper, kernel, uint64
+from textshoal.common.jit import helper, kernel, uint64
 
 ABSENT_ENTROPY = 2.3e-9  # -p ln p of a probability clipped at 1e-10
 RESCALE_ABOVE = 1e280

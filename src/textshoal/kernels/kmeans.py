@@ -3,7 +3,7 @@
 import numpy as np
 
 from textshoal.common.arrays import Array
-from textshoal.kernels.jit import kernel, uint64
+from textshoal.common.jit import kernel, uint64
 
 TINY = np.float32(1e-12)
 MARGIN = np.float32(1e-6)  # a move must gain more than rounding error, or ties would never settle

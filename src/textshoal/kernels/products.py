@@ -3,7 +3,7 @@
 import numpy as np
 
 from textshoal.common.arrays import Array
-from textshoal.kernels.jit import kernel, uint64
+from textshoal.common.jit import kernel, uint64
 
 
 @kernel

@@ -3,7 +3,7 @@
 import numpy as np
 
 from textshoal.common.arrays import Array
-from textshoal.kernels.jit import helper, kernel
+from textshoal.common.jit import helper, kernel
 
 ACROSS_FAMILIES = 1e12
 

@@ -2,43 +2,54 @@
 
 import numpy as np
 
-from textshoal.common.arrays import Array, Matrix, membership, row_norms, sum_by_label
+from textshoal.common.arrays import Array, Matrix, row_norms, sum_by_label
 from textshoal.methods.linear import dot_rows
-from textshoal.methods.tree import cut_tree, gram_matrix
+from textshoal.methods.tree import gram_matrix
 
 JUDGES = 3000  # texts that score each cut
-TINY_CLUSTER_PENALTY = 5.0
+TINY_CLUSTER_PENALTY = 3.0
 
 
-def candidate_counts(most: int, least: int = 2) -> Array:
-    """From `least` up to `most`, in steps of about 5%."""
-    most = max(most, least)
-    return np.unique(np.round(np.geomspace(least, most, 1 + int(20 * np.log(most / least)))).astype(int))
+def candidate_counts(most: int) -> Array:
+    """From 2 up to `most`, in steps of about 5%."""
+    most = max(most, 2)
+    return np.unique(np.round(np.geomspace(2, most, 1 + int(20 * np.log(most / 2)))).astype(int))
 
 
-def best_count(counts: Array, silhouettes: Array, n_texts: int) -> int:
-    """The count with the best silhouette, marked down as clusters shrink, because a few texts always look alike."""
-    return int(counts[np.argmax(np.log(np.maximum(silhouettes, 1e-4)) - TINY_CLUSTER_PENALTY * counts / n_texts)])
+def cut_merits(joined: Matrix, words: Matrix, fine: Array, merges: Array, counts: Array) -> Array:
+    """How good each cut is, as a logarithm: mostly its silhouette in the `joined` space, and its cohesion in `words`.
 
-
-def cut_silhouettes(rows: Matrix, fine: Array, merges: Array, counts: Array) -> Array:
-    """For each cut, the mean of (a - b) / (1 - min(a, b)) over texts.
-
-    a is a text's cosine with the rest of its cluster, and b its cosine with the nearest other cluster.
+    Finer cuts always look tighter, and a few texts always look alike, so both are marked down. In a small corpus the
+    chains mistake ways of phrasing for themes, so there a cut also pays for neighbours that share words.
     """
+    own, other = _similarities(joined, fine, merges, counts)
+    silhouette = np.mean((own - other) / np.maximum(1 - np.minimum(own, other), 1e-6), axis=1)
+    cohesion, overlap = (side.mean(axis=1) for side in _similarities(words, fine, merges, counts))
+    merits = np.log(np.maximum(silhouette, 1e-4)) + 0.5 * np.log(np.maximum(cohesion, 1e-4))
+    merits -= np.interp(len(fine), [1000, 2500], [0.55, 0]) * np.log(np.maximum(overlap, 0) + 0.02)
+    return merits - 0.1 * np.log(counts) - TINY_CLUSTER_PENALTY * counts / len(fine)
+
+
+def _similarities(rows: Matrix, fine: Array, merges: Array, counts: Array) -> tuple[Array, Array]:
+    """(cuts, texts) twice: each text's cosine with the rest of its cluster, and with the nearest other cluster."""
     sums = sum_by_label(rows, fine, len(merges) + 1)
     judges = np.unique(np.linspace(0, len(fine) - 1, JUDGES).astype(int))
     dots, gram = np.ascontiguousarray(dot_rows(rows[judges], sums).T), gram_matrix(sums)
     squares, texts = np.square(row_norms(rows[judges])), np.arange(len(judges))
-    silhouettes = np.empty(len(counts))
-    for cut, count in enumerate(counts):
-        owner = cut_tree(merges, count)
-        join = membership(owner, count).T.tocsr()
-        labels, cut_dots, lengths = owner[fine[judges]], join @ dots, np.diagonal(join @ (join @ gram).T)
+    own, other = np.empty((2, len(counts), len(judges)))
+    owner, done = np.arange(len(gram)), 0
+    for cut in reversed(range(len(counts))):
+        steps = max(len(gram) - counts[cut], 0)
+        for kept, absorbed in merges[done:steps].tolist():
+            dots[kept] += dots[absorbed]
+            gram[kept] += gram[absorbed]
+            gram[:, kept] += gram[:, absorbed]
+            owner[owner == absorbed] = kept
+        done, (alive, labels) = steps, np.unique(owner, return_inverse=True)
+        labels, cut_dots, lengths = labels[fine[judges]], dots[alive], np.diagonal(gram)[alive]
         with_self = cut_dots[labels, texts]
-        own = (with_self - squares) / np.sqrt(np.maximum(lengths[labels] - 2 * with_self + squares, 1e-3))
+        own[cut] = (with_self - squares) / np.sqrt(np.maximum(lengths[labels] - 2 * with_self + squares, 1e-3))
         cut_dots /= np.sqrt(np.maximum(lengths, 1e-9), dtype=np.float32)[:, None]
         cut_dots[labels, texts] = -1
-        other = cut_dots.max(axis=0)
-        silhouettes[cut] = np.mean((own - other) / np.maximum(1 - np.minimum(own, other), 1e-6))
-    return silhouettes
+        other[cut] = cut_dots.max(axis=0)
+    return own, other

@@ -8,7 +8,7 @@ from textshoal.common.arrays import Array, Matrix, join_columns, membership, sum
 from textshoal.common.progress import Sweep, log, report_sweep
 from textshoal.common.threads import thread_map
 from textshoal.methods import agreement
-from textshoal.methods.cluster_count import best_count, candidate_counts, cut_silhouettes
+from textshoal.methods.cluster_count import candidate_counts, cut_merits
 from textshoal.methods.diffuse import find_diffuse, is_diffuse
 from textshoal.methods.linear import shared_columns
 from textshoal.methods.mixture import quick_chains
@@ -19,7 +19,8 @@ from textshoal.methods.space import Outcome, Space, memberships
 from textshoal.methods.tree import EVEN_POWER, build_tree, cut_tree, profile_gram
 
 CHAINS = 8
-RUNS = 4
+RUNS = 6
+COUNTING_TREES = 4
 MEMBERSHIP_WEIGHT = 0.55
 FINE_PER_CLUSTER = 2.5
 MOST_AUTO_CLUSTERS = 500
@@ -55,9 +56,13 @@ class _View:
         vague_power = EVEN_POWER if self.smoothed is None else EMBEDDED_POWER
         return fine, build_tree(gram, sizes, vague_power + (CRISP_POWER - vague_power) * crispness)
 
-    def cluster(self, start: Array, k: int, crispness: float, rng: np.random.Generator) -> tuple[Array, list[Sweep]]:
+    def cluster(self, start: Array, k: int, crispness: float, rng: np.random.Generator) -> Array:
         fine, merges = self.tree(start, int(np.ceil(k * FINE_PER_CLUSTER)), crispness, rng)
-        partition = Partition(self.rows, cut_tree(merges, k)[fine], k, self.space.weights)
+        return self.settle(cut_tree(merges, k)[fine], crispness, rng)[0]
+
+    def settle(self, labels: Array, crispness: float, rng: np.random.Generator) -> tuple[Array, list[Sweep]]:
+        k = labels.max() + 1
+        partition = Partition(self.rows, labels, k, self.space.weights)
         if not has_enough_to_polish(self.space, k):
             return partition.refine(10, by_gain=crispness < 0.5).labels, partition.history
         labels = partition.refine(3, by_gain=False).labels
@@ -78,10 +83,10 @@ def find_consensus(space: Space, n_clusters: int | None, rng: np.random.Generato
     log.debug("Comparing ways to make %d clusters", k)
     view = _View.of(space, _first_round(space, chains, smoothed, k, crispness, rng, n_jobs), smoothed)
     tasks = zip(chains, rng.spawn(RUNS), strict=False)
-    runs = thread_map(lambda task: view.cluster(task[0], k, crispness, task[1])[0], tasks, n_jobs)
+    runs = thread_map(lambda task: view.cluster(task[0], k, crispness, task[1]), tasks, n_jobs)
 
     view = _View.of(space, memberships(runs), smoothed)
-    labels, history = view.cluster(runs[agreement.most_typical(runs)], k, crispness, rng)
+    labels, history = view.settle(runs[agreement.most_typical(runs)], crispness, rng)
     for number, sweep in enumerate(history, 1):
         report_sweep("Refining", number, sweep)
     return Outcome(labels, runs, history, shrinkage=CRISP_SHRINKAGE * crispness)
@@ -133,7 +138,7 @@ def _choose_count(view: _View, chains: list[Array], rng: np.random.Generator, n_
     crispness = agreement.crispness(chains, natural)
 
     def score(task: tuple[Array, np.random.Generator]) -> Array:
-        return cut_silhouettes(view.rows, *view.tree(task[0], n_fine, crispness, task[1]), counts)
+        return cut_merits(view.rows, view.space.rows, *view.tree(task[0], n_fine, crispness, task[1]), counts)
 
-    silhouettes = thread_map(score, zip(chains, rng.spawn(RUNS), strict=False), n_jobs)
-    return best_count(counts, np.mean(silhouettes, axis=0), n_texts)
+    merits = thread_map(score, zip(chains, rng.spawn(COUNTING_TREES), strict=False), n_jobs)
+    return int(counts[np.argmax(np.mean(merits, axis=0))])

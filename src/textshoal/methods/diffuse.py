@@ -23,17 +23,20 @@ from textshoal.common.arrays import (
 )
 from textshoal.common.progress import Sweep, log, report_sweep
 from textshoal.common.threads import blocks, thread_map
+from textshoal.methods.agreement import shared_information
 from textshoal.methods.linear import damped, dense_by_feature, dot, inverse_document_frequency, root_centroids
 from textshoal.methods.soft import restore_lost
 from textshoal.methods.space import Outcome, Space
 
 LEAST_TEXTS = 30_000
-GIANT_SHARE = 0.4
+GIANT_SHARE = 0.25
+POOR_AGREEMENT = 0.55
 DIMENSIONS = 96
 MOST_WORDS = 20_000
 LEAST_TEXTS_PER_WORD = 4
 WORDS_PER_TEXT = 30  # longer texts are left out of the pairs, whose number grows with the square
-SWEEPS = 7
+SWEEPS = 10
+PARTS = 4
 OWN_WORDS_WEIGHT = 3.0
 LEAST_SEED = 20
 
@@ -41,7 +44,8 @@ LEAST_SEED = 20
 def is_diffuse(space: Space, chains: list[Array]) -> bool:
     if len(space) < LEAST_TEXTS or space.vectors is not None or space.counts.nnz > WORDS_PER_TEXT / 2 * len(space):
         return False
-    return all(np.bincount(labels).max() > GIANT_SHARE * len(space) for labels in chains)
+    has_giant = any(np.bincount(labels).max() > GIANT_SHARE * len(space) for labels in chains)
+    return has_giant and shared_information(chains[0], chains[1]) < POOR_AGREEMENT
 
 
 @dataclass(frozen=True)
@@ -88,9 +92,11 @@ def find_diffuse(
             table = vectors @ unit_vectors(sums @ vectors).T
             if number == SWEEPS:  # any earlier, and texts would cling to the clusters that hold their own words
                 table += OWN_WORDS_WEIGHT * root_centroids(sums).T.toarray()
-            teacher, earlier = replace(blank, table=table), labels
-            labels = restore_lost(teacher.best(rows, 1), seeds)
-            history.append(Sweep(k, int(np.sum(labels != earlier))))
+            # Until the last sweep a part of the texts, a different one each time, is enough to move the centres.
+            visited = slice(None) if number == SWEEPS else slice(number % PARTS, None, PARTS)
+            teacher, earlier, labels = replace(blank, table=table), labels, labels.copy()
+            labels[visited] = teacher.best(rows[visited], 1)
+            history.append(Sweep(k, int(np.sum(restore_lost(labels, seeds) != earlier))))
             report_sweep("Refining", number, history[-1])
         # Texts of rare words only are spread evenly, so that they distort no cluster.
         return np.where(labels < 0, np.arange(len(labels)) % k, labels), teacher, history

@@ -5,26 +5,29 @@ from dataclasses import replace
 import numpy as np
 
 from textshoal.common.arrays import Array
-from textshoal.common.threads import blocks
+from textshoal.common.threads import blocks, thread_map
 from textshoal.errors import TextshoalError
 from textshoal.model.parts import Counted
 from textshoal.model.scorer import Scorer
 
-BLOCK_ROWS = 4096
-CALIBRATION_TEXTS = 3000
+BLOCK_ROWS = 2048
+TEMPERATURE_TEXTS = 2000
+WEAKNESS_TEXTS = 50_000
 TEMPERATURES = np.geomspace(0.1, 1, 13)  # as shares of the typical best score; any lower, and most rows tie at 1
-WEAK_SHARE = 0.07
-WEAK_FIT = 0.5  # of the median fit; a corpus that fits well throughout has no weak rows
+WEAK_SHARE = 0.062
+WEAK_FIT = 0.5  # of a cluster's typical fit; a corpus that fits well throughout has no weak rows
 
 
-def best_bases(scorer: Scorer, texts: Counted, barred: Array | None = None) -> Array:
+def best_bases(scorer: Scorer, texts: Counted, barred: Array | None = None, n_jobs: int | None = 1) -> Array:
     """Each text's base: its given label, or its best score."""
-    found = [np.empty(0, np.intp)]
-    for block in blocks(len(texts), BLOCK_ROWS):
+
+    def best(block: slice) -> Array:
         scores = _scores(scorer, texts.take(block))
         if barred is not None:
             scores[:, barred] = -np.inf
-        found.append(scores.argmax(axis=1))
+        return scores.argmax(axis=1)
+
+    found = thread_map(best, blocks(len(texts), BLOCK_ROWS) or [slice(0, 0)], n_jobs)
     return np.where(texts.codes >= 0, texts.codes, np.concatenate(found))
 
 
@@ -50,23 +53,45 @@ def fill_empty_bases(scorer: Scorer, texts: Counted) -> Scorer:
     raise TextshoalError(f"The texts are too much alike to fill {scorer.n_bases} clusters; ask for fewer.")
 
 
-def calibrate(scorer: Scorer, texts: Counted, votes: Array) -> Scorer:
-    """Set the temperature at which the scorer's probabilities best predict the other runs' `votes` (runs, texts)."""
-    chosen = np.unique(np.linspace(0, len(texts) - 1, CALIBRATION_TEXTS).astype(int))
-    texts = texts.take(chosen)
+def calibrate(scorer: Scorer, texts: Counted, votes: Array, n_jobs: int | None) -> Scorer:
+    """`votes` (runs, texts) are the other runs' clusters."""
+    some = texts.take(slice(None, None, -(-len(texts) // WEAKNESS_TEXTS)))
+    bases = best_bases(scorer, some, n_jobs=n_jobs)
+    if len(np.unique(bases)) < scorer.n_bases:
+        scorer = fill_empty_bases(scorer, texts)
+        bases = best_bases(scorer, some, n_jobs=n_jobs)
+    few = slice(None, None, -(-len(texts) // TEMPERATURE_TEXTS))
+    weak_below = _weakness_limits(fits(scorer, some, bases), bases, scorer.n_bases)
+    return replace(scorer, weak_below=weak_below, temperature=_temperature(scorer, texts.take(few), votes, few))
+
+
+def fits(scorer: Scorer, texts: Counted, bases: Array) -> Array:
+    rows, coverage = scorer.rows(texts)
+    return scorer.place(rows, bases)[1] * coverage
+
+
+def _weakness_limits(fit: Array, bases: Array, n_bases: int) -> Array:
+    """One share of each base's typical fit: a tight cluster asks more of a text than a loose one does."""
+    overall = np.median(fit)
+    if overall <= 0:  # so few texts that none has anything in common with its cluster
+        return np.zeros(n_bases)
+    typical = np.maximum(
+        [np.median(fit[bases == base]) if base in bases else 0 for base in range(n_bases)], overall / 2
+    )
+    return typical * np.clip(np.quantile(fit / typical[bases], WEAK_SHARE), 0.02, WEAK_FIT)
+
+
+def _temperature(scorer: Scorer, texts: Counted, votes: Array, chosen: slice) -> float:
+    """The one at which the scorer's probabilities best predict where the other runs put the texts."""
     rows, coverage = scorer.rows(texts)
     scores = scorer.base_scores(rows)
-    fits = scorer.place(rows, scores.argmax(axis=1))[1] * coverage
-    weak_below = min(np.quantile(fits, WEAK_SHARE), WEAK_FIT * np.median(fits))
     scale = max(float(np.median(scores.max(axis=1) * coverage)), 1e-3)
 
     def likelihood(temperature: float) -> float:
         probabilities = replace(scorer, temperature=temperature).probabilities(scores, coverage)
-        return sum(np.log(probabilities[np.arange(len(chosen)), run[chosen]] + 1e-3).sum() for run in votes)
+        return sum(np.log(probabilities[np.arange(len(texts)), run[chosen]] + 1e-3).sum() for run in votes)
 
-    # A text with nothing at all in common with its cluster is weak, unless that is the rule here.
-    weak_below = max(weak_below, 1e-9) if np.median(fits) > 0 else 0.0
-    return replace(scorer, temperature=float(max(scale * TEMPERATURES, key=likelihood)), weak_below=float(weak_below))
+    return float(max(scale * TEMPERATURES, key=likelihood))
 
 
 def _scores(scorer: Scorer, texts: Counted) -> Array:

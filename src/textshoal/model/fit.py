@@ -16,7 +16,7 @@ from textshoal.common.threads import serial_blas
 from textshoal.common.workers import Handle, Workers
 from textshoal.errors import TextshoalError, TextshoalWarning
 from textshoal.methods import agreement
-from textshoal.model.calibration import calibrate, fill_empty_bases
+from textshoal.model.calibration import calibrate
 from textshoal.model.embedding import Embedder
 from textshoal.model.extend import extend_to_all_rows
 from textshoal.model.groups import group_clusters, similarities
@@ -76,7 +76,7 @@ def fit_parts(workers: Workers, batches: list[Handle], settings: Settings, embed
     if not sampling.is_whole:
         log.debug("Extending the fit from the sample to every row")
         lesson = extend_to_all_rows(workers, counted, lesson if embed_all else lesson.without_embeddings(), vocabulary)
-    scorer = workers.call(_finish, sample, lesson=lesson)
+    scorer = workers.call(_finish, sample, lesson=lesson, n_jobs=settings.n_jobs)
 
     log.debug("Assigning")
     verdicts = judge_parts(workers, counted, scorer, lesson.embedder, scorer.leaves.base)
@@ -123,9 +123,9 @@ def _length(verdicts: Verdicts) -> int:
     return len(verdicts.leaf)
 
 
-def _finish(sample: Sample, *, lesson: Lesson) -> Scorer:
+def _finish(sample: Sample, *, lesson: Lesson, n_jobs: int | None) -> Scorer:
     texts, outcome = sample.centred(lesson.embedder).texts, lesson.outcome
-    return calibrate(fill_empty_bases(lesson.scorer, texts), texts, agreement.votes(outcome.labels, outcome.runs))
+    return calibrate(lesson.scorer, texts, agreement.votes(outcome.labels, outcome.runs), n_jobs)
 
 
 def _describe(

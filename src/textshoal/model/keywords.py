@@ -7,7 +7,7 @@ import numpy as np
 
 from textshoal.common.arrays import Array, inverse, scale_rows
 from textshoal.model.scorer import Leaves
-from textshoal.text.analyser import CONTENT, PAIR
+from textshoal.text.analyser import CONTENT, FUNCTION, PAIR
 from textshoal.text.vocabulary import Vocabulary
 from textshoal.text.words import is_unspaced
 
@@ -51,7 +51,8 @@ def keywords_of(clusters: Leaves, vocabulary: Vocabulary, boost: Array | None = 
         words_shares = np.where(vocabulary.kinds[halves] == CONTENT, share_of[halves], np.inf)
         scores[(halves[:, 0] >= 0) & (inside < PHRASE_SHARE * words_shares.min(axis=1))] = 0
         scores[(halves[:, 0] >= 0) & (showable[features] < CLEAR_PHRASE)] = 0
-        best = np.argsort(-scores, kind="stable")[:CANDIDATES]
+        best = np.flatnonzero(scores >= np.sort(scores)[-CANDIDATES:][:1].sum())
+        best = best[np.argsort(-scores[best], kind="stable")[:CANDIDATES]]
         best = best[scores[best] > 0]
         keywords.append(
             _choose(dict(zip(features[best].tolist(), scores[best].tolist(), strict=True)), share_of, vocabulary)
@@ -86,8 +87,12 @@ def name_clusters(keywords: list[list[Keyword]], taken: Iterable[str] = ()) -> l
 
 def _showable(vocabulary: Vocabulary) -> Array:
     """1 for content words and phrases, less for vague ones, and 0 for the rest."""
-    words = (vocabulary.kinds == CONTENT) * np.array([*map(_clarity, vocabulary.shown)])
-    particles = np.isin(np.array(vocabulary.terms, object), PARTICLES)
+    words, particles = np.zeros((2, len(vocabulary)))
+    content = np.flatnonzero(vocabulary.kinds == CONTENT)
+    words[content] = [_clarity(vocabulary.shown[word]) for word in content.tolist()]
+    particles[
+        [number for word in PARTICLES if (number := vocabulary.word_numbers.get((FUNCTION, word))) is not None]
+    ] = 1
     first, second = vocabulary.halves.T
     return np.where(
         vocabulary.kinds == PAIR, words[first] * np.maximum(words[second], particles[second]) * (first != second), words

@@ -132,7 +132,7 @@ def _scorer(
     shrinkage = outcome.shrinkage * float(np.sum(leaves.mass @ weights)) / k
     no_steer = np.zeros((0, len(weights) + leaves.vectors.shape[1] + 1), np.float32)
     steer = no_steer if outcome.steer is None else outcome.steer
-    return Scorer(weights, kind_weights, len(space), leaves, np.ones(k), shrinkage, steer)
+    return Scorer(weights, kind_weights, len(space), leaves, np.ones(k), shrinkage, steer, np.zeros(k))
 
 
 def _without_tiny(

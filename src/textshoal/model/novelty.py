@@ -10,16 +10,15 @@ from textshoal.methods import agreement
 from textshoal.methods.consensus import find_consensus
 from textshoal.methods.linear import dot_rows
 from textshoal.methods.space import Space
-from textshoal.model.calibration import best_bases
+from textshoal.model.calibration import best_bases, fits
 from textshoal.model.embedding import Embedder
 from textshoal.model.learn import LEAVES_PER_CLUSTER, deal_leaves
-from textshoal.model.parts import Counted
 from textshoal.model.sample import Sample
 from textshoal.model.scorer import Leaves, Scorer
 from textshoal.text.vocabulary import Vocabulary
 
 POOR_FIT = 1.5  # times the fit below which a text is weak
-BETTER_FIT = 2.0  # how many times better a new cluster must fit its texts than the old ones do
+BETTER_FIT = 1.7  # how many times better a new cluster must fit its texts than the old ones do
 SAME_THEME = 0.25  # the cosine above which two new clusters are one
 ROUNDS = 3
 
@@ -36,8 +35,9 @@ def find_new_themes(
 ) -> tuple[Scorer, Array]:
     """The scorer with a base added for each new theme of `least` texts or more, and those themes' stability."""
     sample, rng = sample.centred(embedder), np.random.default_rng(seed)
-    old_fit = _fits(scorer, sample.texts, best_bases(scorer, sample.texts))
-    poor = np.flatnonzero(old_fit <= POOR_FIT * scorer.weak_below)
+    old_bases = best_bases(scorer, sample.texts)
+    old_fit = fits(scorer, sample.texts, old_bases)
+    poor = np.flatnonzero(old_fit <= POOR_FIT * scorer.weak_below[old_bases])
     if sample.repeats[poor].sum() < least:
         return scorer, np.empty(0)
     themes = np.full(len(old_fit), -1)
@@ -48,17 +48,12 @@ def find_new_themes(
         for _ in range(ROUNDS):
             wider = _with_bases(scorer, sample, themes, vocabulary, rng)
             found = best_bases(wider, sample.texts)
-            themes = _worthy(found - scorer.n_bases, _fits(wider, sample.texts, found), old_fit, sample, least, scorer)
+            themes = _worthy(found - scorer.n_bases, fits(wider, sample.texts, found), old_fit, sample, least, scorer)
         if themes.max() < 0:
             return scorer, np.empty(0)
         labels = np.where(themes[poor] < 0, themes.max() + 1, themes[poor])
         stability = agreement.stability(labels, [_unite_alike(space, run) for run in outcome.runs])
         return _with_bases(scorer, sample, themes, vocabulary, rng), np.resize(stability, themes.max() + 1)
-
-
-def _fits(scorer: Scorer, texts: Counted, bases: Array) -> Array:
-    rows, coverage = scorer.rows(texts)
-    return scorer.place(rows, bases)[1] * coverage
 
 
 def _unite_alike(space: Space, labels: Array) -> Array:
@@ -78,7 +73,7 @@ def _worthy(themes: Array, fit: Array, old_fit: Array, sample: Sample, least: in
     worthy = np.full(len(themes), -1)
     for theme in np.unique(themes[themes >= 0]):
         texts = (themes == theme) & (fit > old_fit)
-        needed = max(BETTER_FIT * np.median(old_fit[themes == theme]), POOR_FIT * scorer.weak_below)
+        needed = max(BETTER_FIT * np.median(old_fit[themes == theme]), POOR_FIT * np.median(scorer.weak_below))
         if sample.repeats[texts].sum() >= least and np.median(fit[themes == theme]) > needed:
             worthy[texts] = worthy.max() + 1
     return worthy
@@ -99,4 +94,8 @@ def _with_bases(
         np.concatenate([old.volume, new.volume]),
         np.vstack([old.vectors, new.vectors]),
     )
-    return replace(scorer, leaves=leaves, gains=np.concatenate([scorer.gains, np.ones(n_new)]))
+    gains, weak_below = (
+        np.pad(scorer.gains, (0, n_new), constant_values=1),
+        np.pad(scorer.weak_below, (0, n_new), "median"),
+    )
+    return replace(scorer, leaves=leaves, gains=gains, weak_below=weak_below)

@@ -79,8 +79,8 @@ class Scorer:
     gains: Array  # a factor on each base's score
     shrinkage: float
     steer: Array  # (the first few bases, features + dimensions + 1); it has no rows unless labels lead the scorer
+    weak_below: Array  # for each base, the fit below which a text is weak
     temperature: float = 0.02
-    weak_below: float = 0.0
 
     @property
     def n_bases(self) -> int:
@@ -115,9 +115,11 @@ class Scorer:
 
     def cluster_scores(self, rows: Matrix, base_scores: Array, owner: Array) -> Array:
         """(rows, clusters), where `owner` numbers each leaf's cluster from 0. A cluster scores as its best leaf."""
-        base_and_owner = np.unique(np.column_stack([owner, self.leaves.base]), axis=0)
-        if len(base_and_owner) == self.n_bases:
-            scores, owner = base_scores[:, base_and_owner[:, 1]], base_and_owner[:, 0]
+        if np.array_equal(owner, self.leaves.base):
+            return base_scores
+        owners, bases = np.divmod(np.unique(owner.astype(np.int64) * self.n_bases + self.leaves.base), self.n_bases)
+        if len(bases) == self.n_bases:
+            scores, owner = np.take(base_scores, bases, axis=1), owners
         else:
             columns, leaf_scales, _ = self._leaf_table
             cosines = dot(rows, columns, len(self.leaves)) * leaf_scales

@@ -29,8 +29,8 @@ FORMAT_VERSION = 1
 HEADER = "model.json"
 MOST_BYTES = 2 << 30
 MOST_HEADER_BYTES = 256 << 20
-_SCORER_NUMBERS = {"n_texts": int, "shrinkage": float, "temperature": float, "weak_below": float}
-_SCORER_ARRAYS = ("weights", "kind_weights", "gains", "steer")
+_SCORER_NUMBERS = {"n_texts": int, "shrinkage": float, "temperature": float}
+_SCORER_ARRAYS = ("weights", "kind_weights", "gains", "steer", "weak_below")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, AttributeError, RuntimeError)
 
 
@@ -150,6 +150,7 @@ def _check_consistent(themes: Themes) -> None:
         and -1 <= vocabulary.halves.min() <= vocabulary.halves.max() < n_features,
         0 <= vocabulary.kinds.min() <= vocabulary.kinds.max() <= PIECE == len(scorer.kind_weights) - 1,
         vocabulary.boilerplate.shape[1:] == (2,) and themes.tally.flags.shape == (len(FLAGS),),
+        scorer.gains.shape == scorer.weak_below.shape == (scorer.n_bases,),
         leaves.vectors.shape == (n_leaves, dimensions),
         scorer.steer.shape[1:] == (n_features + dimensions + 1,) and len(scorer.steer) <= scorer.n_bases,
         (np.diff(leaves.base) >= 0).all() and np.array_equal(np.unique(leaves.base), np.arange(scorer.n_bases)),

@@ -84,7 +84,11 @@ def judge(
             a_leaf_of[np.where(scored & (chance >= CLOSE_SECOND * confidence), rival, -1)],
             np.where(scored, confidence, given).astype(np.float32),
             fit.astype(np.float32),
-            np.where(given, ORDINARY, np.where(scored & (fit < scorer.weak_below), WEAK, part.flags)).astype(np.uint8),
+            np.where(
+                given,
+                ORDINARY,
+                np.where(scored & (fit < scorer.weak_below[scorer.leaves.base[leaf]]), WEAK, part.flags),
+            ).astype(np.uint8),
         )
 
     return Verdicts.joined(thread_map(judge_block, blocks(len(texts), BLOCK_ROWS) or [slice(0, 0)], n_jobs))

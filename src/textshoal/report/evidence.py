@@ -80,10 +80,10 @@ def _shown(text: str, mask: bool) -> str:
 
 
 def _positions(texts: Counted, themes: Themes, centres: Array) -> tuple[Array, Array]:
-    scorer = replace(themes.scorer, temperature=MAP_TEMPERATURE)
+    scorer = themes.scorer
     rows, _ = scorer.rows(texts.centred(themes.embedder))
     scores = scorer.cluster_scores(rows, scorer.base_scores(rows), compact(themes.owner))
-    chances = scorer.probabilities(scores, inverse(scores.max(axis=1).clip(0)))
+    chances = scorer.probabilities(scores, scorer.temperature * inverse(MAP_TEMPERATURE * scores.max(axis=1).clip(0)))
     projection = np.random.default_rng(0).standard_normal((rows.shape[1], SKETCH_DIMENSIONS), np.float32)
     return chances @ centres, rows @ projection
 

@@ -11,7 +11,7 @@ from textshoal.common.threads import bounded_map, stream_map, thread_count
 from textshoal.common.workers import Handle, Result, Workers
 from textshoal.errors import TextshoalError
 
-LEAST_PARTS_FOR_PROCESSES = 6  # with fewer, starting the processes costs more than they save
+LEAST_PARTS_FOR_PROCESSES = 20  # with fewer, starting the processes costs more than they save
 
 
 @dataclass(frozen=True)

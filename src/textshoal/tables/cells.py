@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import Any
 
 from textshoal.common.workers import PART_ROWS
@@ -13,6 +13,7 @@ from textshoal.errors import TextshoalError
 
 MOST_COLUMNS = 10_000
 LONGEST_CELL = 10_000_000
+ROWS_AT_A_TIME = 250
 CHUNK_CELLS = 2_000_000
 CHUNK_CHARACTERS = 40_000_000
 
@@ -70,15 +71,21 @@ def common_types(types: Iterable[dict[str, Any]]) -> dict[str, Any]:
 def chunks_of(header: Sequence[Any], rows: Iterable[Sequence[Any]], source: str) -> Iterator[Chunk]:
     """Short rows are padded, and long ones get columns of their own. There is always at least one chunk."""
     check_width(len(header), source)
-    held: list[Sequence[Any]] = []
-    most_rows, any_given = min(PART_ROWS, CHUNK_CELLS // max(len(header), 1)), False
-    for row in rows:
-        held.append(row)
-        if len(held) >= most_rows or (len(held) % 512 == 0 and _characters(held[::64]) * 64 > CHUNK_CHARACTERS):
-            yield _chunk(header, held, source)
-            held, any_given = [], True
-    if held or not any_given:
-        yield _chunk(header, held, source)
+    rows, columns, n_rows, n_characters, any_given = iter(rows), list[list[Any]](), 0, 0, False
+    # Rows become columns a few at a time: many thousands of small lists would keep the garbage collector busy.
+    while few := list(islice(rows, ROWS_AT_A_TIME)):
+        width = max(len(header), len(columns), *map(len, few))
+        check_width(width, source)
+        columns += [[""] * n_rows for _ in range(width - len(columns))]
+        for column, cells in zip_longest(columns, zip_longest(*few, fillvalue="")):
+            column.extend(cells or [""] * len(few))
+        n_rows += len(few)
+        n_characters += 25 * sum(len(cell) for row in few[::25] for cell in row if type(cell) is str)
+        if n_rows >= PART_ROWS or n_rows * width >= CHUNK_CELLS or n_characters >= CHUNK_CHARACTERS:
+            yield _chunk(header, columns, n_rows)
+            columns, n_rows, n_characters, any_given = [], 0, 0, True
+    if n_rows or not any_given:
+        yield _chunk(header, columns or [[] for _ in header], n_rows)
 
 
 def check_width(n_columns: int, source: str) -> None:
@@ -142,15 +149,8 @@ def _needs_escape(cell: str) -> bool:
     return _FORMULA.match(cell) is not None and _NUMBER.fullmatch(cell) is None
 
 
-def _characters(rows: list[Sequence[Any]]) -> int:
-    return sum(len(cell) for row in rows for cell in row if isinstance(cell, str))
-
-
-def _chunk(header: Sequence[Any], rows: list[Sequence[Any]], source: str) -> Chunk:
-    check_width(max(map(len, rows), default=0), source)
-    columns: list[Sequence[Any]] = list(zip_longest(*rows, fillvalue=""))
-    while len(columns) > len(header) and not any(cell != "" for cell in columns[-1]):
+def _chunk(header: Sequence[Any], columns: list[list[Any]], n_rows: int) -> Chunk:
+    while len(columns) > len(header) and all(cell == "" for cell in columns[-1]):
         columns.pop()
     names = column_names([*header, *[""] * (len(columns) - len(header))])
-    columns += [("",) * len(rows)] * (len(names) - len(columns))
-    return Chunk(dict(zip(names, columns, strict=True)), len(rows))
+    return Chunk(dict(zip(names, columns, strict=True)), n_rows)

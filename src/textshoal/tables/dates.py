@@ -36,7 +36,9 @@ _OTHER_MONTHS = (
 
 class _Months(parser.parserinfo):
     def __init__(self, dayfirst: bool) -> None:
-        self.MONTHS = [(*own, *others.split()) for own, others in zip(self.MONTHS, _OTHER_MONTHS, strict=True)]
+        self.MONTHS = [
+            (*own, *others.split()) for own, others in zip(parser.parserinfo.MONTHS, _OTHER_MONTHS, strict=True)
+        ]
         self.JUMP = [*parser.parserinfo.JUMP, "de", "er"]
         super().__init__(dayfirst)
 

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
 
 from textshoal.errors import TextshoalError
@@ -28,15 +29,15 @@ class _Reading:
     rows: list[list[str]]
     broken: bool
 
-    @property
+    @cached_property
     def width(self) -> int:
         return max(Counter(map(len, self.rows)).items(), key=lambda item: (item[1], item[0]), default=(1, 0))[0]
 
-    @property
+    @cached_property
     def regularity(self) -> float:
         return sum(len(row) == self.width for row in self.rows) / max(len(self.rows), 1)
 
-    @property
+    @cached_property
     def is_punctuation(self) -> bool:
         """In prose a space follows the mark."""
         later = [cell for row in self.rows for cell in row[1:] if cell]

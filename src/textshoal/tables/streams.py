@@ -6,6 +6,7 @@ import io
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import IO, cast
 
@@ -14,7 +15,8 @@ import chardet
 from textshoal.errors import TextshoalError
 from textshoal.tables.cells import LONGEST_CELL, too_long_error
 
-DETECTION_BYTES = 32 << 20
+DETECTION_BYTES = 16 << 20
+BLOCK_CHARACTERS = 1 << 18
 FREE_UNPACKED_BYTES = 256 << 20
 MOST_EXPANSION = 200
 
@@ -67,10 +69,15 @@ def open_text(path: Path, source: str, encoding: str | None) -> Iterator[IO[str]
 
 
 def lines_of(text: IO[str], source: str) -> Iterator[str]:
-    while line := text.readline(LONGEST_CELL + 1):
-        if len(line) > LONGEST_CELL:
+    """Read in blocks, so that a line without an end cannot fill the memory."""
+
+    def next_block() -> str:
+        block, rest = text.read(BLOCK_CHARACTERS), text.readline(LONGEST_CELL + 1)
+        if len(rest) + len(block) - max(block.rfind("\n"), block.rfind("\r")) > LONGEST_CELL + 3:
             raise too_long_error(source)
-        yield line
+        return block + rest
+
+    return chain.from_iterable(io.StringIO(block, newline="") for block in iter(next_block, ""))
 
 
 def _detect(data: bytes, source: str) -> str:

@@ -1,8 +1,9 @@
 """From words as written to the terms that are counted."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
+from typing import Any
 
 from textshoal.text.language import lemmas, stems
 from textshoal.text.stop_words import stop_words
@@ -12,6 +13,7 @@ from textshoal.text.words import BREAK, is_unspaced
 NORMALISATIONS = ("stem", "lemma", "none")
 CONTENT, FUNCTION, PAIR, PIECE = range(4)  # the kinds of feature
 IGNORED = -1
+MOST_REMEMBERED = 300_000
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,17 @@ class Analyser:
 
     def terms(self, forms: list[str]) -> list[tuple[int, str]]:
         """Each form's kind (CONTENT, FUNCTION or IGNORED) and term."""
+        if len(self._memo) > MOST_REMEMBERED:
+            self.__dict__["_memo"] = {}  # replaced, not cleared, because another thread may be reading it
+        memo = self._memo
+        new = [form for form in forms if form not in memo]
+        memo.update(zip(new, self._fresh_terms(new), strict=True))
+        return list(map(memo.__getitem__, forms))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def _fresh_terms(self, forms: list[str]) -> list[tuple[int, str]]:
         function, unwanted = self._function_words, self._unwanted
         limited = self.mask or self.min_length > 1 or self.max_length is not None
         return [
@@ -56,6 +69,10 @@ class Analyser:
         if self.mask and ("@" in form or sum(map(str.isdigit, form)) >= 2):
             return False
         return (len(form) >= self.min_length or is_unspaced(form)) and len(form) <= (self.max_length or len(form))
+
+    @cached_property
+    def _memo(self) -> dict[str, tuple[int, str]]:
+        return {}
 
     @cached_property
     def _function_words(self) -> frozenset[str]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import count
+from itertools import compress, count
 
 import numpy as np
 
@@ -25,8 +25,9 @@ class Census:
 
     @classmethod
     def take(cls, tokens: Tokens, analyser: Analyser) -> "Census":
-        used, ids = np.unique(tokens.ids, return_inverse=True)
-        tokens = Tokens([tokens.forms[form] for form in used.tolist()], ids.astype(np.int32), tokens.indptr)
+        used = np.bincount(tokens.ids, minlength=len(tokens.forms)) > 0
+        ids = (np.cumsum(used, dtype=np.int32) - 1)[tokens.ids]
+        tokens = Tokens(list(compress(tokens.forms, used.tolist())), ids, tokens.indptr)
         n_forms = len(tokens.forms)
         terms, first_form = analyser.terms(tokens.forms), dict[tuple[int, str], int]()
         stand_in = np.array([first_form.setdefault(term, form) for form, term in enumerate(terms)], np.int32)

@@ -58,10 +58,16 @@ def stems(words: list[str], languages: Sequence[str]) -> list[str]:
     stemmers: dict[str, Stemmer.Stemmer] = {}
     for language in filter(_has_stemmer, languages):
         stemmers.setdefault(_SCRIPTS.get(language, "LATIN"), Stemmer.Stemmer(language, 0))
-    # Short words stay whole: "ios" is no plural, and "news" has nothing to lose.
-    return [
-        stemmer.stemWord(word) if len(word) > 3 and (stemmer := stemmers.get(_script(word))) else word for word in words
-    ]
+    # Short words stay whole: "ios" is no plural.
+    stemmed, by_script = list(words), defaultdict(list)
+    for at, word in enumerate(words):
+        if len(word) > 3:
+            by_script["LATIN" if word < "\u0250" else _script(word)].append(at)
+    for script, places in by_script.items():
+        if script in stemmers:
+            for at, stem in zip(places, stemmers[script].stemWords([words[at] for at in places]), strict=True):
+                stemmed[at] = stem
+    return stemmed
 
 
 def lemmas(words: list[str], languages: Sequence[str]) -> list[str]:

@@ -46,7 +46,8 @@ def _with_words(vocabulary: Vocabulary, census: Census, min_df: int | None) -> t
     ):
         holders[term] = holders.get(term, 0) + held
         rank = (-times, len(form), form)
-        commonest[term] = min(commonest.get(term, rank), rank)
+        if rank < commonest.setdefault(term, rank):
+            commonest[term] = rank
     known = vocabulary.word_numbers
     new = sorted(term for term, held in holders.items() if held >= least and term[0] != IGNORED and term not in known)
     shown = [commonest[term][2] for term in new]

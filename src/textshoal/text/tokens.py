@@ -9,14 +9,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from textshoal.common.arrays import Array, first_of_each_kind, hash_rows, offsets, row_of_entries
+from textshoal.common.arrays import Array, hash_rows, offsets, row_of_entries
 from textshoal.errors import TextshoalError
+from textshoal.text import splitter
 from textshoal.text.words import plain_text, split_words
 
 Text: TypeAlias = str | list[str]
-
-_END = "\x00"
-_TEXTS_PER_BLOCK = 8192
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,7 @@ class Tokens:
     def distinct(self) -> Array:
         """The first text of each kind, in order. Texts are told apart by a 64-bit hash of their tokens and places."""
         places = np.arange(len(self.ids)) - np.repeat(self.indptr[:-1], np.diff(self.indptr))
-        return first_of_each_kind(hash_rows(self.ids, places, self.indptr))[0]
+        return np.sort(np.unique(hash_rows(self.ids, places, self.indptr), return_index=True)[1])
 
     def adjacent(self, gap: int = 1) -> Array:
         """The positions of the tokens that have another token of their text `gap` places later."""
@@ -77,23 +75,29 @@ def tokenise(texts: Sequence[Text], pretokenized: bool) -> Tokens:
         pieces, ids, indptr = _number_lists([text.split() if isinstance(text, str) else text for text in texts])
         return Tokens(pieces, ids, indptr)
     pieces, piece_ids, piece_indptr = _number_pieces(texts)
-    forms, form_ids, form_indptr = _number_lists(list(map(split_words, pieces)))
+    forms, form_ids, form_indptr = _number_lists(
+        [(piece,) if piece.isalnum() and piece.isascii() else split_words(piece) for piece in pieces]
+    )
     positions, token_indptr = _gather(form_indptr, piece_ids)
     return Tokens(forms, form_ids[positions], token_indptr[piece_indptr])
 
 
 def _number_pieces(texts: Sequence[Text]) -> tuple[list[str], Array, Array]:
-    # One split and one dictionary pass for a whole block keep the loop over pieces out of Python.
-    numbers: dict[str, int] = defaultdict(count().__next__)
-    numbers[_END]
-    parts = [np.empty(0, np.int32)]
-    for start in range(0, len(texts), _TEXTS_PER_BLOCK):
-        block = [plain_text(as_string(text)).replace(_END, " ") for text in texts[start : start + _TEXTS_PER_BLOCK]]
-        pieces = f" {_END} ".join([*block, ""]).split()
-        parts.append(np.fromiter(map(numbers.__getitem__, pieces), np.int32, len(pieces)))
-    ids = np.concatenate(parts)
-    ends = np.flatnonzero(ids == 0)
-    return list(numbers), ids[ids != 0], np.concatenate([[0], ends - np.arange(len(ends))])
+    """The distinct lower-case pieces between spaces, and each text's run of their numbers."""
+    strings = [text if type(text) is str else as_string(text) for text in texts]
+    strings = [
+        plain_text(text).replace("\0", " ") if "&" in text or "<" in text or "\0" in text else text for text in strings
+    ]
+    data = np.frombuffer(
+        bytearray(b"\0".join([*(text.encode(errors="replace") for text in strings), b""]).lower()), np.uint8
+    )
+    n_pieces = int(np.count_nonzero(data <= splitter.SPACE))
+    slots = np.zeros(1 << (n_pieces + n_pieces // 4).bit_length(), np.int32)
+    ids, indptr = np.empty(3 * n_pieces, np.int32), np.zeros(len(texts) + 1, np.int64)
+    distinct, starts = np.empty(len(data) + 2, np.uint8), np.zeros(n_pieces + 2, np.int64)
+    n_distinct = splitter.number_pieces(data, slots, ids, indptr, distinct, starts)
+    # The bytes were lowered only where they are ASCII.
+    return distinct[: starts[n_distinct]].tobytes().decode().lower().split(" ")[:-1], ids[: indptr[-1]], indptr
 
 
 def _number_lists(lists: Sequence[Sequence[str]]) -> tuple[list[str], Array, Array]:

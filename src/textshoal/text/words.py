@@ -35,12 +35,7 @@ def plain_text(text: str) -> str:
 
 def split_words(piece: str) -> list[str]:
     """The words of a lower-case piece, with BREAK for punctuation. URLs, e-mail addresses and mentions go."""
-    if piece.isascii():
-        if piece.isalnum():
-            return [piece]
-        if piece[:-1].isalnum() and piece[-1] in ".,;:!?)":
-            return [piece[:-1], BREAK]
-    else:
+    if not piece.isascii():
         piece = unicodedata.normalize("NFC", _INVISIBLE.sub("", piece)).translate(_PLAIN_FORMS).replace("i̇", "i")
     if "@" in piece or "://" in piece or "www." in piece:
         piece = _ADDRESS.sub(",", piece)

@@ -25,7 +25,7 @@ class _FirstCompilation(event.Listener):
     def on_start(self, compilation: event.Event) -> None:
         if not self.announced and compilation.data["dispatcher"].py_func.__module__.startswith("textshoal."):
             self.announced = True
-            log.info("Compiling the kernels for this machine. This takes some seconds, once.")
+            log.info("Compiling the kernels for this machine. Each takes a few seconds, once.")
 
     def on_end(self, compilation: event.Event) -> None:
         pass
