@@ -11,6 +11,7 @@ from textshoal.errors import TextshoalError
 from textshoal.methods.labels import encode_labels
 from textshoal.methods.linear import dense_by_feature, dot
 from textshoal.methods.partition import Partition, best_of_restarts
+from textshoal.methods.soft import restore_lost
 from textshoal.methods.validation import MatrixEstimator, check_cluster_count, check_integer, generator
 
 
@@ -72,19 +73,27 @@ class SphericalKMeans(ClusterMixin, _Centroids):
         rows = unit_rows(self._rows(X, fitting=True))
         max_iter = check_integer("max_iter", self.max_iter)
         if self.seeded:
-            self.classes_, codes = encode_labels(y, rows.shape[0])
-            self.cluster_centers_ = unit_vectors(sum_by_label(rows, codes, len(self.classes_)).toarray())
-            start = np.where(codes >= 0, codes, self._nearest(rows))
-            best = Partition(rows, start, len(self.classes_)).refine(max_iter, by_gain=False)
-        else:
-            n_clusters = check_cluster_count(self.n_clusters, rows.shape[0])
-            if n_clusters is None:
-                raise TextshoalError("k-means needs a number of clusters; ConsensusClustering can choose one.")
-            rngs = generator(self.random_state).spawn(check_integer("n_init", self.n_init))
-            best = best_of_restarts(rows, n_clusters, rngs, max_iter, self.n_jobs)
+            return self._fit_seeded(rows, y, max_iter)
+        n_clusters = check_cluster_count(self.n_clusters, rows.shape[0])
+        if n_clusters is None:
+            raise TextshoalError("k-means needs a number of clusters; ConsensusClustering can choose one.")
+        rngs = generator(self.random_state).spawn(check_integer("n_init", self.n_init))
+        best = best_of_restarts(rows, n_clusters, rngs, max_iter, self.n_jobs)
         self.labels_, self.cluster_centers_ = best.labels, unit_vectors(best.sums)
         self.objective_, self.n_iter_ = best.objective, len(best.history)
         return self
+
+    def _fit_seeded(self, rows: Matrix, y: Any, max_iter: int) -> Self:
+        """All rows move at once, as in the paper. One at a time, they would wander further from the classes."""
+        self.classes_, codes = encode_labels(y, rows.shape[0])
+        self.labels_, self.n_iter_, moved = codes, 0, True
+        while True:
+            sums = Partition(rows, self.labels_, len(self.classes_)).sums
+            self.cluster_centers_, self.objective_ = unit_vectors(sums), float(np.linalg.norm(sums, axis=1).sum())
+            if not moved or self.n_iter_ == max_iter:
+                return self
+            labels = restore_lost(self._nearest(rows), codes)
+            self.labels_, self.n_iter_, moved = labels, self.n_iter_ + 1, not np.array_equal(labels, self.labels_)
 
     def fit_predict(self, X: Any, y: Any = None) -> Array:
         return self.fit(X, y).labels_

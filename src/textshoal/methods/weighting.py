@@ -30,6 +30,7 @@ from textshoal.metrics import geometric_mean
 BASES = ("tf", "ntf", "tfidf", "ntfidf")
 EXPONENT_GRID = tuple(product((-1.0, -0.5, 0.0, 0.5, 1.0), repeat=3))
 SEARCH_FOLDS = 5
+SMALL_DEVIATION = 0.1  # as a quantile of those above zero
 
 
 @dataclass(frozen=True)
@@ -71,10 +72,10 @@ class Deviations:
         return Deviations(sd_of_all, pulled(self.acsd), pulled(self.icsd))
 
     def factors(self, exponents: tuple[float, ...]) -> Array:
-        """sd^a * acsd^b * icsd^c. A zero deviation counts as the smallest one of its kind that is above zero."""
+        """sd^a * acsd^b * icsd^c. Each deviation is first raised by a small one of its kind, so that none is zero."""
         factors = np.ones(len(self.sd))
         for values, exponent in zip((self.sd, self.acsd, self.icsd), exponents, strict=True):
-            factors *= np.maximum(values, values[values > 0].min() if values.any() else 1) ** exponent
+            factors *= (values + (np.quantile(values[values > 0], SMALL_DEVIATION) if values.any() else 1)) ** exponent
         return factors
 
 
@@ -82,7 +83,8 @@ class DistributionWeighting(OneToOneFeatureMixin, TransformerMixin, MatrixEstima
     """Turns counts into tf^tf * idf^idf * sd^sd * acsd^acsd * icsd^icsd, with the deviations learnt from labels.
 
     `y` holds None, "" or -1 for an unlabelled row. The deviations are those of `basis`: counts ("tf"), counts over
-    the text's length ("ntf"), or either times IDF. A zero deviation counts as the smallest of its kind above zero.
+    the text's length ("ntf"), or either times IDF. Each deviation is raised by the tenth percentile of those of
+    its kind that are above zero, so a zero does no harm and a word seen once or twice cannot swamp the rest.
     A word in no labelled row gets the weight 0, unless `shrinkage` is above 0: then a word in that many labelled
     rows is trusted by half, and an unseen word is treated as a typical one. `search=True` chooses sd, acsd and icsd
     from 125 combinations, by the cross-validated GM of the centroid classifier.

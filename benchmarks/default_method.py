@@ -1,0 +1,138 @@
+"""The default method's accuracy beside k-means and BERTopic. The first run embeds every corpus, which is slow."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import numpy as np
+from common import TEN, ask_rival, corpus, model_for, n_classes, print_table, run_sections, seconds
+from scipy.optimize import linear_sum_assignment
+from sklearn.cluster import KMeans
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics.cluster import contingency_matrix
+
+from textshoal import SentenceEncoder, TextClusterer, metrics
+
+SEEDS = range(3)
+TIMED = ("news_t", "stackoverflow")
+
+
+def fits(name: str, texts: list[str], k: Any, **settings: Any) -> list[TextClusterer]:
+    return [model_for(name, k, random_state=seed, **settings).fit(texts) for seed in SEEDS]
+
+
+def mean_score(truth: Any, labellings: list[Any], measure: Any = metrics.accuracy) -> float:
+    return float(np.mean([measure(truth, labels) for labels in labellings]))
+
+
+def kmeans(rows: Any, k: int) -> list[Any]:
+    return [KMeans(k, n_init=1, random_state=seed).fit_predict(rows) for seed in SEEDS]
+
+
+def confidence_gap(truth: Any, model: TextClusterer) -> float:
+    """Accuracy of the more confident half of the texts, less that of the other half."""
+    classes, clusters = (np.unique(labels, return_inverse=True)[1] for labels in (truth, model.labels_))
+    matched = np.zeros((classes.max() + 1, clusters.max() + 1), bool)
+    matched[linear_sum_assignment(contingency_matrix(classes, clusters), maximize=True)] = True
+    lower, upper = np.array_split(matched[classes, clusters][np.argsort(model.confidence_, kind="stable")], 2)
+    return float(upper.mean() - lower.mean())
+
+
+def words(arguments: Any) -> None:
+    """Words only, mean of 3 seeds"""
+
+    def rows() -> Iterator[list[Any]]:
+        for name in TEN:
+            texts, truth = map(corpus(arguments.data, name).get, ("text", "label"))
+            given, automatic = fits(name, texts, n_classes(truth)), fits(name, texts, "auto")
+            yield [
+                name,
+                mean_score(truth, kmeans(TfidfVectorizer(stop_words="english").fit_transform(texts), n_classes(truth))),
+                mean_score(truth, [model.labels_ for model in given]),
+                mean_score(truth, [model.labels_ for model in automatic]),
+                f"{np.mean([model.n_clusters_ for model in automatic]):.0f} ({n_classes(truth)})",
+                float(np.mean([metrics.ari(given[seed - 1].labels_, given[seed].labels_) for seed in SEEDS])),
+                float(np.mean([confidence_gap(truth, model) for model in given])),
+            ]
+
+    header = [
+        "",
+        "k-means on TF-IDF",
+        "textshoal",
+        "automatic k",
+        "k found (true)",
+        "ARI of two seeds",
+        "confidence gap",
+    ]
+    print_table(header, rows(), mean=True)
+
+
+def embeddings(arguments: Any) -> None:
+    """With embeddings: ACC at the true k, mean of 3 seeds"""
+
+    def rows() -> Iterator[list[Any]]:
+        for name in TEN:
+            texts, truth = map(corpus(arguments.data, name).get, ("text", "label"))
+            vectors, k = SentenceEncoder().encode(texts), n_classes(truth)
+            ours = [model.labels_ for model in fits(name, texts, k, embed=vectors)]
+            yield [name, mean_score(truth, kmeans(vectors, k)), mean_score(truth, ours)]
+
+    print_table(["", "k-means", "textshoal"], rows(), mean=True)
+
+
+def bertopic(arguments: Any) -> None:
+    """BERTopic on the same embeddings, one run: ACC, and its time to embed and fit over that of a words-only fit"""
+    if not arguments.bertopic:
+        print("Not run: give --bertopic.")
+        return
+    corpora = {name: corpus(arguments.data, name) for name in TEN}
+    with tempfile.TemporaryDirectory() as folder:
+        question = {}
+        for name, columns in corpora.items():
+            np.save(path := Path(folder, f"{name}.npy"), SentenceEncoder().encode(columns["text"]))
+            question[name] = {"texts": columns["text"], "k": n_classes(columns["label"]), "embeddings": str(path)}
+        answers = ask_rival(arguments.bertopic, "bertopic_fit.py", corpora=question)
+        ratios = dict.fromkeys(TEN, "")
+        for name in TIMED:
+            texts, k = corpora[name]["text"], question[name]["k"]
+            with mock.patch.dict(os.environ, TEXTSHOAL_CACHE=folder):  # an empty cache
+                embedding = seconds(SentenceEncoder().encode, texts)
+            ours = seconds(model_for(name, k).fit, texts, repeats=2)
+            ratios[name] = f"{(embedding + answers[name]['seconds']) / ours:.0f}×"
+    rows = ([name, metrics.accuracy(corpora[name]["label"], answers[name]["labels"]), ratios[name]] for name in TEN)
+    print_table(["", "BERTopic", "time over textshoal's"], rows, mean=True)
+
+
+def groups(arguments: Any) -> None:
+    """The coarse level with automatic k, words only, mean of 3 seeds"""
+    rows = []
+    for name, column in (("clinc150", "domain"), ("agnews", "label"), ("search_snippets", "label")):
+        texts, truth = map(corpus(arguments.data, name).get, ("text", column))
+        found = [
+            np.array([*(one.group for one in model.clusters_), -1])[model.labels_]
+            for model in fits(name, texts, "auto")
+        ]
+        count = f"{np.mean([labels.max() + 1 for labels in found]):.0f} ({n_classes(truth)})"
+        rows.append([name, count, mean_score(truth, found), mean_score(truth, found, metrics.nmi)])
+    print_table(["", "groups found (true)", "ACC", "NMI"], rows)
+
+
+def languages(arguments: Any) -> None:
+    """Other languages and survey answers: words only, true k, no language setting, mean of 3 seeds"""
+    rows = []
+    for name in ("thai_truevoice", "zh_thucnews", "de_sib200", "survey_problems"):
+        texts, truth = map(corpus(arguments.data, name).get, ("text", "label"))
+        ours = [model.labels_ for model in fits(name, texts, n_classes(truth))]
+        characters = TfidfVectorizer(analyzer="char_wb", ngram_range=(1, 4), min_df=2).fit_transform(texts)
+        rival = mean_score(truth, kmeans(characters, n_classes(truth)), metrics.nmi)
+        rows.append([name, rival, mean_score(truth, ours, metrics.nmi), mean_score(truth, ours)])
+    print_table(["", "k-means on character n-grams, NMI", "textshoal, NMI", "textshoal, ACC"], rows)
+
+
+if __name__ == "__main__":
+    run_sections(
+        __doc__, [words, embeddings, bertopic, groups, languages], bertopic="the Python of an environment with BERTopic"
+    )
