@@ -83,27 +83,37 @@ def embeddings(arguments: Any) -> None:
     print_table(["", "k-means", "textshoal"], rows(), mean=True)
 
 
-def bertopic(arguments: Any) -> None:
-    """BERTopic on the same embeddings, one run: ACC, and its time to embed and fit over that of a words-only fit"""
+def run_bertopic(arguments: Any, names: tuple[str, ...]) -> dict[str, Any]:
     if not arguments.bertopic:
         print("Not run: give --bertopic.")
-        return
-    corpora = {name: corpus(arguments.data, name) for name in TEN}
+        return {}
     with tempfile.TemporaryDirectory() as folder:
         question = {}
-        for name, columns in corpora.items():
-            np.save(path := Path(folder, f"{name}.npy"), SentenceEncoder().encode(columns["text"]))
-            question[name] = {"texts": columns["text"], "k": n_classes(columns["label"]), "embeddings": str(path)}
-        answers = ask_rival(arguments.bertopic, "bertopic_fit.py", corpora=question)
-        ratios = dict.fromkeys(TEN, "")
-        for name in TIMED:
-            texts, k = corpora[name]["text"], question[name]["k"]
-            with mock.patch.dict(os.environ, TEXTSHOAL_CACHE=folder):  # an empty cache
-                embedding = seconds(SentenceEncoder().encode, texts)
-            ours = seconds(model_for(name, k).fit, texts, repeats=2)
-            ratios[name] = f"{(embedding + answers[name]['seconds']) / ours:.0f}×"
-    rows = ([name, metrics.accuracy(corpora[name]["label"], answers[name]["labels"]), ratios[name]] for name in TEN)
-    print_table(["", "BERTopic", "time over textshoal's"], rows, mean=True)
+        for name in names:
+            texts, truth = map(corpus(arguments.data, name).get, ("text", "label"))
+            np.save(path := Path(folder, f"{name}.npy"), SentenceEncoder().encode(texts))
+            question[name] = {"texts": texts, "k": n_classes(truth), "embeddings": str(path)}
+        return ask_rival(arguments.bertopic, "bertopic_fit.py", corpora=question)
+
+
+def bertopic(arguments: Any) -> None:
+    """BERTopic on the same embeddings, one run"""
+    if answers := run_bertopic(arguments, TEN):
+        rows = (
+            [name, metrics.accuracy(corpus(arguments.data, name)["label"], answers[name]["labels"])] for name in TEN
+        )
+        print_table(["", "ACC"], rows, mean=True)
+
+
+def speed(arguments: Any) -> None:
+    """BERTopic's time to embed and fit, over that of a words-only fit"""
+    for name, answer in run_bertopic(arguments, TIMED).items():
+        texts, truth = map(corpus(arguments.data, name).get, ("text", "label"))
+        with tempfile.TemporaryDirectory() as empty, mock.patch.dict(os.environ, TEXTSHOAL_CACHE=empty):
+            embedding = seconds(SentenceEncoder().encode, texts)
+        ours = seconds(model_for(name, n_classes(truth)).fit, texts, repeats=2)
+        whole, fit_alone = (embedding + answer["seconds"]) / ours, answer["seconds"] / ours
+        print(f"{name}: {whole:.0f} times, or {fit_alone:.0f} for its fit alone.")
 
 
 def groups(arguments: Any) -> None:
@@ -134,5 +144,7 @@ def languages(arguments: Any) -> None:
 
 if __name__ == "__main__":
     run_sections(
-        __doc__, [words, embeddings, bertopic, groups, languages], bertopic="the Python of an environment with BERTopic"
+        __doc__,
+        [words, embeddings, bertopic, speed, groups, languages],
+        bertopic="the Python of an environment with BERTopic",
     )

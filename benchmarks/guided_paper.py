@@ -85,6 +85,10 @@ def main_table(arguments: Any) -> None:
             for name, own in (("plain TF-IDF", PLAIN), ("weighted", exponents)):
                 yield [f"{use}, {name}", *(score(arguments.data, title, use, own) for title in TASKS | THAI)]
             if use == "unseeded":
+                yield [
+                    "unseeded, weighted, `tf=0.5`",
+                    *(score(arguments.data, title, use, own, tf=0.5) for title in TASKS | THAI),
+                ]
                 yield ["unseeded, best of 100", *(best_of_100(arguments.data, title) for title in TASKS), "", "", ""]
             yield [f"{use}, paper" + ", best of 100" * (use == "unseeded"), *PAPER[use], "", "", ""]
 

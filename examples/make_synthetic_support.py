@@ -11,11 +11,11 @@ TOPICS: dict[str, tuple[int, list[str]]] = {
     "late delivery": (78, [
         "My parcel {still hasn't arrived|is late|never arrived} and the tracking {hasn't moved|shows nothing|is stuck}",
         "{Delivery|The delivery} was due on {Monday|Tuesday|Friday} but the courier {never came|still has my parcel}",
-        "Where is my {parcel|package}? Tracking says {delayed|in transit|out for delivery} since {last week|Sunday}",
+        "Where is my {parcel|package}? Tracking says {delayed|in transit} since {last week|Sunday}",
         "Late delivery again, the {courier|driver} {missed the slot|lost the parcel|gave no tracking number}",
     ]),
     "refund": (62, [
-        "I returned the {shoes|jacket|lamp} {two weeks|ten days|a month} ago and {have had no refund|my refund is missing}",
+        "I returned the {shoes|jacket|lamp} {two weeks|ten days|a month} ago and {got no refund|my refund is missing}",
         "When will I get my {refund|money back} for the {return|items I returned}?",
         "{Still waiting|Waiting} for a refund, you received my return {last week|on the 3rd}",
         "The refund for my return was {only partial|too low}, I want all my money back",

@@ -13,6 +13,7 @@ from cyclopts import App, CycloptsError, Parameter
 from textshoal.cli import display
 from textshoal.cli.options import Files, Fitting, OutputFolder, Reading, Shared
 from textshoal.errors import TextshoalError
+from textshoal.jobs.requests import STANDARD_INPUT
 from textshoal.version import VERSION
 
 USER_ERROR = 2
@@ -132,7 +133,11 @@ def evaluate(
 def run(arguments: list[str]) -> int:
     """The exit status."""
     try:
-        app(arguments, print_error=False, exit_on_error=False)
+        app(
+            [STANDARD_INPUT if argument == "-" else argument for argument in arguments],
+            print_error=False,
+            exit_on_error=False,
+        )
     except CycloptsError as error:
         display.error(f"{str(error).strip().rstrip('.')}; see --help.")
         return USER_ERROR

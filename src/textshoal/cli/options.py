@@ -15,7 +15,6 @@ Files = Annotated[
     str,
     Parameter(
         help='CSV, TSV, Excel, JSON, Parquet or text files, a folder, or "-" for standard input.',
-        allow_leading_hyphen=False,
     ),
 ]
 OutputFolder = Annotated[Path, Parameter(name=["--output", "-o"], help="The folder for the results.", group=_OUTPUT)]

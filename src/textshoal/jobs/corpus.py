@@ -14,15 +14,13 @@ from textshoal.common.dask_workers import DaskWorkers, connect
 from textshoal.common.progress import log
 from textshoal.common.workers import Handle, Workers
 from textshoal.errors import TextshoalError
-from textshoal.jobs.requests import Request
+from textshoal.jobs.requests import STANDARD_INPUT, Request
 from textshoal.model.parts import Batch
 from textshoal.scale.spool import SpoolWorkers
 from textshoal.tables import dates, workbook
 from textshoal.tables.cells import Chunk, as_strings, common_types
 from textshoal.tables.columns import find_column, guess_text_column, texts_of, weights_of
 from textshoal.tables.read import ReadOptions, Source, coalesced, find_sources, read_sources
-
-STANDARD_INPUT = "-"
 
 
 @dataclass(frozen=True)
@@ -82,7 +80,7 @@ def sources_of(files: Sequence[str], folder: Path) -> list[Source]:
         with ExitStack() as stack:
             stream = sys.stdin.buffer if name == STANDARD_INPUT else stack.enter_context(path.open("rb"))
             shutil.copyfileobj(stream, stack.enter_context((folder / f"input{number}").open("wb")))
-        sources.append(Source(folder / f"input{number}", "standard input" if name == STANDARD_INPUT else name))
+        sources.append(Source(folder / f"input{number}", name))
     return sources
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from textshoal.errors import TextshoalError
+from textshoal.jobs.requests import STANDARD_INPUT
 from textshoal.jobs.run import Finished, refuse_to_overwrite
 from textshoal.jobs.small_tables import read_columns
 from textshoal.model.clusterer import TextClusterer, load, themes_of
@@ -26,7 +27,7 @@ def edit_model(
     if output.is_dir():
         raise TextshoalError(f"{output} is a folder; give -o the new model's file name, such as edited.shoal.")
     new_names: dict[int | str, str] = dict(_names_in(names)) if names else {}
-    refuse_to_overwrite([path, *([Path(names)] if names and names != "-" else [])], [output])
+    refuse_to_overwrite([path, *([Path(names)] if names and names != STANDARD_INPUT else [])], [output])
     for rename in renames:
         cluster, equals, name = rename.partition("=")
         if not equals:

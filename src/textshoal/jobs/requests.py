@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+STANDARD_INPUT = "(standard input)"  # stands for "-", which the parser would take for an option
+
 
 @dataclass(frozen=True)
 class Request:

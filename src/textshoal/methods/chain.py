@@ -145,6 +145,7 @@ class Chain:
 def count_words(counts: Matrix, labels: Array, n_clusters: int) -> Matrix:
     """How often each cluster holds each word, as exact integers."""
     summed = sum_by_label(with_data(counts, counts.data.astype(np.float64)), labels, n_clusters)
+    summed.sum_duplicates()
     return sparse.csr_array(summed, dtype=np.int64)
 
 

@@ -8,6 +8,8 @@ from textshoal.methods.tree import gram_matrix
 
 JUDGES = 3000  # texts that score each cut
 TINY_CLUSTER_PENALTY = 3.0
+OVERLAP_PENALTY = 0.55
+LEAST_OVERLAP = 0.02
 
 
 def candidate_counts(most: int) -> Array:
@@ -26,7 +28,7 @@ def cut_merits(joined: Matrix, words: Matrix, fine: Array, merges: Array, counts
     silhouette = np.mean((own - other) / np.maximum(1 - np.minimum(own, other), 1e-6), axis=1)
     cohesion, overlap = (side.mean(axis=1) for side in _similarities(words, fine, merges, counts))
     merits = np.log(np.maximum(silhouette, 1e-4)) + 0.5 * np.log(np.maximum(cohesion, 1e-4))
-    merits -= np.interp(len(fine), [1000, 2500], [0.55, 0]) * np.log(np.maximum(overlap, 0) + 0.02)
+    merits -= np.interp(len(fine), [1000, 2500], [OVERLAP_PENALTY, 0]) * np.log(np.maximum(overlap, 0) + LEAST_OVERLAP)
     return merits - 0.1 * np.log(counts) - TINY_CLUSTER_PENALTY * counts / len(fine)
 
 

@@ -4,7 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from textshoal.common.arrays import Array, Matrix, join_columns, membership, sum_by_label, unit_rows
+from textshoal.common.arrays import (
+    Array,
+    Matrix,
+    join_columns,
+    membership,
+    row_norms,
+    scale_rows,
+    sum_by_label,
+    unit_rows,
+)
 from textshoal.common.progress import Sweep, log, report_sweep
 from textshoal.common.threads import thread_map
 from textshoal.methods import agreement
@@ -95,7 +104,9 @@ def find_consensus(space: Space, n_clusters: int | None, rng: np.random.Generato
 def for_fitting(space: Space, n_clusters: int | None) -> Space:
     """The texts without the features that only one of them has."""
     most = DENSE_CELLS // max(int(FINE_PER_CLUSTER * (n_clusters or 0)), MOST_AUTO_CLUSTERS)
-    return replace(space, rows=unit_rows(shared_columns(space.rows, most)))
+    rows = shared_columns(space.rows, most)
+    # A text with only a scrap left is not stretched to full length, or that scrap would decide where it goes.
+    return replace(space, rows=scale_rows(rows, 1 / np.maximum(row_norms(rows), 0.5)))
 
 
 def smoothed_vectors(space: Space, chains: list[Array], n_clusters: int, n_jobs: int | None) -> Array | None:
@@ -141,4 +152,6 @@ def _choose_count(view: _View, chains: list[Array], rng: np.random.Generator, n_
         return cut_merits(view.rows, view.space.rows, *view.tree(task[0], n_fine, crispness, task[1]), counts)
 
     merits = thread_map(score, zip(chains, rng.spawn(COUNTING_TREES), strict=False), n_jobs)
-    return int(counts[np.argmax(np.mean(merits, axis=0))])
+    # Given enough texts, polishing tells apart some vague themes that the tree still lumps together.
+    allowance = 1 + 0.15 * (1 - crispness) * (n_texts > 2500)
+    return int(counts[np.argmax(np.mean(merits, axis=0))] * allowance)

@@ -77,9 +77,7 @@ def read_rows(
         delimiter, sample[0] = delimiter or declared[1], "\n"
     reading = _best_reading(sample, source, delimiter, quotes, wanted)
     # Some programs end a line with CR CR LF, which is no blank row.
-    doubled = len(sample) > 3 and all(
-        line == "\r\n" and above.endswith("\r") for above, line in zip(sample[:20:2], sample[1:20:2], strict=False)
-    )
+    doubled = 0 < sample.count("\r\n") >= sum(line.endswith("\r") for line in sample) - 1 > 0
     reader, blanks, line = _reader(chain(sample, lines), reading.delimiter, reading.quoted), 0, 0
     try:
         for row in reader:

@@ -53,7 +53,8 @@ def check_gzip(path: Path, source: str) -> None:
 def open_text(path: Path, source: str, encoding: str | None) -> Iterator[IO[str]]:
     """Decoded strictly, so that a wrong guess is an error. Line ends are left as they are."""
     with open_bytes(path, source) as file:
-        encoding = encoding or _detect(file.read(DETECTION_BYTES), source)
+        data = b"" if encoding else file.read(DETECTION_BYTES)
+        encoding = encoding or chardet.detect(data, max_bytes=DETECTION_BYTES)["encoding"] or "utf-8"
         file.seek(0)
         try:
             name = codecs.lookup(encoding).name
@@ -64,7 +65,7 @@ def open_text(path: Path, source: str, encoding: str | None) -> Iterator[IO[str]
             yield text
         except UnicodeError as error:
             raise TextshoalError(
-                f"{source} is not all in the encoding {encoding}; name the right one with --encoding, such as cp1252."
+                f"{source} is not all {encoding} text; name the right encoding with --encoding, such as cp1252."
             ) from error
 
 
@@ -78,10 +79,3 @@ def lines_of(text: IO[str], source: str) -> Iterator[str]:
         return block + rest
 
     return chain.from_iterable(io.StringIO(block, newline="") for block in iter(next_block, ""))
-
-
-def _detect(data: bytes, source: str) -> str:
-    encoding = chardet.detect(data, max_bytes=len(data))["encoding"] if data else "utf-8"
-    if encoding is None:
-        raise TextshoalError(f"{source} is not text; give CSV, Excel, JSON, Parquet or plain text, or set --encoding.")
-    return encoding

@@ -1,0 +1,67 @@
+import csv
+import gzip
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from textshoal.cli.app import run
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=60, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+DATA = Path(os.environ.get("TEXTSHOAL_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_embedding_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TEXTSHOAL_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """Gives the named columns of a public corpus."""
+
+    def columns(name, *names):
+        if not (DATA / f"{name}.csv.gz").exists():
+            pytest.skip(f"needs the corpus {name}.csv.gz; set TEXTSHOAL_DATA to its folder")
+        csv.field_size_limit(10**7)
+        with gzip.open(DATA / f"{name}.csv.gz", "rt", encoding="utf-8", newline="") as file:
+            rows = list(csv.DictReader(file))
+        return [[row[column] for row in rows] for column in names or ("text", "label")]
+
+    return columns
+
+
+@dataclass
+class Run:
+    status: int
+    out: str
+    err: str
+
+    def refuses(self, *words):
+        """A user's mistake: status 2, and one line that holds these words."""
+        errors = [line for line in self.err.splitlines() if line.startswith("Error: ")]
+        return (
+            self.status == 2
+            and len(errors) == 1
+            and self.err.endswith(f"{errors[0]}\n")
+            and all(word in errors[0] for word in words)
+        )
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    """Runs textshoal in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments):
+        capsys.readouterr()
+        return Run(run([str(argument) for argument in arguments]), *capsys.readouterr())
+
+    return call

@@ -1,0 +1,104 @@
+"""Embeddings: the real model, arrays and encoders."""
+
+import sys
+
+import numpy as np
+import pytest
+from synthetic import planted
+
+from textshoal import SentenceEncoder, TextClusterer, TextshoalError, TextshoalWarning, load
+from textshoal.metrics import accuracy
+from textshoal.text import embeddings
+
+ANIMALS = [
+    "my puppy barks",
+    "the kitten sleeps",
+    "a hamster nibbles",
+    "our rabbit hops",
+    "that pony gallops",
+    "his dog growls",
+]
+MONEY = [
+    "mortgage rates rose",
+    "the loan was refused",
+    "bank fees doubled",
+    "taxes are due",
+    "credit is costly",
+    "debt keeps growing",
+]
+
+
+@pytest.fixture(scope="module")
+def encoder():
+    try:
+        SentenceEncoder().encode(["hello"])
+    except TextshoalError as error:
+        pytest.skip(f"needs the embedding model: {error}")
+    return SentenceEncoder()
+
+
+def test_the_real_model_joins_texts_that_share_no_word(encoder, tmp_path):
+    model = TextClusterer(2, embed=True).fit([*ANIMALS, *MONEY, ""])
+    assert accuracy([0] * 6 + [1] * 6 + [2], model.labels_) == 1
+    model.save(tmp_path / "m.shoal")
+    assert load(tmp_path / "m.shoal").predict(["terriers", "overdraft"]).tolist() == model.labels_[[0, 6]].tolist()
+
+
+def test_vectors_are_cached_and_ignore_their_batch(encoder, monkeypatch, tmp_path):
+    together = encoder.encode(MONEY)
+    monkeypatch.setenv("TEXTSHOAL_CACHE", str(tmp_path))
+    alone = np.vstack([encoder.encode([text]) for text in MONEY])
+    np.testing.assert_allclose(alone, together, atol=1e-6)
+    monkeypatch.delattr(embeddings._Network, "embed")
+    assert (encoder.encode(MONEY) == alone).all()
+
+
+def test_a_folder_works_and_another_language_brings_a_warning(encoder):
+    folder = str(embeddings._download(embeddings.DEFAULT_MODEL))
+    with pytest.warns(TextshoalWarning, match="is for English"):
+        TextClusterer(2, embed_model=folder).fit(["银行卡丢了", "银行卡被偷了", "退款太慢", "退款没收到"])
+
+
+class ByLength:
+    def encode(self, texts):
+        return np.array([[1.0, 0.0] if len(text) % 2 else [0.0, 1.0] for text in texts])
+
+
+def test_an_array_or_an_encoder_of_ones_own(tmp_path):
+    texts = [f"word{'x' * number}" for number in range(16)]
+    vectors = ByLength().encode(texts)
+    for embed in (vectors, ByLength()):
+        model = TextClusterer(2, embed=embed, pretokenized=True).fit(texts)
+        assert accuracy(vectors[:, 0], model.labels_) == 1
+        model.save(tmp_path / "m.shoal")
+        assert (load(tmp_path / "m.shoal", embed=ByLength()).predict(texts) == model.labels_).all()
+        assert (load(tmp_path / "m.shoal").predict(texts, embeddings=vectors) == model.labels_).all()
+    with pytest.raises(TextshoalError, match="embeddings="):
+        load(tmp_path / "m.shoal").predict(texts)
+    with pytest.raises(TextshoalError, match="one row for each"):
+        TextClusterer(embed=vectors[1:]).fit(texts)
+
+
+def test_a_large_corpus_embeds_only_its_sample():
+    texts, truth = planted(200)
+    seen = []
+
+    class Counting:
+        def encode(self, given):
+            seen.extend(given)
+            return np.eye(5)[[sorted(set(truth)).index(truth[texts.index(text)]) for text in given]]
+
+    model = TextClusterer(5, embed=Counting(), sample_size=200).fit(texts)
+    assert accuracy(truth, model.predict(texts)) == 1
+    assert 100 < len(seen) < 300
+
+
+def test_messages_say_what_to_do(monkeypatch, tmp_path):
+    with pytest.raises(TextshoalError, match=r"lacks model\.onnx"):
+        SentenceEncoder(str(tmp_path)).encode(["a"])
+    monkeypatch.setattr("huggingface_hub.snapshot_download", lambda *_, **__: (_ for _ in ()).throw(OSError("offline")))
+    with pytest.raises(TextshoalError, match="--embed-model a folder"):
+        SentenceEncoder("some/model").encode(["a"])
+    monkeypatch.setitem(sys.modules, "huggingface_hub", None)
+    with pytest.raises(TextshoalError, match='"embed" extra'):
+        SentenceEncoder("some/model").encode(["a"])

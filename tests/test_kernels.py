@@ -1,0 +1,108 @@
+"""The other kernels against plain NumPy."""
+
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+from scipy.special import softmax
+
+from textshoal.common.arrays import unit_rows
+from textshoal.kernels.products import best_in_range
+from textshoal.kernels.soft import soft_sweep
+from textshoal.methods.linear import by_feature, dense_by_feature, dot, kernel_arrays, top
+from textshoal.methods.partition import Partition
+from textshoal.methods.tree import build_tree
+from textshoal.text.tokens import tokenise
+from textshoal.text.words import BREAK, split_words
+
+
+def random_rows(n, seed=0):
+    return unit_rows(sparse.random_array((n, 20), density=0.5, format="csr", dtype=np.float32, rng=seed))
+
+
+def test_products_and_their_best_entries():
+    left, right = random_rows(9), random_rows(7, 1)
+    expected = left.toarray() @ right.toarray().T
+    np.testing.assert_allclose(dot(left, by_feature(right), 7), expected, atol=1e-6)
+    np.testing.assert_allclose(dot(left, dense_by_feature(right.toarray().T), 7), expected, atol=1e-6)
+    assert (top(expected, 3)[0] == np.argsort(-expected, axis=1)[:, :3]).all()
+
+
+def test_best_in_range():
+    left, right, rng = random_rows(30), random_rows(40, 1), np.random.default_rng(0)
+    right.data *= rng.choice([-1, 1], right.nnz)
+    starts, scales = rng.integers(35, size=30), rng.random(40).astype(np.float32)
+    best, overlaps = np.empty(30, np.int32), np.empty(30)
+    best_in_range(kernel_arrays(left), by_feature(right), starts, starts + 5, scales, best, overlaps)
+    for x, start, choice, overlap in zip(left.toarray(), starts, best, overlaps, strict=True):
+        columns = right.toarray()[start : start + 5]
+        total = columns.sum(axis=0)
+        assert choice == start + np.argmax(columns @ x * scales[start : start + 5])
+        assert overlap == pytest.approx(x @ (np.sign(total) * np.maximum(abs(total) - abs(x), 0)), abs=1e-5)
+
+
+@pytest.mark.parametrize("by_gain", [True, False])
+def test_kmeans_sweep(by_gain):
+    rows, labels = random_rows(40), np.arange(40) % 4
+    found = Partition(rows, labels, 4).refine(1, by_gain=by_gain)
+    dense = rows.toarray()
+    for row, x in enumerate(dense):
+        labels[row] = -1
+        sums = np.array([dense[labels == cluster].sum(axis=0) for cluster in range(4)])
+        lengths = np.linalg.norm(sums, axis=1)
+        labels[row] = np.argmax(np.linalg.norm(sums + x, axis=1) - lengths if by_gain else sums @ x / lengths)
+    assert (found.labels == labels).all()
+    assert found.objective == pytest.approx(
+        sum(np.linalg.norm(dense[labels == cluster].sum(axis=0)) for cluster in range(4))
+    )
+
+
+def test_soft_sweep():
+    rows, rng = random_rows(30), np.random.default_rng(0)
+    dense, weights = rows.toarray(), rng.uniform(1, 2, 30).astype(np.float32)
+    held, bonus = np.eye(5)[np.arange(30) % 5], rng.uniform(0, 0.05, (30, 5)).astype(np.float32)
+    sums = (held * weights[:, None]).T @ dense
+    labels, shares = (
+        np.repeat(held.argmax(axis=1)[:, None], 3, axis=1).astype(np.int32),
+        np.tile(np.float32([1, 0, 0]), (30, 1)),
+    )
+    roots = np.ascontiguousarray(np.sqrt(sums.T), np.float32)
+    soft_sweep(kernel_arrays(rows), np.arange(30), weights, labels, shares, roots, sums.sum(axis=1), 0.5, 0.3, bonus)
+    for row, x in enumerate(dense):
+        held[row] = 0
+        sums = (held * weights[:, None]).T @ dense
+        scores = np.sqrt(sums) @ x / np.sqrt(sums.sum(axis=1) + 0.5) + bonus[row]
+        best = np.argsort(-scores)[:3]
+        held[row, best] = softmax(scores[best] / scores.max() / 0.3)
+    np.testing.assert_allclose(shares, np.take_along_axis(held, labels, axis=1), atol=1e-3)
+
+
+@pytest.mark.parametrize("power", [0, 0.6])
+def test_merge_tree(power):
+    sums, sizes = random_rows(12).toarray().astype(float), np.arange(1.0, 13)
+    merges, alive = build_tree(sums @ sums.T, sizes, power), list(range(12))
+
+    def cost(pair):
+        a, b = pair
+        cosine = sums[a] @ sums[b] / np.linalg.norm(sums[a]) / np.linalg.norm(sums[b])
+        return (1 - cosine) * (sizes[a] * sizes[b] / (sizes[a] + sizes[b])) ** power
+
+    for kept, absorbed in merges:
+        assert (kept, absorbed) == min(itertools.combinations(alive, 2), key=cost)
+        sums[kept] += sums[absorbed]
+        sizes[kept] += sizes[absorbed]
+        alive.remove(absorbed)
+
+
+@given(st.lists(st.text('abAB1é猫 \t\n.,("!-', max_size=25), max_size=8))
+def test_the_splitter_agrees_with_splitting_each_text(texts):
+    def squeezed(words):
+        return [word for before, word in zip([None, *words], words, strict=False) if not before == word == BREAK]
+
+    tokens = tokenise(texts, pretokenized=False)
+    for text, start, end in zip(texts, tokens.indptr[:-1], tokens.indptr[1:], strict=True):
+        expected = [word for piece in text.lower().split() for word in split_words(piece)]
+        assert squeezed([tokens.forms[at] for at in tokens.ids[start:end]]) == squeezed(expected)

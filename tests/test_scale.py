@@ -1,0 +1,112 @@
+"""Streaming on one machine, and a real Dask cluster on loopback."""
+
+import logging
+import socket
+from pathlib import Path
+
+import dask.bag
+import numpy as np
+import psutil
+import pytest
+from distributed import Client, LocalCluster
+from synthetic import GARDEN, about, column, planted, planted_file, read_csv, write_csv
+
+from textshoal import TextClusterer, load
+from textshoal.common import dask_workers
+from textshoal.metrics import accuracy, nmi
+
+TEXTS, TRUTH = planted(400)
+
+
+@pytest.mark.parametrize("method", ["consensus", "gsdmm", "gsdmm+"])
+@pytest.mark.parametrize("processes", [False, True])
+def test_a_streamed_and_sampled_fit_assigns_every_row(command, monkeypatch, method, processes):
+    monkeypatch.setattr("textshoal.tables.cells.PART_ROWS", 250)
+    monkeypatch.setattr("textshoal.scale.spool.LEAST_PARTS_FOR_PROCESSES", 2 if processes else 99)
+    said = command(
+        "cluster",
+        planted_file("in.csv", 400),
+        "--method",
+        method,
+        "-k",
+        5,
+        "--sample-size",
+        300,
+        "--jobs",
+        2,
+        "-o",
+        "out",
+    ).err
+    labels = [*map(int, column("out/assignments.csv", "cluster"))]
+    assert "found in a sample" in said
+    assert column("out/assignments.csv", "text") == TEXTS
+    assert accuracy(TRUTH, labels) == 1
+    assert load("out/model.shoal").predict(TEXTS).tolist() == labels
+    assert column("out/clusters.csv", "size") == ["400"] * 5
+    write_csv("new.csv", [["text"], *([text] for text in TEXTS[:600] + about(GARDEN, 30))])
+    assert "New clusters: 1" in command("update", "out/model.shoal", "new.csv", "-o", "next").err
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, Client(cluster) as client:
+        yield client
+
+
+def partitioned(texts):
+    Path("parts").mkdir()
+    for number, rows in enumerate(np.array_split(np.arange(len(texts)), 4)):
+        write_csv(f"parts/{number}.csv", [("id", "text"), *((row, texts[row]) for row in rows)])
+    return "parts"
+
+
+def output_rows():
+    return [row for path in sorted(Path("out/assignments").iterdir()) for row in read_csv(path)]
+
+
+@pytest.mark.parametrize("method", ["consensus", "gsdmm", "gsdmm+"])
+def test_workers_match_one_machine(command, client, corpus, method):
+    texts, truth = corpus("news_t")
+    options = ("-k", 152, "--method", method, "--pretokenized", "--sample-size", 8000)
+    assert (
+        command("cluster", partitioned(texts), *options, "--scheduler", client.scheduler.address, "-o", "out").status
+        == 0
+    )
+    rows = output_rows()
+    assert [int(row["id"]) for row in rows] == list(range(len(texts)))
+    alone = TextClusterer(152, method, pretokenized=True).fit(texts).labels_
+    assert nmi(truth, [row["cluster"] for row in rows]) == pytest.approx(nmi(truth, alone), abs=0.02)
+    assert load("out/model.shoal").predict(texts).tolist() == [int(row["cluster"]) for row in rows]
+
+
+def test_a_dask_collection_from_python(client):
+    model = TextClusterer(5).fit(dask.bag.from_sequence(TEXTS, npartitions=3))
+    assert accuracy(TRUTH, model.labels_) == 1
+    assert (model.predict(dask.bag.from_sequence(TEXTS, npartitions=2)) == model.labels_).all()
+
+
+def test_the_job_survives_a_killed_worker(command, client, monkeypatch):
+    gather, killed = dask_workers.DaskWorkers.gather, []
+
+    def kill_then_gather(self, *arguments, **shared):
+        address = max(self.client.has_what().items(), key=lambda item: len(item[1]))[0]
+        killed.append(psutil.Process(client.run(lambda: psutil.Process().pid, workers=[address])[address]))
+        killed[0].kill()
+        return gather(self, *arguments, **shared)
+
+    monkeypatch.setattr(dask_workers.DaskWorkers, "gather", kill_then_gather)
+    assert command("cluster", partitioned(TEXTS), "--scheduler", client.scheduler.address, "-o", "out").status == 0
+    assert not killed[0].is_running()
+    assert [row["text"] for row in output_rows()] == TEXTS
+    assert accuracy(TRUTH, [row["cluster"] for row in output_rows()]) == 1
+
+
+def test_an_unreachable_scheduler(command, monkeypatch):
+    monkeypatch.setattr(dask_workers, "CONNECT_SECONDS", 1)
+    with socket.socket() as reserved:  # bound but not listening, so nothing else can answer there
+        reserved.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
+        assert command("cluster", planted_file("in.csv"), "--scheduler", address, "-o", "out").refuses(
+            "No Dask scheduler"
+        )

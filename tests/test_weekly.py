@@ -1,0 +1,159 @@
+"""Next week's texts: predicting, updating, editing and the model file."""
+
+import copy
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from synthetic import GARDEN, about, column, planted, planted_file, read_csv, write_csv
+
+from textshoal import TextClusterer, TextshoalError, load
+from textshoal.metrics import accuracy
+from textshoal.model import storage
+
+TEXTS, TRUTH = planted()
+LATER = planted(seed=1)[0]
+DATA = Path(__file__).parent / "data"
+pytestmark = pytest.mark.filterwarnings("ignore:One cluster holds")
+
+
+@pytest.fixture(params=["consensus", "gsdmm", "gsdmm+", "narrow", "guided"])
+def model(request):
+    return TextClusterer(5, request.param).fit(TEXTS, TRUTH[:25] + [None] * 175 if request.param == "guided" else None)
+
+
+def saved(model, folder):
+    model.save(folder / "m.shoal")
+    return load(folder / "m.shoal")
+
+
+def test_a_text_does_not_depend_on_its_batch(model):
+    texts = [f"{first} {second.split()[-1]}" for first, second in zip(LATER, TEXTS, strict=True)]
+    batch, singly = model.assign(texts), [model.assign([text]) for text in texts]
+    assert batch.labels.tolist() == [one.labels[0] for one in singly] == model.predict(texts[::-1])[::-1].tolist()
+    assert batch.confidence.tolist() == [one.confidence[0] for one in singly]
+    assert len(model.predict([])) == len(model.assign([])) == 0
+
+
+def test_a_saved_model_is_the_same_model(model, tmp_path):
+    loaded = saved(model, tmp_path)
+    assert (loaded.predict(TEXTS) == model.labels_).all()
+    assert (loaded.clusters_, loaded.get_params(), loaded.history_) == (
+        model.clusters_,
+        model.get_params(),
+        model.history_,
+    )
+
+
+def test_probabilities_and_flags(model):
+    texts = ["lost card", "zzz qqq", "the tulip and the compost in my greenhouse need a lawn update"]
+    probabilities, rows = model.predict_proba(texts), model.assign(texts)
+    np.testing.assert_allclose(probabilities.sum(axis=1), 1)
+    assert probabilities[0, rows.labels[0]] == pytest.approx(rows.confidence[0], abs=1e-5)
+    assert rows.flags[1:].tolist() == ["no_known_words", "weak"]
+
+
+def test_an_update_keeps_the_old_and_adds_one_cluster(model, tmp_path):
+    model = saved(model.rename({1: "Mine"}), tmp_path)
+    names, before = [one.name for one in model.clusters_], model.predict(LATER)
+    model = saved(model.partial_fit(LATER + about(GARDEN, 30)), tmp_path)
+    assert [one.name for one in model.clusters_[:-1]] == names
+    assert model.new_clusters_ == [5]
+    assert model.predict(about(GARDEN, 5, seed=9)).tolist() == [5] * 5
+    assert np.mean(model.predict(LATER) == before) > 0.9
+    assert sum(one.size for one in model.clusters_) == 430
+    assert model.partial_fit(LATER + about(GARDEN, 2)).new_clusters_ == []
+
+
+def test_edits_survive_saving_and_ids_are_never_reused(model, tmp_path):
+    before = model.labels_.copy()
+    model.rename({3: "Both"}).merge(["Both", 4])
+    assert (model.labels_ == np.where(before == 4, 3, before)).all()
+    model.split(0)
+    assert [one.cluster for one in model.clusters_] == [0, 1, 2, 3, 5]
+    assert set(model.labels_[before == 0]) == {0, 5}
+    loaded = saved(model, tmp_path)
+    assert loaded.clusters_ == model.clusters_
+    assert (loaded.predict(TEXTS) == model.labels_).all()
+    assert (np.array([0, 1, 2, 3, 5])[loaded.predict_proba(TEXTS).argmax(axis=1)] == model.labels_).all()
+
+
+def test_cutting_and_splitting_find_the_subjects_inside():
+    model = TextClusterer(3).fit(TEXTS)
+    assert accuracy(TRUTH, copy.deepcopy(model).cut(5).labels_) > 0.95
+    assert [len(set(copy.deepcopy(model).cut(k).predict(TEXTS))) for k in (1, 2, 20)] == [1, 2, 20]
+    for edit, words in (
+        (lambda: model.cut(999), "at most"),
+        (lambda: model.merge([0, 9]), "no single cluster"),
+        (lambda: model.rename({0: " "}), "blank"),
+    ):
+        with pytest.raises(TextshoalError, match=words):
+            edit()
+
+
+def test_the_commands_from_week_to_week(command):
+    command("cluster", planted_file("one.csv", 40), "-o", "one")
+    table = read_csv("one/clusters.csv")
+    write_csv("named.csv", [("cluster", "name"), *((row["cluster"], f"=Theme {row['cluster']}") for row in table)])
+    assert (
+        command(
+            "edit", "one/model.shoal", "-o", "m.shoal", "--names", "named.csv", "--rename", "2=Two", "--merge", "2,4"
+        ).status
+        == 0
+    )
+    write_csv("two.csv", [["text"], *([text] for text in LATER + about(GARDEN, 30))])
+    before = Path("m.shoal").read_bytes()
+    command("assign", "m.shoal", "two.csv", "-o", "assigned")
+    assert set(column("assigned/assignments.csv", "cluster_name")) == {"'=Theme 0", "'=Theme 1", "Two", "'=Theme 3", ""}
+    assert "New clusters: 1" in command("update", "m.shoal", "two.csv", "-o", "two").err
+    assert column("two/clusters.csv", "status") == ["grew"] * 4 + ["new"]
+    assert column("two/assignments.csv", "cluster")[-30:] == ["5"] * 30
+    assert Path("m.shoal").read_bytes() == before
+    assert command("update", "two/model.shoal", "two.csv", "-o", "two").refuses("overwritten")
+    assert command("edit", "m.shoal", "-o", "m.shoal", "-k", 2).refuses("overwritten")
+
+
+@pytest.mark.parametrize("version", range(1, storage.FORMAT_VERSION + 1))
+def test_a_file_of_each_format_version_opens_whole(version):
+    model, expected = load(DATA / f"format-{version}.shoal"), json.loads((DATA / f"format-{version}.json").read_text())
+    assert [[one.cluster, one.name, one.size, one.examples] for one in model.clusters_] == expected["clusters"]
+    assert model.predict(expected["texts"]).tolist() == expected["labels"]
+    assert model.partial_fit(about(GARDEN, 30)).new_clusters_ == [expected["next_id"]]
+
+
+def npy(array):
+    np.save(buffer := io.BytesIO(), array)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("member", "change", "words"),
+    [
+        ("model.json", lambda old: old.replace(b'"format_version": 1', b'"format_version": 99'), "upgrade"),
+        ("model.json", lambda old: b"[]", "damaged"),
+        ("weights.npy", lambda old: npy(np.ones(3, np.float32)), "damaged"),
+        ("mass_indices.npy", lambda old: npy(np.load(io.BytesIO(old)) + 10**6), "damaged"),
+        ("gains.npy", lambda old: npy(np.array([{}], object)), "damaged"),
+    ],
+)
+def test_a_tampered_file_is_refused(tmp_path, member, change, words):
+    with zipfile.ZipFile(DATA / "format-1.shoal") as source, zipfile.ZipFile(tmp_path / "m.shoal", "w") as target:
+        for name in source.namelist():
+            target.writestr(name, change(source.read(name)) if name == member else source.read(name))
+    with pytest.raises(TextshoalError, match=words):
+        load(tmp_path / "m.shoal")
+
+
+def test_cut_short_foreign_missing_and_oversized_files(tmp_path, monkeypatch):
+    for content in ((DATA / "format-1.shoal").read_bytes()[:-200], b"text\nhello\n"):
+        (tmp_path / "m.shoal").write_bytes(content)
+        with pytest.raises(TextshoalError, match="damaged or is not"):
+            load(tmp_path / "m.shoal")
+    with pytest.raises(TextshoalError, match="cannot be read"):
+        load(tmp_path / "nothing")
+    monkeypatch.setattr(storage, "MOST_BYTES", 1000)
+    with pytest.raises(TextshoalError, match="too large"):
+        load(DATA / "format-1.shoal")

@@ -1,0 +1,131 @@
+"""What comes out is what went in, whole or not at all."""
+
+import datetime
+import errno
+import json
+import tempfile
+from pathlib import Path
+
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from synthetic import column, planted, planted_file, read_csv, write_csv
+
+from textshoal.tables import workbook
+from textshoal.tables.cells import Chunk
+from textshoal.tables.read import ReadOptions, Source, read_sources
+from textshoal.tables.write import render, write_table
+
+ODD = [
+    "007",
+    "NA",
+    "12345678901234567890",
+    "2025-01-02",
+    " é ",
+    "-5",
+    "+1.5e3",
+    "<r>a</r>",
+    "=1+1",
+    "+x",
+    "-",
+    "@a",
+    "'=b",
+]
+pytestmark = pytest.mark.filterwarnings("ignore:One cluster holds")
+
+
+@pytest.fixture
+def odd_file(command):
+    return write_csv("in.csv", [("text", "cluster"), *zip(planted()[0], ODD, strict=False)])
+
+
+@given(
+    st.lists(
+        st.tuples(*[st.text(st.characters(codec="utf-8") | st.sampled_from("=+-@'\",;\r\n\t1"), max_size=8)] * 2),
+        min_size=1,
+        max_size=6,
+    ),
+    st.sampled_from(["csv", "jsonl", "parquet"]),
+)
+def test_any_table_is_read_back_unchanged(rows, suffix):
+    columns = dict(zip(("text", "note"), map(list, zip(*rows, strict=True)), strict=True))
+    columns |= {name: ["1"] * len(rows) for name in ("cluster", "cluster_name", "confidence", "flag")}
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"table.{suffix}")
+        write_table(path, list(columns), [render(Chunk(columns, len(rows)), suffix, True)], True)
+        ((_, chunk),) = read_sources([Source(path, "table")], ReadOptions())
+    assert chunk.columns == columns
+
+
+def test_csv_opens_in_excel_and_can_be_fed_back(command, odd_file):
+    command("cluster", odd_file, "-o", "out")
+    assert (
+        Path("out/assignments.csv")
+        .read_bytes()
+        .startswith(b"\xef\xbb\xbftext,cluster_input,cluster,cluster_name,confidence,flag")
+    )
+    escaped = ODD[:8] + [f"'{cell}" for cell in ODD[8:]]
+    assert column("out/assignments.csv", "cluster_input") == escaped
+    command("cluster", "out/assignments.csv", "-o", "again")
+    assert column("again/assignments.csv", "cluster_input") == escaped
+    assert column("again/assignments.csv", "cluster") == column("again/assignments.csv", "cluster_input_2")
+    command("cluster", odd_file, "-o", "raw", "--no-escape")
+    assert column("raw/assignments.csv", "cluster_input") == ODD
+
+
+def test_the_workbook(command, odd_file, monkeypatch):
+    command("cluster", odd_file, "-o", "out", "--format", "xlsx")
+    book = openpyxl.load_workbook("out/assignments.xlsx")
+    assert book.sheetnames == ["clusters", "assignments"]
+    sheet = book["assignments"]
+    assert [(cell.value, cell.data_type) for cell in sheet["B"][1:]] == [(cell, "s") for cell in ODD]
+    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:G14")
+    assert sheet.column_dimensions["A"].width > 30
+    assert command("edit", "out/model.shoal", "--names", "out/assignments.xlsx", "-o", "m.shoal").status == 0
+    assert command(
+        "cluster", write_csv("long.csv", [["text"], ["word " * 7000]]), "-o", "x", "--format", "xlsx"
+    ).refuses("32,767")
+    monkeypatch.setattr(workbook, "MOST_ROWS", 5)
+    monkeypatch.setattr("textshoal.jobs.run.fit_parts", None)
+    assert command("cluster", odd_file, "-o", "x", "--format", "xlsx").refuses("--format csv")
+
+
+def test_typed_cells_keep_their_types(command):
+    line = '{"text": "lost card", "price": 1.10, "big": 12345678901234567890, "tags": ["a"], "none": null'
+    Path("in.jsonl").write_text(line + "}\n")
+    command("cluster", "in.jsonl", "-o", "out", "--format", "jsonl")
+    assert Path("out/assignments.jsonl").read_text().startswith(line + ', "cluster": 0')
+    assert json.loads(Path("out/clusters.jsonl").read_text())["size"] == 1
+    table = pa.table(
+        {"text": ["lost card", None], "n": pa.array([7, None], pa.int16()), "day": [datetime.date(2025, 1, 2)] * 2}
+    )
+    pq.write_table(table, "in.parquet")
+    command("cluster", "in.parquet", "-o", "out", "--format", "parquet")
+    assert pq.read_table("out/assignments.parquet").select([0, 1, 2]).equals(table)
+    assert pq.read_table("out/assignments.parquet")["cluster"].to_pylist() == [0, -1]
+
+
+@pytest.mark.parametrize(
+    ("failure", "status"), [(KeyboardInterrupt(), 130), (OSError(errno.ENOSPC, "No space left on device"), 2)]
+)
+def test_a_failed_run_leaves_the_earlier_results(command, monkeypatch, failure, status):
+    command("cluster", planted_file("in.csv"), "-o", "out")
+    before = {path: path.read_bytes() for path in Path("out").iterdir()}
+
+    def fail(*_):
+        raise failure
+
+    monkeypatch.setattr("textshoal.jobs.run.write_model", fail)
+    assert command("cluster", "in.csv", "-k", 2, "-o", "out").status == status
+    assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
+
+
+def test_inputs_are_safe_and_a_bad_folder_is_reported_first(command):
+    command("cluster", planted_file("in.csv"), "-o", "out")
+    before = read_csv("out/assignments.csv")
+    assert command("cluster", "out/assignments.csv", "-k", 2, "-o", "out").refuses("overwritten")
+    assert read_csv("out/assignments.csv") == before
+    assert command("cluster", "missing.csv", "-o", "in.csv/out").refuses("cannot be written")
