@@ -10,6 +10,8 @@ from pathlib import Path
 
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from synthetic import column, write_csv
 
@@ -129,6 +131,7 @@ def test_options_settle_what_is_ambiguous(tmp_path):
 REFUSALS = {
     "--delimiter": ("a,b;c\n1,2;3\n", "in.csv", {}),
     "line 3.*--no-quotes": ('id,text\n1,"a, b"\n2,"open\n3,c\n', "in.csv", {}),
+    "line 4.*--no-quotes": ('text\n"one\ntwo"\n"great" service\n', "in.csv", {}),
     "--encoding": ("text\né\n".encode("cp1252"), "in.csv", {"encoding": "utf-8"}),
     "is empty": ("", "in.csv", {}),
     "gzip": (gzip.compress(b"text\n" * 999)[:-12], "in.csv.gz", {}),
@@ -213,3 +216,33 @@ def test_day_and_month_are_settled_by_the_column_or_asked_for():
     assert dates.settle_order([dates.order_evidence(["3/4/2025", "3/25/2025"])], "when", None) == "mdy"
     with pytest.raises(TextshoalError, match="--date-order"):
         dates.settle_order([dates.order_evidence(["3/4/2025"])], "when", None)
+
+
+@pytest.mark.parametrize(
+    ("content", "n_rows"),
+    [
+        ("What could be better?,\n" + "the food was cold,\n" * 9 + "slow service,a note\n", 10),
+        ("lost card\n" + "my parcel has not come for two weeks now\n" * 4, 5),
+        ("spam\twin a big prize\nham\tsee you soon\n" * 4, 8),
+        ("text,age,score\nlost card,unknown,not rated\n" + "late parcel,30,4\n" * 4, 5),
+        ('id\ttext\n1\t"never again\n2\tlost card\n3\tscreen is 15"\n', 3),
+    ],
+    ids=["a stray note", "a short first text", "labels without a header", "words among numbers", "unquoted tabs"],
+)
+def test_no_row_of_data_is_taken_for_a_header_or_swallowed(tmp_path, content, n_rows):
+    assert len(read(tmp_path, content)) == 1 + n_rows
+
+
+def test_other_shapes_of_json_and_times_that_python_cannot_hold(tmp_path):
+    assert read(tmp_path, pd.DataFrame(RECORDS).to_json(orient="split"), "in.json") == [HEADER, *ROWS]
+    assert read(tmp_path, '{"1": "a", "2": "b"}', "in.json") == [["key", "text"], ["1", "a"], ["2", "b"]]
+    pq.write_table(pa.table({"day": pa.array([3_000_000], pa.date32())}), content := io.BytesIO())
+    assert read(tmp_path, content.getvalue(), "in.parquet")[1] == ["10183-09-21"]
+
+
+def test_a_readme_does_not_hide_the_tables_beside_it(command):
+    Path("exports").mkdir()
+    Path("exports/README.md").write_text("About these files")
+    write_csv("exports/jan.csv", [HEADER, *ROWS])
+    command("cluster", "exports", "-o", "out")
+    assert len(column("out/assignments.csv", "id")) == len(ROWS)

@@ -9,6 +9,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from synthetic import planted, write_csv
 
+from textshoal.model.privacy import masked
+
 HOSTILE = "lost card </script><script>alert(1)</script> <img src=x onerror=alert(2)> <!--"
 
 
@@ -102,3 +104,10 @@ def test_a_large_corpus_gives_a_sample_under_15_mb(command, visit):
     command("cluster", "in.csv", "-o", "out")
     assert Path("out/report.html").stat().st_size < 15e6
     expect(visit().locator("#texts")).to_contain_text("of the 26,000 texts")
+
+
+@pytest.mark.parametrize(
+    "secret", ["4111 - 1111 - 1111", "555–123–4567", "+44 (20) 7946\u202f0018", "jo&#64;example.com"]
+)
+def test_what_is_masked(secret):
+    assert masked(f"call {secret} by 2025") in ("call [number] by 2025", "call [e-mail] by 2025")

@@ -19,10 +19,8 @@ TEXTS, TRUTH = planted(400)
 
 
 @pytest.mark.parametrize("method", ["consensus", "gsdmm", "gsdmm+"])
-@pytest.mark.parametrize("processes", [False, True])
-def test_a_streamed_and_sampled_fit_assigns_every_row(command, monkeypatch, method, processes):
+def test_a_streamed_and_sampled_fit_assigns_every_row(command, monkeypatch, method):
     monkeypatch.setattr("textshoal.tables.cells.PART_ROWS", 250)
-    monkeypatch.setattr("textshoal.scale.spool.LEAST_PARTS_FOR_PROCESSES", 2 if processes else 99)
     said = command(
         "cluster",
         planted_file("in.csv", 400),
@@ -78,6 +76,14 @@ def test_workers_match_one_machine(command, client, corpus, method):
     alone = TextClusterer(152, method, pretokenized=True).fit(texts).labels_
     assert nmi(truth, [row["cluster"] for row in rows]) == pytest.approx(nmi(truth, alone), abs=0.02)
     assert load("out/model.shoal").predict(texts).tolist() == [int(row["cluster"]) for row in rows]
+
+
+def test_a_folder_of_the_users_is_not_replaced(command, client):
+    Path("assignments").mkdir()
+    planted_file("assignments/homework.csv")
+    assert command("cluster", planted_file("in.csv"), "--scheduler", client.scheduler.address, "-o", ".").refuses(
+        "not earlier"
+    )
 
 
 def test_a_dask_collection_from_python(client):

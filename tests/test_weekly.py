@@ -157,3 +157,11 @@ def test_cut_short_foreign_missing_and_oversized_files(tmp_path, monkeypatch):
     monkeypatch.setattr(storage, "MOST_BYTES", 1000)
     with pytest.raises(TextshoalError, match="too large"):
         load(DATA / "format-1.shoal")
+
+
+def test_new_files_are_read_by_the_columns_of_the_fit(command):
+    write_csv("one.csv", [("subject", "body"), *(text.split(" and ") for text in TEXTS)])
+    write_csv("two.csv", [("Subject", "Body"), ("courier", "zzz yyy xxx"), ("zzz", "password")])
+    command("cluster", "one.csv", "--text", "subject", "--text", "body", "-o", "one")
+    command("assign", "one/model.shoal", "two.csv", "-o", "two")
+    assert len(set(column("two/assignments.csv", "cluster")) - {"-1"}) == 2

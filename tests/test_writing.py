@@ -129,3 +129,8 @@ def test_inputs_are_safe_and_a_bad_folder_is_reported_first(command):
     assert command("cluster", "out/assignments.csv", "-k", 2, "-o", "out").refuses("overwritten")
     assert read_csv("out/assignments.csv") == before
     assert command("cluster", "missing.csv", "-o", "in.csv/out").refuses("cannot be written")
+
+
+def test_tables_left_from_another_format_are_mentioned(command):
+    assert "earlier run" not in command("cluster", planted_file("in.csv"), "-o", "out").err
+    assert "clusters.csv from an earlier run" in command("cluster", "in.csv", "-o", "out", "--format", "xlsx").err

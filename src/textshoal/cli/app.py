@@ -155,4 +155,8 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Imports and vocabularies make many objects and few cycles, so frequent collection only costs time.
     gc.set_threshold(200_000, 20, 100)
-    sys.exit(run(sys.argv[1:]))
+    # A thread that comes back from NumPy would otherwise wait 5 ms, each time, for one that is running Python.
+    sys.setswitchinterval(0.0005)
+    status = run(sys.argv[1:])
+    gc.freeze()  # spares a last collection on the way out
+    sys.exit(status)

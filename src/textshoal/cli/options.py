@@ -90,7 +90,7 @@ class Fitting:
     mask: Annotated[bool, Parameter(group=_OUTPUT)] = False
     """Hide e-mail addresses and long numbers in the report, the model and the clusters table."""
     no_texts: Annotated[bool, Parameter(group=_OUTPUT)] = False
-    """Leave the texts out of the report, the model and the clusters table."""
+    """Leave the texts out of the report, the model and the clusters table. Their words remain."""
     language: Annotated[str | None, Parameter(group=_WORDS)] = None
     """A code such as de, or several: en,fr. Detected if left out."""
     stop_words: Annotated[list[str], Parameter(group=_WORDS)] = field(default_factory=list)
@@ -126,7 +126,7 @@ class Fitting:
     narrow_search: Annotated[Literal["genetic", "exact"], Parameter(group=_METHODS)] = "genetic"
     """narrow: how groups of terms are found."""
     sample_size: Annotated[int | None, Parameter(group=_RUNNING)] = None
-    """The most texts to find the clusters in (250,000, or 50,000 with --embed). Every row is still assigned."""
+    """The most texts to find the clusters in (150,000, or 50,000 with --embed). Every row is still assigned."""
 
     def parameters(self) -> dict[str, Any]:
         """As `TextClusterer` takes them, but with the stop words still as they were typed."""

@@ -1,5 +1,6 @@
 """Workers on a Dask cluster. Every value is the result of a task, so whatever a lost worker held is made again."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -18,7 +19,10 @@ class DaskWorkers(Workers):
 
     def keep(self, function: Callable[..., Any], *columns: Sequence[Handle], **shared: Any) -> list[Handle]:
         # One task holds the shared arguments, so that a model travels to each worker once.
-        bound = self.client.submit(_Bound(function, shared).unwrap, pure=False)
+        # Dask advises scattering instead, but scattered data dies with its worker.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            bound = self.client.submit(_Bound(function, shared).unwrap, pure=False)
         name = function.__name__
         return list(self.client.map(_call, [bound] * len(columns[0]), *columns, pure=False, key=name))
 

@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any, TypeVar
@@ -32,20 +32,13 @@ def stream_map(function: Callable[[Task], Result], tasks: Iterable[Task], n_jobs
         yield from map(function, tasks)
         return
     with ThreadPoolExecutor(n_threads) as pool:
-        yield from bounded_map(pool, function, tasks, n_threads)
-
-
-def bounded_map(
-    pool: Executor, function: Callable[[Task], Result], tasks: Iterable[Task], ahead: int
-) -> Iterator[Result]:
-    """`pool.map`, without running further ahead of the reader than the pool has workers."""
-    running: deque[Future[Result]] = deque()
-    for task in tasks:
-        running.append(pool.submit(function, task))
-        if len(running) > ahead:
+        running: deque[Future[Result]] = deque()
+        for task in tasks:
+            running.append(pool.submit(function, task))
+            if len(running) > n_threads:
+                yield running.popleft().result()
+        while running:
             yield running.popleft().result()
-    while running:
-        yield running.popleft().result()
 
 
 def thread_map(function: Callable[[Task], Result], tasks: Iterable[Task], n_jobs: int | None) -> list[Result]:

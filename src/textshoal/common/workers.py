@@ -6,16 +6,9 @@ from typing import Any, TypeAlias, TypeVar
 from textshoal.common.threads import stream_map
 
 Result = TypeVar("Result")
-Function = TypeVar("Function", bound=Callable[..., Any])
 Handle: TypeAlias = Any  # stands for a value that the workers hold; a plain value stands for itself
 
 PART_ROWS = 50_000
-
-
-def holds_the_gil(function: Function) -> Function:
-    """Marks a step that is mostly Python, and so gains from processes where it would not from threads."""
-    function.__dict__["holds_the_gil"] = True
-    return function
 
 
 class Workers:

@@ -18,7 +18,7 @@ from textshoal.jobs.requests import STANDARD_INPUT, Request
 from textshoal.model.parts import Batch
 from textshoal.scale.spool import SpoolWorkers
 from textshoal.tables import dates, workbook
-from textshoal.tables.cells import Chunk, as_strings, common_types
+from textshoal.tables.cells import Chunk, as_strings, common_types, name_key
 from textshoal.tables.columns import find_column, guess_text_column, texts_of, weights_of
 from textshoal.tables.read import ReadOptions, Source, coalesced, find_sources, read_sources
 
@@ -40,6 +40,7 @@ class Corpus:
     workers: Workers
     sources: list[Source]
     layout: Layout
+    n_rows: int
     columns: list[str]
     types: dict[str, Any]
     chunks: list[Handle]
@@ -52,7 +53,7 @@ def open_corpus(request: Request, usual_text: Sequence[str] = ()) -> Iterator[Co
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="textshoal-")))
         sources = sources_of(request.files, folder)
-        options = ReadOptions(**request.reading, escape=request.escape, wanted=request.text)
+        options = ReadOptions(**request.reading, escape=request.escape, wanted=request.text or usual_text)
         log.debug("Reading")
         if request.scheduler:
             if STANDARD_INPUT in request.files:
@@ -115,8 +116,8 @@ def _layout(first: Chunk, *, request: Request, source: str, usual_text: Sequence
     if first.n_rows == 0 and len(request.files) == 1 and not Path(request.files[0]).is_dir():
         raise TextshoalError(f"{source} has a header but no rows; if its one row is a text, give --header-row 0.")
     text = [find_column(name, first.columns, source, "--text") for name in request.text]
-    if not text and usual_text and set(usual_text) <= set(first.columns):
-        text = list(usual_text)
+    if not text and usual_text and set(map(name_key, usual_text)) <= set(map(name_key, first.columns)):
+        text = [find_column(name, first.columns, source, "--text") for name in usual_text]
     if not text:
         text = [guess_text_column(first, source, named.values())]
         if len(first.columns) > 1:
@@ -140,7 +141,14 @@ def _checked(workers: Workers, sources: list[Source], layout: Layout, chunks: li
         layout = replace(layout, date_order=dates.settle_order(evidence, layout.date, request.date_order))
     names = list(dict.fromkeys(chain.from_iterable(columns)))
     return Corpus(
-        workers, sources, layout, names, common_types(types), chunks, workers.keep(_batch, chunks, layout=layout)
+        workers,
+        sources,
+        layout,
+        sum(counts),
+        names,
+        common_types(types),
+        chunks,
+        workers.keep(_batch, chunks, layout=layout),
     )
 
 

@@ -20,7 +20,13 @@ from textshoal.tables.dates import days_of
 def report(path: Path, corpus: Corpus, scored: Scored, model: TextClusterer) -> None:
     themes, layout, centres = scored.themes, corpus.layout, cluster_centres(scored.themes)
     chunks = corpus.chunks if layout.date or layout.by else [None] * len(corpus.chunks)
-    how = {"layout": layout, "themes": themes, "centres": centres, "keep_texts": model.keep_texts}
+    how = {
+        "layout": layout,
+        "themes": themes,
+        "centres": centres,
+        "keep_texts": model.keep_texts,
+        "n_rows": corpus.n_rows,
+    }
     evidence = reduce(
         add, corpus.workers.fetch(_evidence, chunks, corpus.batches, scored.counted, scored.verdicts, **how)
     )
@@ -43,7 +49,13 @@ def report(path: Path, corpus: Corpus, scored: Scored, model: TextClusterer) -> 
         for name, value in parameters.items()
         if value != defaults[name] and name not in shown
     }
-    write_report(path, themes, centres, evidence, Heading(title, settings, model.keep_texts, layout.date, layout.by))
+    write_report(
+        path,
+        themes,
+        centres,
+        evidence,
+        Heading(title, settings, corpus.n_rows, model.keep_texts, layout.date, layout.by),
+    )
 
 
 def _evidence(

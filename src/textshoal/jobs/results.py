@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from textshoal.common.workers import holds_the_gil
 from textshoal.jobs.corpus import Corpus
 from textshoal.jobs.requests import Request
 from textshoal.model.fit import Scored
@@ -74,7 +73,6 @@ def _form(corpus: Corpus, themes: Themes, request: Request) -> _Form:
     return _Form(inputs, own, types, themes.naming, request.format, request.escape)
 
 
-@holds_the_gil
 def _render_part(chunk: Chunk, verdicts: Verdicts, *, form: _Form) -> Any:
     rows = form.naming.assignments(verdicts)
     second = np.where(rows.second < 0, None, rows.second)  # type: ignore[call-overload]

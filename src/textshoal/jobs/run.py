@@ -1,14 +1,18 @@
 """The cluster, assign and update commands."""
 
 import os
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from operator import call
 from pathlib import Path
 from typing import Any
 
 from textshoal.common.files import staged
 from textshoal.common.progress import log
-from textshoal.errors import TextshoalError
+from textshoal.common.threads import thread_map
+from textshoal.errors import TextshoalError, TextshoalWarning
 from textshoal.jobs.corpus import Corpus, open_corpus
 from textshoal.jobs.reporting import report
 from textshoal.jobs.requests import Request
@@ -89,12 +93,33 @@ def _run(
     with staged(request.output) as folder, open_corpus(request, usual_text) as corpus:
         inputs = [source.path for source in corpus.sources] + ([model_path] if model_path else [])
         refuse_to_overwrite(inputs, [request.output / name for name in names])
+        if request.scheduler:
+            _refuse_to_replace(request.output / ASSIGNMENTS)
         scored = score(corpus)
         log.debug("Writing the results")
-        write_tables(folder, corpus, scored, request, suggest=model_path is None)
-        report(folder / REPORT_FILE, corpus, scored, model)
-        if save:
-            with (folder / MODEL_FILE).open("wb") as file:
-                write_model(file, scored.themes, saved_parameters(model))
+        writers = [
+            partial(report, folder / REPORT_FILE, corpus, scored, model),
+            partial(write_tables, folder, corpus, scored, request, suggest=model_path is None),
+            *[partial(_save, folder / MODEL_FILE, scored.themes, model)] * save,
+        ]
+        thread_map(call, writers, request.n_jobs)
         paths = [request.output / name for name in names if (folder / name).exists()]
+    _mention_leftovers(request.output, [*paths, *inputs])
     return Finished(scored.themes, paths)
+
+
+def _save(path: Path, themes: Themes, model: TextClusterer) -> None:
+    with path.open("wb") as file:
+        write_model(file, themes, saved_parameters(model))
+
+
+def _refuse_to_replace(parts: Path) -> None:
+    if parts.exists() and not (parts.is_dir() and all(path.name.startswith("part-") for path in parts.iterdir())):
+        raise TextshoalError(f"{parts} holds files that are not earlier results; give -o another place.")
+
+
+def _mention_leftovers(folder: Path, current: list[Path]) -> None:
+    """They would not match the new results, and may hold what those were told to hide."""
+    ours = (folder / f"{table}.{suffix}" for table in TABLES for suffix in ("csv", "xlsx", "jsonl", "parquet"))
+    if left := [path.name for path in ours if path.exists() and path not in current]:
+        warnings.warn(f"{folder} still holds {', '.join(left)} from an earlier run.", TextshoalWarning, stacklevel=2)

@@ -122,7 +122,7 @@ def word_vectors(rows: Matrix, rng: np.random.Generator, n_jobs: int | None) -> 
         return np.vstack(thread_map(lambda part: dot(matrix[part], right, width), blocks(len(dense), 2048), n_jobs))
 
     basis = rng.standard_normal((len(totals), min(DIMENSIONS + 16, len(totals))), np.float32)
-    for _ in range(4):  # subspace iteration
+    for _ in range(3):  # subspace iteration
         basis = qr(times(together, times(transposed, basis)), mode="economic", check_finite=False)[0]
     projected = times(transposed, basis).astype(np.float64)
     squares, axes = np.linalg.eigh(projected.T @ projected)

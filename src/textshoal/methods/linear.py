@@ -7,6 +7,8 @@ from textshoal.common.arrays import (
     Matrix,
     document_frequency,
     inverse,
+    offsets,
+    row_of_entries,
     scale_columns,
     scale_rows,
     unit_rows,
@@ -24,6 +26,20 @@ def kernel_arrays(matrix: Matrix) -> tuple[Array, Array, Array]:
 def by_feature(matrix: Matrix) -> tuple[Array, Array, Array]:
     """The transpose of a matrix, ready to be the right side of many calls of `dot`."""
     return kernel_arrays(matrix.T.tocsr())
+
+
+def padded_by_feature(matrix: Matrix) -> tuple[Array, Array, Array]:
+    """As `by_feature`, but a feature that many rows hold is filled out with zeros, because a full row is faster."""
+    columns, width = matrix.T.tocsr(), matrix.shape[0]
+    lengths = np.diff(columns.indptr)
+    padded = lengths * 6 >= width
+    indptr, feature = offsets(np.where(padded, width, lengths)), row_of_entries(columns.indptr)
+    places = indptr[feature] + np.where(
+        padded[feature], columns.indices, np.arange(columns.nnz) - columns.indptr[feature]
+    )
+    indices, data = np.zeros(indptr[-1], np.uint32), np.zeros(indptr[-1], np.float32)
+    indices[places], data[places] = columns.indices, columns.data
+    return indptr, indices, data
 
 
 def dense_by_feature(table: Array) -> tuple[Array, Array, Array]:

@@ -12,7 +12,7 @@ from textshoal.model.scorer import Scorer
 
 BLOCK_ROWS = 2048
 TEMPERATURE_TEXTS = 2000
-WEAKNESS_TEXTS = 50_000
+WEAKNESS_TEXTS = 30_000
 TEMPERATURES = np.geomspace(0.1, 1, 13)  # as shares of the typical best score; any lower, and most rows tie at 1
 WEAK_SHARE = 0.062
 WEAK_FIT = 0.5  # of a cluster's typical fit; a corpus that fits well throughout has no weak rows

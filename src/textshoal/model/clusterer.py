@@ -185,8 +185,9 @@ class TextClusterer(ClusterMixin, BaseEstimator):
     def _adopt(self, workers: Workers, scored: Scored) -> Self:
         self._verdicts: Verdicts = workers.call(_same, workers.gather(Verdicts.joined, scored.verdicts))
         self._become(scored.themes)
-        if scored.themes.findings["method"] == "guided":
-            self.rows_to_label_ = np.array([example.row for example in rows_to_label(scored.themes)], np.int64)
+        # After an update the stored examples come from several batches, so their rows would mislead.
+        suggest = scored.themes.findings["method"] == "guided" and "update" not in scored.themes.findings
+        self.rows_to_label_ = np.array([one.row for one in rows_to_label(scored.themes) if suggest], np.int64)
         return self
 
     def _become(self, themes: Themes) -> Self:

@@ -13,6 +13,7 @@ from textshoal.text.words import is_unspaced
 
 KEYWORDS = 10
 CANDIDATES = 50
+LEAST_SHARE = 0.003  # of a cluster's texts
 PHRASE_SHARE = 0.4  # of the texts that hold its rarer word
 CLEAR_PHRASE = 0.2  # no phrase holds a vague word or a bare number
 NAME_PARTS = 3
@@ -38,6 +39,10 @@ class Keyword:
 def keywords_of(clusters: Leaves, vocabulary: Vocabulary, boost: Array | None = None) -> list[list[Keyword]]:
     """A feature scores p ln(p / q), where p is the share of the cluster's texts that hold it and q the others'."""
     shares = scale_rows(clusters.mass, inverse(clusters.volume))
+    # Most features are too rare to be keywords.
+    shares.data[shares.data < LEAST_SHARE] = 0
+    shares = shares.copy()
+    shares.eliminate_zeros()
     totals, showable = np.asarray(clusters.mass.sum(axis=0)), _showable(vocabulary)
     share_of, keywords = np.zeros(len(vocabulary) + 1), []
     for cluster, volume in enumerate(clusters.volume):

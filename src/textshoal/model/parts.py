@@ -8,7 +8,6 @@ from itertools import count
 import numpy as np
 
 from textshoal.common.arrays import Array, Matrix, unit_vectors
-from textshoal.common.workers import holds_the_gil
 from textshoal.model.embedding import Embedder
 from textshoal.text.analyser import CONTENT, Analyser
 from textshoal.text.census import Census
@@ -90,7 +89,6 @@ def label_key(label: str) -> str:
     return " ".join(label.split()).casefold()
 
 
-@holds_the_gil
 def prepare(batch: Batch, *, pretokenized: bool) -> Prepared:
     tokens = tokenise(batch.texts, pretokenized)
     labels = None if batch.labels is None else [label.strip() for label in batch.labels]
@@ -103,12 +101,10 @@ def look_over(part: Prepared, *, options: TextOptions | None) -> Overview:
     return Overview(len(part.flags), len(usable), languages, Counter(filter(None, part.labels or ())))
 
 
-@holds_the_gil
 def take_census(part: Prepared, number: int, *, sampling: Sampling, analyser: Analyser) -> Census:
     return Census.take(part.tokens.take(sampling.rows(part, number)), analyser)
 
 
-@holds_the_gil
 def count_part(
     part: Prepared,
     batch: Batch | None = None,
@@ -129,7 +125,6 @@ def count_part(
     return replace(counted, vectors=embedder.vectors(batch.texts, batch.embeddings)) if embedder and batch else counted
 
 
-@holds_the_gil
 def count_batch(batch: Batch, *, vocabulary: Vocabulary, embedder: Embedder | None) -> Counted:
     part = prepare(batch, pretokenized=vocabulary.analyser.pretokenized)
     return count_part(part, batch, vocabulary=vocabulary, embedder=embedder)

@@ -2,8 +2,8 @@
 
 import regex
 
-_EMAIL = regex.compile(r"(?<![\w.%+'-])[\w.%+'-]+@[\w-]+(?:\.[\w-]+)+")
-_LONG_NUMBER = regex.compile(r"\+?\(?\d(?:[ \u00a0().\-/]{0,2}\d){5,}")
+_EMAIL = regex.compile(r"(?<![\w.%+'-])[\w.%+'-]+(?:@|&#64;|&#x40;|&commat;)[\w-]+(?:\.[\w-]+)+")
+_LONG_NUMBER = regex.compile(r"\+?\(?\d(?:[\p{Zs}\p{Pd}()./]{0,3}\d){5,}")
 
 
 def masked(text: str) -> str:

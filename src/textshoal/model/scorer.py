@@ -6,6 +6,7 @@ leaves. The clusters that users see are sets of leaves, so merging, splitting an
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,15 @@ from textshoal.common.arrays import (
     unit_vectors,
 )
 from textshoal.kernels.products import best_in_range
-from textshoal.methods.linear import by_feature, damped, dense_by_feature, dot, kernel_arrays, root_centroids
+from textshoal.methods.linear import (
+    by_feature,
+    damped,
+    dense_by_feature,
+    dot,
+    kernel_arrays,
+    padded_by_feature,
+    root_centroids,
+)
 from textshoal.methods.soft import EMBEDDING_WEIGHT
 from textshoal.model.parts import Counted
 
@@ -81,6 +90,10 @@ class Scorer:
     steer: Array  # (the first few bases, features + dimensions + 1); it has no rows unless labels lead the scorer
     weak_below: Array  # for each base, the fit below which a text is weak
     temperature: float = 0.02
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the cached tables, which are larger than the scorer and quick to make again."""
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
     @property
     def n_bases(self) -> int:
@@ -148,7 +161,7 @@ class Scorer:
     def _centroids(self) -> KernelArrays:
         bases = self.leaves.grouped(self.leaves.base)
         words = root_centroids(self.sums(bases), self.shrinkage)
-        return by_feature(scale_rows(_joined(words, EMBEDDING_WEIGHT * unit_vectors(bases.vectors)), self.gains))
+        return padded_by_feature(scale_rows(_joined(words, EMBEDDING_WEIGHT * unit_vectors(bases.vectors)), self.gains))
 
     @cached_property
     def _steer(self) -> KernelArrays:

@@ -12,7 +12,7 @@ from textshoal.text.options import TextOptions
 
 METHODS = ("consensus", "gsdmm", "gsdmm+", "narrow", "guided")
 MOST_CLUSTERS = 2000
-SAMPLE_TEXTS = 250_000
+SAMPLE_TEXTS = 150_000
 EMBEDDED_SAMPLE_TEXTS = 50_000
 _GSDMM = ChainSettings(beta=0.1, adaptive_init=False, entropy_weights=False, refill=True)
 

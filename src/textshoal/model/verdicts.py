@@ -106,7 +106,8 @@ def tally_part(
     lengths = np.fromiter(map(len, batch.texts), np.int64, len(batch.texts))[rows]
     fit = verdicts.fit[rows] * np.minimum(1, SHORT_EXAMPLE / np.maximum(lengths, 1)) ** 0.25
     confidence, leaf = verdicts.confidence[rows], verdicts.leaf[rows]
-    for typical, rank, count in ((True, -fit * confidence, TYPICAL_PER_LEAF), (False, confidence, BORDERLINE_PER_LEAF)):
+    n_typical = 1 if first_row else TYPICAL_PER_LEAF  # later parts only compete with the first's
+    for typical, rank, count in ((True, -fit * confidence, n_typical), (False, confidence, BORDERLINE_PER_LEAF)):
         order = np.lexsort((rank, verdicts.flags[rows] == WEAK, leaf))
         for at in order[np.arange(len(order)) - np.searchsorted(leaf[order], leaf[order]) < count].tolist():
             text = as_string(batch.texts[rows[at]])

@@ -53,9 +53,10 @@ def gather_evidence(
     themes: Themes,
     centres: Array,
     keep_texts: bool,
+    n_rows: int,
 ) -> Evidence:
     labels, mask = np.append(themes.owner, -1)[verdicts.leaf], themes.vocabulary.analyser.mask
-    share = len(labels) / max(themes.tally.flags.sum(), 1)
+    share = len(labels) / max(n_rows, 1)
     rows = np.sort(np.random.default_rng(0).permutation(len(labels))[: int(np.ceil(MOST_TEXTS * share))])
     texts = [_shown(as_string(batch.texts[row]), mask) if keep_texts else "" for row in rows.tolist()]
     placed = np.flatnonzero(labels[rows] >= 0)

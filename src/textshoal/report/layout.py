@@ -52,7 +52,7 @@ def _by_tsne(distances: Array) -> Array:
         metric="precomputed",
         init="random",
         perplexity=min(25, n / 3),
-        max_iter=400,
+        max_iter=400 if n <= 120 else 300,
         method=method,
         random_state=0,
     )

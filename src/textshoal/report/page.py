@@ -50,6 +50,7 @@ class Heading:
 
     title: str
     settings: dict[str, Any]
+    n_rows: int  # in this run; after an update the model counts more
     keep_texts: bool
     date_column: str | None = None
     segment_column: str | None = None

@@ -7,11 +7,9 @@ from itertools import count, repeat
 from pathlib import Path
 from typing import Any
 
-from textshoal.common.threads import bounded_map, stream_map, thread_count
+from textshoal.common.threads import stream_map
 from textshoal.common.workers import Handle, Result, Workers
 from textshoal.errors import TextshoalError
-
-LEAST_PARTS_FOR_PROCESSES = 20  # with fewer, starting the processes costs more than they save
 
 
 @dataclass(frozen=True)
@@ -46,13 +44,7 @@ class SpoolWorkers(Workers):
         targets: Iterator[Path | None],
     ) -> Iterator[Any]:
         tasks = [(function, values, shared, next(targets)) for values in zip(*columns, strict=True)]
-        n_workers = min(thread_count(self.n_jobs), len(tasks))
-        in_processes = hasattr(function, "holds_the_gil") and not shared.get("embedder")
-        if n_workers == 1 or not in_processes or len(tasks) < LEAST_PARTS_FOR_PROCESSES:
-            return stream_map(_run, tasks, n_workers)
-        from joblib.externals.loky import get_reusable_executor
-
-        return bounded_map(get_reusable_executor(n_workers, timeout=20), _run, tasks, n_workers)
+        return stream_map(_run, tasks, self.n_jobs if len(tasks) > 1 else 1)
 
 
 def _run(task: tuple[Callable[..., Any], Sequence[Handle], dict[str, Any], Path | None]) -> Any:

@@ -80,6 +80,13 @@ def arrow() -> Any:
     return pyarrow
 
 
+def _cells(column: Any) -> list[Any]:
+    try:
+        return list(column.to_pylist())
+    except (ValueError, OverflowError):  # times that Python cannot hold; `_arrow_column` turns them back
+        return list(column.cast("string").to_pylist())
+
+
 def read_parquet(path: Path, source: str) -> Iterator[Chunk]:
     pyarrow = arrow()
     try:
@@ -90,7 +97,7 @@ def read_parquet(path: Path, source: str) -> Iterator[Chunk]:
             check_expansion(sum(group.total_byte_size for group in groups), path, source)
             types = dict(zip(names, file.schema_arrow.types, strict=True))
             for batch in file.iter_batches(min(PART_ROWS, CHUNK_CELLS // max(len(names), 1))):
-                columns = [column.to_pylist() for column in batch.columns]
+                columns = list(map(_cells, batch.columns))
                 if batch.nbytes > LONGEST_CELL and any(
                     type(cell) is str and len(cell) > LONGEST_CELL for column in columns for cell in column
                 ):

@@ -133,7 +133,8 @@ def as_text(cell: Any) -> str:
 
 
 def as_strings(cells: Iterable[Any]) -> list[str]:
-    return [cell if type(cell) is str else as_text(cell) for cell in cells]
+    cells = list(cells)
+    return cells if set(map(type, cells)) <= {str} else list(map(as_text, cells))
 
 
 def escaped(cells: list[str]) -> list[str]:

@@ -133,10 +133,16 @@ def _try(sample: list[str], delimiter: str, quotes: bool) -> _Reading:
     except csv.Error:
         if reader.line_num < SAMPLE_LINES and quotes:  # or else the sample merely ends inside a cell
             plain = _try(sample, delimiter, quotes=False)
-            encloses = any(cell[:1] == cell[-1:] == '"' and len(cell) > 1 for row in plain.rows[:1] for cell in row)
+            encloses = any(cell[:1] == cell[-1:] == '"' and len(cell) > 1 for row in plain.rows for cell in row)
+            encloses |= any("\n" in cell for row in rows for cell in row)
             if plain.regularity == 1 and not encloses:
                 return plain
             return _Reading(delimiter, True, rows if len(rows) > 2 else plain.rows, broken=True)
+    if quotes and delimiter == "\t" and len(rows) < len(sample):
+        # Tab-separated files are often unquoted, and then two stray marks would swallow the rows between them.
+        plain = _try(sample, delimiter, quotes=False)
+        if plain.regularity == 1 and plain.width > 1 and len(plain.rows) > len(rows):
+            return plain
     return _Reading(delimiter, quotes, rows, broken=False)
 
 

@@ -1,6 +1,7 @@
 """Finding the row of column names, below any title and above a survey tool's extra rows."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from statistics import median
@@ -19,8 +20,8 @@ TEXT_NAMES = frozenset(
 )
 LOOK_AHEAD = 200
 TITLE_ROWS = 30
+NONE = -1
 _VALUE = re.compile(r"[-+$€£#]?\d[\d\s.,:/TZ+%-]*(?: ?[AP]M)?")  # a number, a date or a time
-_SURVEY_CELLS = ("open-ended response", "response")
 Row = Sequence[Any]
 
 
@@ -28,23 +29,27 @@ def split_header(
     rows: Iterator[Row], source: str, header_row: int | None, wanted: Sequence[str]
 ) -> tuple[Row, Iterator[Row]]:
     """The header and the rows of data. `header_row` counts from 1, and 0 means that there is none."""
-    top = list(islice(rows, LOOK_AHEAD + (header_row or 0)))
+    top = list(islice(rows, LOOK_AHEAD + max(header_row or 0, 0)))
     cells = [[as_text(cell).strip() for cell in row] for row in top]
     if not any(map(any, cells)):
         raise TextshoalError(f"{source} is empty; give a file with a text on each row.")
     if header_row is not None and not 0 <= header_row <= len(top):
         raise TextshoalError(f"{source} has no row {header_row}; --header-row counts from 1, and 0 means no header.")
+    guessing = header_row is None
     at = _find(cells, wanted) if header_row is None else header_row - 1
-    if at < 0:
-        if header_row is None:
+    if at == NONE:
+        if guessing:
             log.info("%s seems to have no header, so every row is data; --header-row 1 says otherwise.", source)
         width = max(map(len, top))
         return ["text"] if width == 1 else [""] * width, chain(top, rows)
-    if header_row is None and any(map(any, cells[:at])):
+    if guessing and any(map(any, cells[:at])):
         log.info(
             "%s: the header is row %d, and the rows above it are taken as a title; see --header-row.", source, at + 1
         )
-    if extra := _extra_header_rows(cells[at], cells[at + 1 :]):
+    elif guessing and sum(map(bool, cells[at])) == 1 and not has_known_name(cells[at], wanted):
+        log.info("%s: the first row is taken as a header; --header-row 0 says that it is a text.", source)
+    below = cells[at + 1 :]
+    if extra := _marked_header_rows(below) or int(guessing and _is_second_header(cells[at], below)):
         log.info("%s: skipped %d more header row(s) of a survey export, below the names.", source, extra)
     return top[at], chain(top[at + 1 + extra :], rows)
 
@@ -55,53 +60,44 @@ def has_known_name(row: Sequence[str], wanted: Sequence[str]) -> bool:
 
 def _find(rows: list[list[str]], wanted: Sequence[str]) -> int:
     filled = [sum(map(bool, row)) for row in rows]
-    top = [at for at in range(len(rows)) if filled[at]][:TITLE_ROWS]
-    keys = set(map(name_key, wanted))
-    typical = median(
-        count for count in filled[len(filled) // 3 :] + [1] * (not any(filled[len(filled) // 3 :])) if count
-    )
-    if max(filled) == 1 and len({at for row in rows for at, cell in enumerate(row) if cell}) == 1:
-        return _find_in_one_column(["".join(row) for row in rows], top, wanted)
+    used = [at for at, count in enumerate(filled) if count]
+    top, typical = used[:TITLE_ROWS], median(filled[at] for at in used[len(used) // 3 :])
+    for at in top:
+        if wanted and set(map(name_key, wanted)) <= set(map(name_key, rows[at])):
+            return at
+    named = {at for at in top if has_known_name(rows[at], wanted)}
+    if typical == 1 and filled[top[0]] == 1 and not any(filled[at] > 1 for at in named):
+        ((column, _),) = Counter(at for row in rows for at, cell in enumerate(row) if cell).most_common(1)
+        return _find_in_one_column(["".join(row[column : column + 1]) for row in rows], top, named)
 
     def is_wide(at: int) -> bool:
         """A title has a cell or two, at the left. A header may lack some names."""
         lacks_first = not rows[at][0] and filled[at] >= typical - 1
-        return (
-            filled[at] >= max(2, 0.6 * typical)
-            or lacks_first
-            or (has_known_name(rows[at], wanted) and filled[at] >= typical / 2)
-        )
+        return filled[at] >= max(2, 0.6 * typical) or lacks_first or (at in named and filled[at] >= typical / 2)
 
     wide = [at for at in top if is_wide(at)] or top
-    for at in top:
-        if keys and keys <= set(map(name_key, rows[at])):
-            return at
     # "Exported, 1 May" above a narrow table is as wide as its header; a blank row or a known name tells them apart.
-    for at in wide[1:5]:
-        after_title = not filled[at - 1] or all(
-            _has_values(rows[above]) or rows[above][0].endswith(":") for above in wide[: wide.index(at)]
-        )
-        named = has_known_name(rows[at], wanted) and not any(
-            has_known_name(rows[above], wanted) for above in wide[: wide.index(at)]
-        )
-        if (
-            after_title
-            and not _has_values(rows[at])
-            and (named or (not filled[at - 1] and filled[at] > filled[wide[0]]))
-        ):
+    for place, at in enumerate(wide[1:5], 1):
+        above, after_gap = wide[:place], not filled[at - 1]
+        after_title = after_gap or all(_has_values(rows[row]) or rows[row][0].endswith(":") for row in above)
+        stands_out = (at in named or (after_gap and filled[at] > filled[wide[0]])) and named.isdisjoint(above)
+        if after_title and stands_out and not _has_values(rows[at]):
             return at
-    first = wide[0]
-    return first if has_known_name(rows[first], wanted) or not _is_like_the_rest(rows[first], rows[first + 1 :]) else -1
+    return NONE if wide[0] not in named and _is_like_the_rest(rows[wide[0]], rows[wide[0] + 1 :]) else wide[0]
 
 
-def _find_in_one_column(cells: list[str], top: list[int], wanted: Sequence[str]) -> int:
+def _find_in_one_column(cells: list[str], top: list[int], named: set[int]) -> int:
+    """When in doubt there is no header: a header taken for a text does less harm than a text taken for a header."""
     for at in top[:5]:
-        if has_known_name([cells[at]], wanted) and (at == top[0] or not cells[at - 1] or wanted or at == top[1]):
+        if at in named and (at in top[:2] or not cells[at - 1]):
             return at
     first, others = cells[top[0]], [cell for cell in cells[top[0] + 1 :] if cell]
+    words = name_key(first).split()
     asks = first.endswith(("?", ":")) and sum(cell.endswith(first[-1]) for cell in others) <= len(others) / 10
-    short = len(first.split()) <= 3 and len(first) < 0.6 * median(map(len, others or [first * 2]))
-    return top[0] if (asks or short or re.fullmatch(r"[A-Za-z]\w*[_\d]\w*", first)) and first not in others else -1
+    is_short = len(first) < 0.6 * median(map(len, others or [first * 2]))
+    is_name = (len(words) == 1 and is_short) or (len(words) <= 3 and not TEXT_NAMES.isdisjoint(words))
+    is_code = re.fullmatch(r"[A-Za-z]\w*[_\d]\w*", first)
+    return top[0] if (asks or is_name or is_code) and first not in others else NONE
 
 
 def _has_values(row: list[str]) -> bool:
@@ -115,32 +111,31 @@ def _value_columns(rows: list[list[str]]) -> list[int]:
 
 
 def _is_like_the_rest(row: list[str], rest: list[list[str]]) -> bool:
-    columns = [at for at in _value_columns(rest[2:]) if at < len(row)]
-    is_numbering = row == [str(at) for at in range(len(row))]
-    return (
-        bool(columns)
-        and all(_VALUE.fullmatch(row[at]) for at in columns)
-        and not is_numbering
-        and any(" " in cell for cell in row)
-    )
+    """It holds a text, and has numbers where they do, or a value that they repeat."""
+    values = [row[at] for at in _value_columns(rest[2:]) if at < len(row)]
+    recurs = any(cell and sum(other[at : at + 1] == [cell] for other in rest[2:]) >= 2 for at, cell in enumerate(row))
+    return any(" " in cell for cell in row) and (all(map(_VALUE.fullmatch, values)) if values else recurs)
 
 
-def _extra_header_rows(header: list[str], rows: list[list[str]]) -> int:
+def _marked_header_rows(rows: list[list[str]]) -> int:
+    """Qualtrics ends its header with a row of import ids, and SurveyMonkey with the kinds of answer."""
     for at, row in enumerate(rows[:2]):
         if any(cell.startswith('{"ImportId"') for cell in row):
             return at + 1
-    if len(rows) < 3 or len(header) < 2:
-        return 0
-    row, below = rows[0], rows[1:]
-    values = [row[at] for at in _value_columns(below) if at < len(row)]
-    if any(map(_VALUE.fullmatch, values)):
-        return 0
-    is_marked = any(cell.casefold() == _SURVEY_CELLS[0] for cell in row) or (
-        (not row[:1] or not row[0]) and _SURVEY_CELLS[1] in map(str.casefold, row)
-    )
-    echoes = sum(bool(cell) and _letters(cell) == _letters(name) for cell, name in zip(row, header, strict=False))
-    words = [cell for cell in values if len(cell) > 4]
-    return int(is_marked or (bool(words) and (echoes > 0 or len(set(words)) >= 2)))
+    first = rows[0] if rows else []
+    return int(len(first) > 1 and ("Open-Ended Response" in first or (not first[0] and "Response" in first)))
+
+
+def _is_second_header(header: list[str], rows: list[list[str]]) -> bool:
+    """Words over columns of numbers, which repeat those columns' names or stand beside a question."""
+    if len(rows) < 3:
+        return False
+    columns = [at for at in _value_columns(rows[1:]) if at < min(len(header), len(rows[0]))]
+    cells = [rows[0][at] for at in columns]
+    if not any(cells) or any(map(_VALUE.fullmatch, cells)):
+        return False
+    echoes = any(len(_letters(header[at])) > 1 and _letters(header[at]) in _letters(rows[0][at]) for at in columns)
+    return echoes or (all(" " in cell for cell in cells) and any(cell.endswith("?") for cell in rows[0]))
 
 
 def _letters(cell: str) -> str:

@@ -45,9 +45,14 @@ def find_sources(source: Source) -> list[Source]:
     """The file itself; a folder of text files as one source; or each table in a folder of tables."""
     if not source.path.exists():
         raise TextshoalError(f"There is no file {source.name}; check the path.")
-    if not source.path.is_dir() or _files_in(source.path, TEXT_SUFFIXES):
+    if not source.path.is_dir():
         return [source]
-    if tables := _files_in(source.path, TABLE_SUFFIXES):
+    texts, tables = (_files_in(source.path, suffixes) for suffixes in (TEXT_SUFFIXES, TABLE_SUFFIXES))
+    if len(texts) > len(tables):
+        return [source]
+    if tables:
+        if texts:
+            log.info("%s: reading %d tables, and leaving %d text file(s) alone.", source.name, len(tables), len(texts))
         return tables
     raise TextshoalError(f"The folder {source.name} holds no .txt files and no tables; give a file instead.")
 

@@ -7,7 +7,15 @@ from typing import Any
 
 from textshoal.common.workers import PART_ROWS
 from textshoal.errors import TextshoalError
-from textshoal.tables.cells import CHUNK_CELLS, LONGEST_CELL, Chunk, WrittenNumber, check_width, too_long_error
+from textshoal.tables.cells import (
+    CHUNK_CELLS,
+    LONGEST_CELL,
+    Chunk,
+    WrittenNumber,
+    check_width,
+    column_names,
+    too_long_error,
+)
 
 MOST_DEPTH = 100
 LARGEST_DOCUMENT = 1 << 30
@@ -50,6 +58,12 @@ def _records(document: Any, source: str) -> list[Any]:
         raise TextshoalError(f"{source} holds several lists of records ({', '.join(tables)}); save one on its own.")
     if tables:
         return lists[tables[0]]
+    if {"columns", "data"} <= set(lists) and all(isinstance(row, list) for row in lists["data"]):
+        return [dict(zip(column_names(lists["columns"]), row, strict=False)) for row in lists["data"]]
+    if len(values) > 1 and all(
+        isinstance(value, str) and any(map(str.isdigit, key)) for key, value in document.items()
+    ):
+        return [{"key": key, "text": text} for key, text in document.items()]
     if lists and len(lists) == len(document) and len(set(map(len, values))) == 1:
         return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
     if values and all(isinstance(value, dict) for value in values):

@@ -16,7 +16,7 @@ from textshoal.tables.cells import Chunk, WrittenNumber, as_strings, as_text, es
 def render(chunk: Chunk, file_format: str, escape: bool) -> Any:
     """The chunk's rows in the form that `write_table`, or for xlsx `write_workbook`, takes."""
     if file_format == "csv":
-        return _csv([as_strings(column) for column in chunk.columns.values()], escape)
+        return _csv(chunk.columns.values(), escape)
     if file_format == "jsonl":
         columns = [
             [f"{key}: {_json(cell)}" for cell in column]
@@ -46,10 +46,17 @@ def write_table(path: Path, names: Sequence[str], pieces: Iterable[Any], escape:
         file.writelines(pieces)
 
 
-def _csv(columns: list[list[str]], escape: bool) -> bytes:
+def _csv(columns: Iterable[Sequence[Any]], escape: bool) -> bytes:
     text = io.StringIO()
-    csv.writer(text).writerows(zip(*(map(escaped, columns) if escape else columns), strict=True))
+    csv.writer(text).writerows(zip(*(_csv_cells(column, escape) for column in columns), strict=True))
     return _encoded(text.getvalue())
+
+
+def _csv_cells(cells: Sequence[Any], escape: bool) -> Sequence[Any]:
+    kinds = set(map(type, cells))
+    if kinds <= {int, type(None)} or (kinds == {float} and math.isfinite(sum(cells))):
+        return cells  # the csv module writes these as `as_text` would, and much faster
+    return escaped(as_strings(cells)) if escape else as_strings(cells)
 
 
 def _encoded(text: str) -> bytes:
@@ -67,6 +74,8 @@ def _json(cell: Any) -> str:
 
 
 def _arrow_column(cells: Sequence[Any], kind: Any) -> Any:
+    if kind is not None and any(type(cell) is str for cell in cells):
+        return arrow().array(cells).cast(kind)
     if kind is not None:
         return arrow().array(cells, kind)
     return arrow().array([None if cell is None else _encoded(as_text(cell)) for cell in cells], "string")

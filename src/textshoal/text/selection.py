@@ -14,7 +14,7 @@ from textshoal.text.words import join_words, pieces
 SMALL_CORPUS = 5000  # distinct texts; below it, rare words and pieces of words are worth keeping
 BOILERPLATE_SHARE = 0.8
 BOILERPLATE_LEAST_TEXTS = 10
-MOST_PAIRS = 60_000
+MOST_PAIRS = 40_000
 
 
 def build_vocabulary(census: Census, analyser: Analyser, min_df: int | None, *, words_only: bool = False) -> Vocabulary:
