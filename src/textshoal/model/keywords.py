@@ -108,7 +108,7 @@ def _clarity(word: str) -> float:
     if word.isdigit():
         return 0.01
     if len(word) == 1 and is_unspaced(word):
-        return 0.3
+        return 0.45
     return 0.1 if word in VAGUE_WORDS else 1.0
 
 
