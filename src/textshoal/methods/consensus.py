@@ -37,6 +37,7 @@ CRISP_POWER = 0.1
 EMBEDDED_POWER = 0.85
 CRISP_SHRINKAGE = 0.8
 KMEANS_WORK = 1e8  # multiplications in one sweep of all the k-means members
+MOST_KMEANS = 48
 DENSE_CELLS = 25_000_000  # features x clusters in one table
 
 
@@ -131,11 +132,17 @@ def _first_round(
 ) -> Matrix:
     """Memberships in the chains and in k-means runs, which count for most on small corpora with vague themes."""
     rows = _with_embeddings(space.rows, smoothed)
-    n_means = 2 * int(np.clip(KMEANS_WORK / (rows.nnz * (k + 16) + 1) / 2, 1, 24))
-    means = thread_map(
-        lambda rng: Partition.random(rows, k, rng, space.weights).refine(8).labels, rng.spawn(n_means), n_jobs
-    )
-    share = 1.1 * (1 - 0.9 * crispness) * n_means / (n_means + CHAINS)
+    n_tries = 2 * int(np.clip(KMEANS_WORK / (rows.nnz * (k + 16) + 1) / 2, 1, MOST_KMEANS / 2))
+
+    def attempt(rng: np.random.Generator) -> tuple[float, Array]:
+        partition = Partition.random(rows, k, rng, space.weights).refine(8)
+        return partition.objective, partition.labels
+
+    tries = thread_map(attempt, rng.spawn(n_tries), n_jobs)
+    if n_tries == MOST_KMEANS:  # with so many, the poorer half would only repeat its mistakes
+        tries = sorted(tries, key=lambda one: -one[0])[: n_tries // 2]
+    means, n_means = [labels for _, labels in tries], len(tries)
+    share = 1.1 * (1 - 0.9 * crispness) * n_tries / (n_tries + CHAINS)
     return memberships(chains + means, np.repeat([(1 - share) / CHAINS, share / n_means], [CHAINS, n_means]))
 
 

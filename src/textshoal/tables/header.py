@@ -80,7 +80,8 @@ def _find(rows: list[list[str]], wanted: Sequence[str]) -> int:
     for place, at in enumerate(wide[1:5], 1):
         above, after_gap = wide[:place], not filled[at - 1]
         after_title = after_gap or all(_has_values(rows[row]) or rows[row][0].endswith(":") for row in above)
-        stands_out = (at in named or (after_gap and filled[at] > filled[wide[0]])) and named.isdisjoint(above)
+        signs = (at in named, after_gap and filled[at] > filled[wide[0]])
+        stands_out = any(signs) if named.isdisjoint(above) else all(signs)
         if after_title and stands_out and not _has_values(rows[at]):
             return at
     return NONE if wide[0] not in named and _is_like_the_rest(rows[wide[0]], rows[wide[0] + 1 :]) else wide[0]
