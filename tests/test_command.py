@@ -21,7 +21,7 @@ def test_the_demo_finds_its_topics(command):
     measures = json.loads(
         command("evaluate", "demo/assignments.csv", "--truth", "topic", "--text", "message", "--json").out
     )
-    assert min(measures[name] for name in ("acc", "nmi", "ari", "gm", "fm")) > 0.85
+    assert min(measures[name] for name in ("acc", "nmi", "ari", "gm", "fm")) > 0.9
     assert measures["intra_similarity"] > measures["inter_similarity"]
 
 

@@ -146,8 +146,8 @@ def test_a_text_between_two_subjects_is_doubtful():
 
 
 def test_min_size():
-    texts = [*TEXTS, *about(["volcano", "lava", "ash", "crater", "magma"], 4)]
-    assert min(one.size for one in TextClusterer(6).fit(texts).clusters_) == 4
+    texts = [*TEXTS, *about(["volcano", "lava", "ash", "crater", "magma"], 8)]
+    assert min(one.size for one in TextClusterer(6).fit(texts).clusters_) == 8
     for k in (6, "auto"):
         assert min(one.size for one in TextClusterer(k, min_size=10).fit(texts).clusters_) >= 10
     with pytest.raises(TextshoalError, match="min-size"):

@@ -139,8 +139,8 @@ def _first_round(
         return partition.objective, partition.labels
 
     tries = thread_map(attempt, rng.spawn(n_tries), n_jobs)
-    if n_tries == MOST_KMEANS:  # with so many, the poorer half would only repeat its mistakes
-        tries = sorted(tries, key=lambda one: -one[0])[: n_tries // 2]
+    if n_tries == MOST_KMEANS:  # with so many, the poorer ones would only repeat their mistakes
+        tries = sorted(tries, key=lambda one: -one[0])[: n_tries // 4]
     means, n_means = [labels for _, labels in tries], len(tries)
     share = 1.1 * (1 - 0.9 * crispness) * n_tries / (n_tries + CHAINS)
     return memberships(chains + means, np.repeat([(1 - share) / CHAINS, share / n_means], [CHAINS, n_means]))
