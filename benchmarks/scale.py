@@ -56,6 +56,12 @@ def recombined(columns: dict[str, Any], times: int) -> Iterable[tuple[str, str]]
             yield " ".join(own[: (len(own) + 1) // 2] + other[len(other) // 2 :]), label
 
 
+def minibatch_kmeans(path: Path, seed: int) -> Any:
+    texts = pd.read_csv(path, keep_default_na=False)["text"]
+    tfidf = TfidfVectorizer(stop_words="english", min_df=2).fit_transform(texts)
+    return MiniBatchKMeans(K, n_init=1, batch_size=4096, random_state=seed).fit_predict(tfidf)
+
+
 def sizes(arguments: Any) -> None:
     """The whole command, from process start to the last file"""
     columns, rows = corpus(arguments.data, "reddit_titles"), []
@@ -79,12 +85,11 @@ def sizes(arguments: Any) -> None:
         found = pd.read_csv(folder / str(len(pairs)) / "assignments.csv", usecols=["cluster"])["cluster"].to_numpy()
     print_table(["texts", "k", "cluster, seconds", "peak GB", "assign, seconds", "peak GB"], rows, digits=2)
 
-    start = time.perf_counter()
-    tfidf = TfidfVectorizer(stop_words="english", min_df=2).fit_transform(
-        pd.read_csv(arguments.data / REDDIT, keep_default_na=False)["text"]
-    )
-    rival = MiniBatchKMeans(K, n_init=1, batch_size=4096, random_state=0).fit_predict(tfidf)
-    ratio = (time.perf_counter() - start) / rows[2][2]
+    results = [("textshoal, whole command", found, rows[2][2])]
+    for seed in range(3):  # its time depends on when it happens to stop early
+        start = time.perf_counter()
+        rival = minibatch_kmeans(arguments.data / REDDIT, seed)
+        results.append((f"TF-IDF and MiniBatchKMeans, seed {seed}", rival, time.perf_counter() - start))
     print()
     print_table(
         ["reddit_titles, k = 497", "NMI", "largest cluster", "unassigned", "time"],
@@ -94,12 +99,9 @@ def sizes(arguments: Any) -> None:
                 metrics.nmi(columns["label"], labels),
                 np.bincount(labels + 1)[1:].max() / len(labels),
                 np.mean(labels < 0),
-                f"{times:.1f}×",
+                f"{taken / rows[2][2]:.2f}×",
             ]
-            for title, labels, times in (
-                ("textshoal, whole command", found, 1),
-                ("TF-IDF and MiniBatchKMeans", rival, ratio),
-            )
+            for title, labels, taken in results
         ),
     )
 
@@ -132,17 +134,20 @@ def tokenising(arguments: Any) -> None:
     print(f"pandas and CountVectorizer take {seconds(theirs, repeats=2) / seconds(ours, repeats=2):.2f} times as long.")
 
 
+def speed_up(name: str, texts: list[str], k: Any) -> float:
+    """The best of five times each. They alternate, so that a slow spell of the machine falls on both."""
+    times = [[seconds(model_for(name, k, n_jobs=jobs).fit, texts) for jobs in (1, 2)] for _ in range(5)]
+    one, two = np.min(times, axis=0)
+    return float(one / two)
+
+
 def threads(arguments: Any) -> None:
     """A default fit: the speed-up of 2 threads over 1"""
     rows = []
     for name in ("news_t", "news_ts", "stackoverflow", "banking77"):
         texts, truth = map(corpus(arguments.data, name).get, ("text", "label"))
-        times = [
-            [seconds(model_for(name, k, n_jobs=jobs).fit, texts, repeats=3) for jobs in (1, 2)]
-            for k in (n_classes(truth), "auto")
-        ]
-        rows.append([name, *(one / two for one, two in times)])
-    print_table(["", "true k", "automatic k"], rows, digits=2)
+        rows.append([name, *(speed_up(name, texts, k) for k in (n_classes(truth), "auto"))])
+    print_table(["", "true k", "automatic k"], rows, digits=2, mean=True)
 
 
 def workers(arguments: Any) -> None:

@@ -13,6 +13,7 @@ from textshoal.common.arrays import (
     Matrix,
     document_frequency,
     inverse,
+    membership,
     row_norms,
     row_of_entries,
     scale_columns,
@@ -60,13 +61,13 @@ class WordTable:
     def rows(self, counts: Matrix) -> Matrix:
         return unit_rows(scale_columns(damped(counts[:, self.columns]), self.idf))
 
-    def best(self, rows: Matrix, n_jobs: int | None) -> Array:
+    def best(self, rows: Matrix) -> Array:
         table, k = dense_by_feature(self.table), self.table.shape[1]
-        found = thread_map(lambda block: dot(rows[block], table, k).argmax(axis=1), blocks(rows.shape[0], 2048), n_jobs)
+        found = [dot(rows[block], table, k).argmax(axis=1) for block in blocks(rows.shape[0], 2048)]
         return np.where(np.diff(rows.indptr) > 0, np.concatenate(found), -1).astype(np.int32)
 
     def label(self, counts: Matrix, earlier: Array | None, rng: np.random.Generator) -> Array:
-        return self.best(self.rows(counts), 1)
+        return self.best(self.rows(counts))
 
     def after_round(self, word_counts: Matrix, sizes: Array) -> "WordTable":
         return self
@@ -83,19 +84,22 @@ def find_diffuse(
     rows = blank.rows(space.counts)
     log.debug("Learning word vectors")
     vectors = word_vectors(rows, rng, n_jobs)
+    points, has_words = dot(rows, dense_by_feature(vectors), vectors.shape[1]), np.diff(rows.indptr) > 0
 
     def run(task: tuple[Array, np.random.Generator]) -> tuple[Array, WordTable, list[Sweep]]:
         seeds = labels = _seeds(rows, task[0], k, task[1])
         history = []
         for number in range(1, SWEEPS + 1):
-            sums = sum_by_label(rows, labels, k)
-            table = vectors @ unit_vectors(sums @ vectors).T
-            if number == SWEEPS:  # any earlier, and texts would cling to the clusters that hold their own words
-                table += OWN_WORDS_WEIGHT * root_centroids(sums).T.toarray()
-            # Until the last sweep a part of the texts, a different one each time, is enough to move the centres.
-            visited = slice(None) if number == SWEEPS else slice(number % PARTS, None, PARTS)
-            teacher, earlier, labels = replace(blank, table=table), labels, labels.copy()
-            labels[visited] = teacher.best(rows[visited], 1)
+            centres = unit_vectors(membership(labels, k).T @ points)
+            earlier, labels = labels, labels.copy()
+            if number < SWEEPS:  # a part of the texts, a different one each time, is enough to move the centres
+                visited = np.flatnonzero(has_words)[number % PARTS :: PARTS]
+                for block in blocks(len(visited), 1024):
+                    labels[visited[block]] = (points[visited[block]] @ centres.T).argmax(axis=1)
+            else:  # any earlier, and texts would cling to the clusters that hold their own words
+                own_words = root_centroids(sum_by_label(rows, earlier, k)).T.toarray()
+                teacher = replace(blank, table=vectors @ centres.T + OWN_WORDS_WEIGHT * own_words)
+                labels = teacher.best(rows)
             history.append(Sweep(k, int(np.sum(restore_lost(labels, seeds) != earlier))))
             report_sweep("Refining", number, history[-1])
         # Texts of rare words only are spread evenly, so that they distort no cluster.

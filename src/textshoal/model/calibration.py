@@ -62,7 +62,8 @@ def calibrate(scorer: Scorer, texts: Counted, votes: Array, n_jobs: int | None) 
         bases = best_bases(scorer, some, n_jobs=n_jobs)
     few = slice(None, None, -(-len(texts) // TEMPERATURE_TEXTS))
     weak_below = _weakness_limits(fits(scorer, some, bases), bases, scorer.n_bases)
-    return replace(scorer, weak_below=weak_below, temperature=_temperature(scorer, texts.take(few), votes, few))
+    temperature = _temperature(scorer, texts.take(few), votes[:, few], n_jobs)
+    return replace(scorer, weak_below=weak_below, temperature=temperature)
 
 
 def fits(scorer: Scorer, texts: Counted, bases: Array) -> Array:
@@ -81,7 +82,7 @@ def _weakness_limits(fit: Array, bases: Array, n_bases: int) -> Array:
     return typical * np.clip(np.quantile(fit / typical[bases], WEAK_SHARE), 0.02, WEAK_FIT)
 
 
-def _temperature(scorer: Scorer, texts: Counted, votes: Array, chosen: slice) -> float:
+def _temperature(scorer: Scorer, texts: Counted, votes: Array, n_jobs: int | None) -> float:
     """The one at which the scorer's probabilities best predict where the other runs put the texts."""
     rows, coverage = scorer.rows(texts)
     scores = scorer.base_scores(rows)
@@ -89,9 +90,9 @@ def _temperature(scorer: Scorer, texts: Counted, votes: Array, chosen: slice) ->
 
     def likelihood(temperature: float) -> float:
         probabilities = replace(scorer, temperature=temperature).probabilities(scores, coverage)
-        return sum(np.log(probabilities[np.arange(len(texts)), run[chosen]] + 1e-3).sum() for run in votes)
+        return sum(np.log(probabilities[np.arange(len(texts)), run] + 1e-3).sum() for run in votes)
 
-    return float(max(scale * TEMPERATURES, key=likelihood))
+    return float(scale * TEMPERATURES[np.argmax(thread_map(likelihood, scale * TEMPERATURES, n_jobs))])
 
 
 def _scores(scorer: Scorer, texts: Counted) -> Array:

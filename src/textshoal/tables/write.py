@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from textshoal.tables.binary import arrow
-from textshoal.tables.cells import Chunk, WrittenNumber, as_strings, as_text, escaped
+from textshoal.tables.cells import Chunk, WrittenNumber, as_text, escaped
 
 
 def render(chunk: Chunk, file_format: str, escape: bool) -> Any:
@@ -56,7 +56,8 @@ def _csv_cells(cells: Sequence[Any], escape: bool) -> Sequence[Any]:
     kinds = set(map(type, cells))
     if kinds <= {int, type(None)} or (kinds == {float} and math.isfinite(sum(cells))):
         return cells  # the csv module writes these as `as_text` would, and much faster
-    return escaped(as_strings(cells)) if escape else as_strings(cells)
+    strings = list(cells if kinds == {str} else map(as_text, cells))
+    return escaped(strings) if escape else strings
 
 
 def _encoded(text: str) -> bytes:

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, count
+from itertools import count
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -72,11 +72,11 @@ def is_missing(value: Any) -> bool:
 def tokenise(texts: Sequence[Text], pretokenized: bool) -> Tokens:
     """Split at white space, then cut each distinct piece into words once, however often it occurs."""
     if pretokenized:
-        pieces, ids, indptr = _number_lists([text.split() if isinstance(text, str) else text for text in texts])
+        pieces, ids, indptr = _number_lists(text.split() if isinstance(text, str) else text for text in texts)
         return Tokens(pieces, ids, indptr)
     pieces, piece_ids, piece_indptr = _number_pieces(texts)
     forms, form_ids, form_indptr = _number_lists(
-        [(piece,) if piece.isalnum() and piece.isascii() else split_words(piece) for piece in pieces]
+        (piece,) if piece.isalnum() and piece.isascii() else split_words(piece) for piece in pieces
     )
     positions, token_indptr = _gather(form_indptr, piece_ids)
     return Tokens(forms, form_ids[positions], token_indptr[piece_indptr])
@@ -100,11 +100,14 @@ def _number_pieces(texts: Sequence[Text]) -> tuple[list[str], Array, Array]:
     return distinct[: starts[n_distinct]].tobytes().decode().lower().split(" ")[:-1], ids[: indptr[-1]], indptr
 
 
-def _number_lists(lists: Sequence[Sequence[str]]) -> tuple[list[str], Array, Array]:
+def _number_lists(lists: Iterable[Sequence[str]]) -> tuple[list[str], Array, Array]:
+    words, ends = list[str](), [0]
+    for some in lists:  # flattened as they come: many small lists would keep the garbage collector busy
+        words += some
+        ends.append(len(words))
     numbers: dict[str, int] = defaultdict(count().__next__)
-    indptr = offsets(np.fromiter(map(len, lists), np.int64, len(lists)))
-    ids = np.fromiter(map(numbers.__getitem__, chain.from_iterable(lists)), np.int32, indptr[-1])
-    return list(numbers), ids, indptr
+    ids = np.fromiter(map(numbers.__getitem__, words), np.int32, len(words))
+    return list(numbers), ids, np.array(ends, np.int64)
 
 
 def _gather(indptr: Array, rows: Array) -> tuple[Array, Array]:

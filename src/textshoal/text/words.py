@@ -36,11 +36,12 @@ def plain_text(text: str) -> str:
 def split_words(piece: str) -> list[str]:
     """The words of a lower-case piece, with BREAK for punctuation. URLs, e-mail addresses and mentions go."""
     if not piece.isascii():
-        piece = unicodedata.normalize("NFC", _INVISIBLE.sub("", piece)).translate(_PLAIN_FORMS).replace("i̇", "i")
+        piece = unicodedata.normalize("NFC", _INVISIBLE.sub("", piece, concurrent=False))
+        piece = piece.translate(_PLAIN_FORMS).replace("i̇", "i")
     if "@" in piece or "://" in piece or "www." in piece:
         piece = _ADDRESS.sub(",", piece)
     words = []
-    for word in _TOKEN.findall(piece):
+    for word in _TOKEN.findall(piece, concurrent=False):  # handing over the GIL would cost more than the match
         if not word:
             words.append(BREAK)
         elif not word.isascii() and is_unspaced(word):
@@ -54,7 +55,7 @@ def split_words(piece: str) -> list[str]:
 
 def is_unspaced(word: str) -> bool:
     """Whether the word is in a script that is written without spaces."""
-    return _UNSPACED.search(word) is not None
+    return _UNSPACED.search(word, concurrent=False) is not None
 
 
 def join_words(words: list[str]) -> str:
@@ -64,7 +65,7 @@ def join_words(words: list[str]) -> str:
 
 def pieces(term: str) -> list[str]:
     """Runs of four letters, which link compounds and misspellings; in Chinese and Japanese, single characters."""
-    if _HAN.search(term):
+    if _HAN.search(term, concurrent=False):
         return list(term)
     if any(map(str.isdigit, term)):
         return []
