@@ -134,30 +134,20 @@ def _describe(
     scorer, base = lesson.scorer, lesson.scorer.leaves.base
     bases, sizes = scorer.leaves.grouped(base), np.bincount(base, tally.sizes)
     ids, groups = rank_by_size(sizes), group_clusters(similarities(bases, scorer, vocabulary), sizes)
-    keywords = keywords_of(bases, vocabulary)
-    unnamed = sorted(range(len(given), len(ids)), key=ids.__getitem__)
-    names = dict(enumerate(given)) | dict(
-        zip(unnamed, name_clusters([keywords[at] for at in unnamed], given), strict=True)
-    )
-    group_names = name_clusters(keywords_of(bases.grouped(groups), vocabulary))
-    for group in np.flatnonzero(np.bincount(groups) == 1):
-        group_names[group] = names[int(np.argmax(groups == group))]
     if lesson.outcome.emphasis is not None:
         findings["promoted_words"] = promoted_words(bases, vocabulary, lesson.outcome.emphasis, given)
-    names_by_id = {int(ids[at]): name for at, name in names.items()}
-    of_leaves = ids[base], groups[base], lesson.stability[base]
-    return Themes(
-        vocabulary,
-        scorer,
-        lesson.embedder,
-        *of_leaves,
-        tally,
-        names_by_id,
-        group_names,
-        len(ids),
-        lesson.outcome.history,
-        findings,
+    names = dict(zip(ids.tolist(), given, strict=False))
+    group_names = name_clusters(keywords_of(bases.grouped(groups), vocabulary))
+    of_leaves, history = (ids[base], groups[base], lesson.stability[base]), lesson.outcome.history
+    themes = Themes(
+        vocabulary, scorer, lesson.embedder, *of_leaves, tally, names, group_names, len(ids), history, findings
     )
+    # The names are filled in last, so that the keywords, which are slow to find, are found once.
+    unnamed = sorted(ids[len(given) :].tolist())
+    names.update(zip(unnamed, name_clusters([themes.keywords[at] for at in unnamed], given), strict=True))
+    for group in np.flatnonzero(np.bincount(groups) == 1):
+        group_names[group] = names[ids[np.argmax(groups == group)]]
+    return themes
 
 
 def _warn_of_a_giant(themes: Themes) -> None:

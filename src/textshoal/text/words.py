@@ -44,7 +44,7 @@ def split_words(piece: str) -> list[str]:
     for word in _TOKEN.findall(piece, concurrent=False):  # handing over the GIL would cost more than the match
         if not word:
             words.append(BREAK)
-        elif not word.isascii() and is_unspaced(word):
+        elif is_unspaced(word):
             words += WordBreaker(word, "en")
         elif "'" in word and (elided := _ELISION.match(word)):
             words += [elided[0][:-1], word[elided.end() :]]
@@ -55,7 +55,7 @@ def split_words(piece: str) -> list[str]:
 
 def is_unspaced(word: str) -> bool:
     """Whether the word is in a script that is written without spaces."""
-    return _UNSPACED.search(word, concurrent=False) is not None
+    return not word.isascii() and _UNSPACED.search(word, concurrent=False) is not None
 
 
 def join_words(words: list[str]) -> str:
