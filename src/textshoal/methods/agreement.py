@@ -48,7 +48,7 @@ def stability(labels: Array, runs: list[Array]) -> Array:
 
 def votes(labels: Array, runs: list[Array]) -> Array:
     """(runs, texts): the cluster of `labels` that each run puts each text in, by its cluster's commonest label."""
-    return np.array([_table(labels, run).argmax(axis=0)[run] for run in runs])
+    return np.array([_table(labels, run).argmax(axis=0)[run] for run in runs]).reshape(len(runs), len(labels))
 
 
 def _table(first: Array, second: Array) -> Array:
