@@ -175,3 +175,10 @@ def test_any_strings_give_labels_or_our_error(texts, k, method):
     assert (model.predict(texts) == model.labels_).all()
     assert set(model.labels_) - {-1} == set(range(model.n_clusters_ if k == "auto" else k))
     assert np.isfinite(model.confidence_).all()
+
+
+def test_a_much_repeated_text_gets_its_own_cluster_only_on_its_own_subject():
+    texts, _ = planted()
+    model = TextClusterer().fit(texts + ["The website is down"] * 60 + ["Website down today"] * 40 + texts[:1] * 50)
+    assert np.flatnonzero(model.labels_ == model.labels_[200]).tolist() == list(range(200, 300))
+    assert model.n_clusters_ == 6

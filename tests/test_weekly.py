@@ -165,3 +165,20 @@ def test_new_files_are_read_by_the_columns_of_the_fit(command):
     command("cluster", "one.csv", "--text", "subject", "--text", "body", "-o", "one")
     command("assign", "one/model.shoal", "two.csv", "-o", "two")
     assert len(set(column("two/assignments.csv", "cluster")) - {"-1"}) == 2
+
+
+def test_one_text_that_comes_many_times_founds_a_cluster(model):
+    model.partial_fit([*LATER, *["The website is unreachable"] * 10])
+    assert model.new_clusters_ == [5]
+    assert np.flatnonzero(model.labels_ == 5).tolist() == list(range(200, 210))
+
+
+def test_more_of_the_same_founds_no_cluster(corpus):
+    (texts,) = corpus("stackoverflow", "text")
+    earlier, later = np.random.default_rng(0).permutation(np.array(texts, object))[:4000].reshape(2, -1)
+    assert TextClusterer(20).fit(earlier).partial_fit(later).new_clusters_ == []
+
+
+def test_a_small_model_learns_a_subject_from_a_large_batch():
+    model = TextClusterer(5).fit(planted(6)[0]).partial_fit(planted(400, seed=3)[0] + about(GARDEN, 30))
+    assert model.labels_[-30:].tolist() == [5] * 30

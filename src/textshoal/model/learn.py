@@ -16,6 +16,7 @@ from textshoal.methods.linear import inverse_document_frequency
 from textshoal.methods.mixture import find_mixture
 from textshoal.methods.narrow import find_narrow
 from textshoal.methods.partition import Partition
+from textshoal.methods.repeats import set_apart, strays_among
 from textshoal.methods.space import Outcome, Space
 from textshoal.model.calibration import best_bases, fill_empty_bases
 from textshoal.model.embedding import Embedder
@@ -30,6 +31,8 @@ KIND_WEIGHTS = (1.0, 0.5, 0.4, 0.25)  # content words, function words, pairs, pi
 LEAVES_PER_CLUSTER = 4
 LEAST_LEAVES = 100
 MIN_SIZE_ATTEMPTS = 30
+LEAST_COPIES = 10
+LEAST_COPIES_SHARE = 0.1  # of the mean cluster's size
 
 
 @dataclass(frozen=True)
@@ -119,8 +122,16 @@ def _find(space: Space, sample: Sample, settings: Settings, rng: np.random.Gener
     if k == 1 or len(space) == 1:
         return Outcome(np.zeros(len(space), np.int32), [], [])
     if settings.method == "consensus":
-        return find_consensus(space, k, rng, settings.n_jobs)
+        outcome = find_consensus(space, k, rng, settings.n_jobs)
+        return outcome if k or outcome.teacher else _with_repeats_apart(outcome, space, sample.repeats)
     return find_mixture(space, k, settings.chain, rng, settings.n_jobs)
+
+
+def _with_repeats_apart(outcome: Outcome, space: Space, repeats: Array) -> Outcome:
+    mean_size = repeats.sum() / (outcome.labels.max() + 1)
+    strays = strays_among(space, outcome.labels, repeats >= max(LEAST_COPIES, LEAST_COPIES_SHARE * mean_size))
+    labels, *runs = (set_apart(space, labels, strays) for labels in (outcome.labels, *outcome.runs))
+    return replace(outcome, labels=labels, runs=runs)
 
 
 def _scorer(
