@@ -1,6 +1,7 @@
 """A model on next week's texts."""
 
 import tempfile
+from itertools import product
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -50,6 +51,18 @@ def new_stories(arguments: Any) -> None:
     )
 
 
+def nothing_new(arguments: Any) -> None:
+    """Fitted with automatic k on some rows, then given as many more from the same corpus"""
+    rows = []
+    for name, size in product(("banking77", "stackoverflow", "news_t"), (300, 4000)):
+        texts = np.random.default_rng(0).permutation(np.array(corpus(arguments.data, name)["text"], object))
+        model, later = model_for(name).fit(texts[:size]), texts[size : 2 * size]
+        flagged, n_old = float(np.mean(model.assign(later).flags != "")), model.n_clusters_
+        model.partial_fit(later)
+        rows.append([name, size, flagged, len(model.new_clusters_), float(np.mean(model.labels_ >= n_old))])
+    print_table(["", "rows", "assign: flagged", "update: new clusters", "share in them"], rows)
+
+
 def speed(arguments: Any) -> None:
     """Speed"""
     for name in ("news_t", "banking77", "stackoverflow"):
@@ -70,4 +83,4 @@ def speed(arguments: Any) -> None:
 
 
 if __name__ == "__main__":
-    run_sections(__doc__, [held_out, new_stories, speed])
+    run_sections(__doc__, [held_out, new_stories, nothing_new, speed])

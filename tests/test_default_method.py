@@ -182,3 +182,8 @@ def test_a_much_repeated_text_gets_its_own_cluster_only_on_its_own_subject():
     model = TextClusterer().fit(texts + ["The website is down"] * 60 + ["Website down today"] * 40 + texts[:1] * 50)
     assert np.flatnonzero(model.labels_ == model.labels_[200]).tolist() == list(range(200, 300))
     assert model.n_clusters_ == 6
+
+
+def test_an_array_of_one_column_is_that_column():
+    texts, _ = planted()
+    assert TextClusterer(5).fit(np.array(texts, object)[:, None]).clusters_ == TextClusterer(5).fit(texts).clusters_

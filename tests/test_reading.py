@@ -246,3 +246,28 @@ def test_a_readme_does_not_hide_the_tables_beside_it(command):
     write_csv("exports/jan.csv", [HEADER, *ROWS])
     command("cluster", "exports", "-o", "out")
     assert len(column("out/assignments.csv", "id")) == len(ROWS)
+
+
+def test_error_cells_in_a_workbook_are_not_blanked_silently(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["id", "text"], [1, "#N/A"], [2, "lost card"]):
+        book.active.append(row)
+    book.save(saved := io.BytesIO())
+    with pytest.warns(TextshoalWarning, match="error cells"):
+        assert read(tmp_path, saved.getvalue(), "in.xlsx")[1:] == [[1, ""], [2, "lost card"]]
+
+
+def test_lines_between_two_stray_quotes_in_one_column_get_a_note(command):
+    Path("in.csv").write_text('text\nlost card\n"stolen card\nlate refund\nthe screen is 5"\nno refund\n')
+    assert "lines 3 to 5 are one quoted text; --no-quotes" in command("cluster", "in.csv", "-o", "out").err
+    assert "quoted" not in command("cluster", "in.csv", "-o", "out", "--no-quotes").err
+    assert len(column("out/assignments.csv", "text")) == 5
+
+
+def test_a_web_page_named_xls_is_refused(tmp_path):
+    with pytest.raises(TextshoalError, match="web page"):
+        read(tmp_path, "<html><table>\n<tr><td>lost card</td></tr>\n</table></html>", "export.xls")
+
+
+def test_a_month_as_excel_shows_it():
+    assert dates.days_of(["Mar-25", "Ref-25"], "dmy").tolist() == [datetime.date(2025, 3, 1).toordinal(), 0]

@@ -2,6 +2,8 @@
 
 import shutil
 import zipfile
+from collections import Counter
+from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 from synthetic import planted, write_csv
 
 from textshoal.model.privacy import masked
+from textshoal.report.breakdowns import timeline
 
 HOSTILE = "lost card </script><script>alert(1)</script> <img src=x onerror=alert(2)> <!--"
 
@@ -111,3 +114,20 @@ def test_a_large_corpus_gives_a_sample_under_15_mb(command, visit):
 )
 def test_what_is_masked(secret):
     assert masked(f"call {secret} by 2025") in ("call [number] by 2025", "call [e-mail] by 2025")
+
+
+@pytest.mark.parametrize(
+    ("days", "unit", "undated"),
+    [
+        (["1970-01-01", "2025-03-04", "2025-03-20"], "day", 1),
+        (["2025-01-01", "2025-02-01", "2025-03-01"], "month", 0),
+        (["1970-01-01", "1971-01-01", "1972-01-01"], "year", 0),
+    ],
+)
+def test_the_periods_suit_the_dates(days, unit, undated):
+    found = timeline(Counter((date.fromisoformat(day).toordinal(), 0) for day in days), np.arange(1))
+    assert (found.unit, found.undated) == (unit, undated)
+
+
+def test_an_address_inside_a_link_is_masked():
+    assert masked("https://example.com/?to=jo%40example.com") == "https://example.com/?to=[e-mail]"

@@ -7,6 +7,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from synthetic import GARDEN, about, column, planted, planted_file, read_csv, write_csv
 
@@ -182,3 +183,12 @@ def test_more_of_the_same_founds_no_cluster(corpus):
 def test_a_small_model_learns_a_subject_from_a_large_batch():
     model = TextClusterer(5).fit(planted(6)[0]).partial_fit(planted(400, seed=3)[0] + about(GARDEN, 30))
     assert model.labels_[-30:].tolist() == [5] * 30
+
+
+def test_edit_takes_names_from_any_sheet_and_overwrites_only_models(command):
+    TextClusterer(5).fit(TEXTS).save("m.shoal")
+    pd.DataFrame({"cluster": [0], "name": ["Mine"]}).to_excel("names.xlsx", index=False)
+    for _ in range(2):
+        assert command("edit", "m.shoal", "--names", "names.xlsx", "-o", "edited", "-q").status == 0
+    assert load("edited").clusters_[0].name == "Mine"
+    assert command("edit", "m.shoal", "-k", 3, "-o", "names.xlsx").refuses("not a model")

@@ -98,15 +98,16 @@ def edit(
     ] = None,
     split: Annotated[list[str] | None, Parameter(help="ID, or ID=PARTS for more than two. May be repeated.")] = None,
     clusters: Annotated[int | None, Parameter(alias="-k", help="Cut the tree at this number of clusters.")] = None,
+    quiet: Annotated[bool, Parameter(alias="-q")] = False,
 ) -> None:
     """Rename, merge or split a model's clusters, or cut it at another k, in that order."""
-    with display.progress(quiet=False):
+    with display.progress(quiet):
         from textshoal.jobs.editing import edit_model
 
         finished = edit_model(
             model, output, names=names, renames=rename or [], merges=merge or [], splits=split or [], k=clusters
         )
-    display.summary(finished, quiet=False)
+    display.summary(finished, quiet)
 
 
 @app.command(sort_key=5)

@@ -116,7 +116,10 @@ def _layout(first: Chunk, *, request: Request, source: str, usual_text: Sequence
     if first.n_rows == 0 and len(request.files) == 1 and not Path(request.files[0]).is_dir():
         raise TextshoalError(f"{source} has a header but no rows; if its one row is a text, give --header-row 0.")
     text = [find_column(name, first.columns, source, "--text") for name in request.text]
-    if not text and usual_text and set(map(name_key, usual_text)) <= set(map(name_key, first.columns)):
+    missing = [name for name in usual_text if name_key(name) not in map(name_key, first.columns)]
+    if not text and missing and len(usual_text) > 1:
+        log.info("The model was fitted on the column %r too, which %s does not have.", missing[0][:80], source)
+    if not text and not missing:
         text = [find_column(name, first.columns, source, "--text") for name in usual_text]
     if not text:
         text = [guess_text_column(first, source, named.values())]

@@ -28,6 +28,8 @@ def edit_model(
         raise TextshoalError(f"{output} is a folder; give -o the new model's file name, such as edited.shoal.")
     new_names: dict[int | str, str] = dict(_names_in(names)) if names else {}
     refuse_to_overwrite([path, *([Path(names)] if names and names != STANDARD_INPUT else [])], [output])
+    if output.is_file() and output.stat().st_size and not (output.suffix == ".shoal" or _is_model(output)):
+        raise TextshoalError(f"{output} is not a model, and would be overwritten; give -o a name such as edited.shoal.")
     for rename in renames:
         cluster, equals, name = rename.partition("=")
         if not equals:
@@ -44,6 +46,14 @@ def edit_model(
     return Finished(themes_of(model), [output])
 
 
+def _is_model(path: Path) -> bool:
+    try:
+        load(path)
+    except TextshoalError:
+        return False
+    return True
+
+
 def _cluster(text: str) -> int | str:
     return int(text) if text.strip().isdecimal() else text.strip()
 
@@ -56,7 +66,7 @@ def _split(model: TextClusterer, request: str) -> None:
 
 
 def _names_in(file: str) -> list[tuple[int | str, str]]:
-    ids, names = read_columns(file, {"--names": ["cluster", "name"]}, {}, workbook_sheet="clusters")
+    ids, names = read_columns(file, {"--names": ["cluster", "name"]}, {"usual_sheet": "clusters"})
     return [
         (_cluster(cluster), name.strip())
         for cluster, name in zip(ids, names, strict=True)

@@ -10,12 +10,10 @@ from textshoal.tables.columns import find_column
 from textshoal.tables.read import ReadOptions, read_sources
 
 
-def read_columns(
-    file: str, wanted: dict[str, list[str]], reading: dict[str, Any], workbook_sheet: str | None = None
-) -> list[list[str]]:
+def read_columns(file: str, wanted: dict[str, list[str]], reading: dict[str, Any]) -> list[list[str]]:
     """The cells of the wanted columns, in order. They are listed under the option that an error should name."""
     names = [(option, name) for option, own in wanted.items() for name in own]
-    options = ReadOptions(**{"sheet": workbook_sheet, **reading}, wanted=[name for _, name in names])
+    options = ReadOptions(**reading, wanted=[name for _, name in names])
     columns: list[list[str]] = [[] for _ in names]
     with tempfile.TemporaryDirectory(prefix="textshoal-") as folder:
         for source, chunk in read_sources(sources_of([file], Path(folder)), options):

@@ -97,7 +97,10 @@ def _attempts(
     j = _threshold(frequency) if settings.j is None else settings.j
     frequent = np.flatnonzero(frequency > j)
     if not len(frequent):
-        raise TextshoalError(f"No word is in more than J = {j} texts; set J (--narrow-j) below {frequency.max()}.")
+        advice = f"set J (--narrow-j) below {frequency.max()}"
+        if frequency.max() <= 1:
+            advice = "no J (--narrow-j) suits texts that share no word, so use the default --method"
+        raise TextshoalError(f"No word is in more than J = {j} texts; {advice}.")
     for a in A_VALUES if settings.a is None else (settings.a,):
         candidates = candidate_words(pairs, frequency, frequent, a, settings.model)
         any_candidates |= bool(len(candidates))

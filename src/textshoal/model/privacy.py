@@ -2,7 +2,7 @@
 
 import regex
 
-_EMAIL = regex.compile(r"(?<![\w.%+'-])[\w.%+'-]+(?:@|&#64;|&#x40;|&commat;)[\w-]+(?:\.[\w-]+)+")
+_EMAIL = regex.compile(r"(?<![\w.%+'-])[\w.%+'-]+(?:@|%40|&#64;|&#x40;|&commat;)[\w-]+(?:\.[\w-]+)+")
 _LONG_NUMBER = regex.compile(r"\+?\(?\d(?:[\p{Zs}\p{Pd}()./]{0,3}\d){5,}")
 
 

@@ -12,6 +12,7 @@ MOST_SEGMENTS = 10
 MOST_MOVERS = 6
 LEAST_Z = 3.0  # standard errors; many themes are compared at once, so 2 would cry wolf
 _UNITS = (("day", 45), ("week", 370), ("month", 2200), ("year", 10**6))  # each with its longest span in days
+_PLACEHOLDERS = {date(1900, 1, 1).toordinal(), date(1970, 1, 1).toordinal()}  # what programs write for no date
 
 
 @dataclass(frozen=True)
@@ -41,11 +42,13 @@ class Segments:
 
 
 def timeline(by_day: Counter[tuple[int, int]], ids: Array) -> Timeline | None:
-    entries = [(day, cluster, count) for (day, cluster), count in by_day.items() if day and cluster >= 0]
+    first = min({day for day, _ in by_day} - {0, *_PLACEHOLDERS}, default=1)
+    no_date = {0, *(day for day in _PLACEHOLDERS if day < first - 3660)}
+    entries = [(day, cluster, count) for (day, cluster), count in by_day.items() if day not in no_date and cluster >= 0]
     if not entries:
         return None
     days, clusters, amounts = map(np.array, zip(*entries, strict=True))
-    unit = next(unit for unit, longest in _UNITS if np.ptp(days) <= longest)
+    unit = _unit_for(np.unique(days).tolist())
     starts = np.unique([_period_start(day, unit) for day in range(days.min(), days.max() + 1)])
     counts = np.zeros((len(starts), len(ids)))
     np.add.at(counts, (np.searchsorted(starts, days, "right") - 1, np.searchsorted(ids, clusters)), amounts)
@@ -60,7 +63,7 @@ def timeline(by_day: Counter[tuple[int, int]], ids: Array) -> Timeline | None:
     ]
     rising, falling = movers[: np.count_nonzero(z > LEAST_Z)], movers[::-1][: np.count_nonzero(z < -LEAST_Z)]
     periods = [date.fromordinal(start).isoformat() for start in starts.tolist()]
-    undated = sum(count for (day, cluster), count in by_day.items() if not day and cluster >= 0)
+    undated = sum(count for (day, cluster), count in by_day.items() if day in no_date and cluster >= 0)
     return Timeline(
         unit,
         periods,
@@ -93,6 +96,13 @@ def segments(by_segment: Counter[tuple[str, int]], ids: Array) -> Segments | Non
     z = np.array([_z_scores(row, counts.sum(axis=0) - row) for row in counts])
     sizes = counts.sum(axis=1)
     return Segments(names, sizes, counts / np.maximum(sizes, 1e-9)[:, None], np.sign(z) * (np.abs(z) > LEAST_Z))
+
+
+def _unit_for(days: list[int]) -> str:
+    """The shortest that suits the span, but never shorter than the dates' own: 2025-03 names a month."""
+    own = [unit for unit in ("month", "year") if len(days) > 1 and all(_period_start(day, unit) == day for day in days)]
+    suited = [unit for unit, longest in _UNITS if days[-1] - days[0] <= longest]
+    return own[-1] if own and own[-1] in suited else suited[0]
 
 
 def _period_start(ordinal: int, unit: str) -> int:

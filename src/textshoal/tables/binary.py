@@ -1,8 +1,10 @@
 """Workbooks and Parquet files."""
 
 import re
+import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +12,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from textshoal.common.progress import log
 from textshoal.common.workers import PART_ROWS
-from textshoal.errors import TextshoalError, missing_extra
+from textshoal.errors import TextshoalError, TextshoalWarning, missing_extra
 from textshoal.tables.cells import CHUNK_CELLS, LONGEST_CELL, Chunk, check_width, column_names, name_key, too_long_error
 from textshoal.tables.streams import check_expansion
 
@@ -18,21 +20,22 @@ MOST_SHEET_CELLS = 200_000_000
 _EXTENT = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 
 
-def read_sheet(path: Path, source: str, sheet: str | None) -> Iterator[Sequence[Any]]:
-    """The rows of the named sheet, or else of the one with the most rows."""
+def read_sheet(path: Path, source: str, sheet: str | None, usual_sheet: str) -> Iterator[Sequence[Any]]:
+    """The rows of the named sheet, or else of the usual one, or else of the one with the most rows."""
     try:
         if zipfile.is_zipfile(path):
             _check_size(path, source)
+            _warn_of_error_cells(path, source)
         with path.open("rb") as file:
             workbook = CalamineWorkbook.from_filelike(file)
         names = workbook.sheet_names
         if sheet is None:
             name = (
-                max(names, key=lambda name: (name == "assignments", workbook.get_sheet_by_name(name).height))
+                max(names, key=lambda name: (name_key(name) == usual_sheet, workbook.get_sheet_by_name(name).height))
                 if len(names) > 1
                 else names[0]
             )
-            if len(names) > 1:
+            if len(names) > 1 and name_key(name) != usual_sheet:
                 log.info("%s: reading the sheet %r; --sheet chooses another.", source, name)
         else:
             name = _sheet_named(names, sheet, source)
@@ -69,6 +72,19 @@ def _check_size(path: Path, source: str) -> None:
                         f"A sheet of {source} spans over {MOST_SHEET_CELLS:,} cells, which is the limit; delete any "
                         "stray cells far from the table, or save it as CSV."
                     )
+
+
+def _warn_of_error_cells(path: Path, source: str) -> None:
+    """The reader gives them as blanks, with no way to tell."""
+    with zipfile.ZipFile(path) as archive:
+        sheets = (archive.open(name) for name in archive.namelist() if name.startswith("xl/worksheets/"))
+        if any(b' t="e"' in block for sheet in sheets for block in iter(partial(sheet.read, 1 << 24), b"")):
+            warnings.warn(
+                f"{source} holds error cells, such as #N/A or #NAME?, which are read as blank; to keep them, save the "
+                "sheet as CSV.",
+                TextshoalWarning,
+                stacklevel=2,
+            )
 
 
 def arrow() -> Any:

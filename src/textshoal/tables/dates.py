@@ -16,6 +16,7 @@ from textshoal.tables.cells import as_strings
 
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年] ?(\d{1,2})(?:[-/.月] ?(\d{1,2}))?(?!\d)")
 _YEAR_LAST = re.compile(r"(?:[^\W\d]+[.,]* )?(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d\d)(?!\d)")
+_MONTH_AND_YEAR = re.compile(r"([^\W\d]+)\.?-(\d\d)")  # Jan-25, as Excel shows a month
 _EXCEL_DAY_ZERO = date(1899, 12, 30)
 _YEARS = range(1900, 2200)
 _OTHER_MONTHS = (
@@ -95,6 +96,8 @@ def _read(text: str, order: str) -> date | None:
         return date(int(match[1]), int(match[2]), int(match[3] or 1))
     if number := re.fullmatch(r"(\d+)(?:\.\d+)?", text):
         return _from_number(number[1])
+    if match := _MONTH_AND_YEAR.fullmatch(text):
+        text = f"{match[1]} {datetime.strptime(match[2], '%y').year}"
     if not 5 < len(text) < 60 or not re.search(r"\d\d", text):
         return None
     with warnings.catch_warnings(action="ignore"):  # unknown time zones do not matter to the day

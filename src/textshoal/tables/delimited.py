@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
 
+from textshoal.common.progress import log
 from textshoal.errors import TextshoalError
 from textshoal.tables.cells import LONGEST_CELL, too_long_error
 from textshoal.tables.header import has_known_name
@@ -79,8 +80,13 @@ def read_rows(
     # Some programs end a line with CR CR LF, which is no blank row.
     doubled = 0 < sample.count("\r\n") >= sum(line.endswith("\r") for line in sample) - 1 > 0
     reader, blanks, line = _reader(chain(sample, lines), reading.delimiter, reading.quoted), 0, 0
+    # With one column, nothing tells a quoted text from the rows between two stray marks.
+    unsure = reading.width == 1
     try:
         for row in reader:
+            if unsure and reader.line_num > line + 1:
+                unsure, span = False, (line + 1, reader.line_num)
+                log.info("%s: lines %d to %d are one quoted text; --no-quotes reads each line as a row.", source, *span)
             line = reader.line_num
             if not row:
                 blanks += not doubled

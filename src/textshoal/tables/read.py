@@ -26,6 +26,7 @@ class ReadOptions:
     delimiter: str | None = None
     header_row: int | None = None
     sheet: str | None = None
+    usual_sheet: str = "assignments"  # read, if the workbook has it, when no sheet is named
     quotes: bool = True
     escape: bool = True  # undo the formula escape in a CSV file that textshoal wrote
     wanted: Sequence[str] = ()  # names that the header is known to hold
@@ -101,7 +102,7 @@ def _read(source: Source, options: ReadOptions) -> Iterator[Chunk]:
     if start == b"PAR1" and source.suffix not in (".csv", ".tsv", ".txt"):
         return binary.read_parquet(path, name)
     if start in _WORKBOOK_STARTS:
-        return _table(binary.read_sheet(path, name, options.sheet), name, options)
+        return _table(binary.read_sheet(path, name, options.sheet, options.usual_sheet), name, options)
     if start and source.suffix in (".xlsx", ".parquet"):
         raise TextshoalError(f"{name} is not a real {source.suffix} file; export it again, or rename it to .csv.")
     return _read_text(source, options)
@@ -124,6 +125,8 @@ def _read_text(source: Source, options: ReadOptions) -> Iterator[Chunk]:
     with open_text(source.path, name, options.encoding) as text:
         start = text.read(1 << 20)
         text.seek(0)
+        if suffix in (".xls", ".html", ".htm") and start.lstrip().startswith("<"):
+            raise TextshoalError(f"{name} is a web page or XML, not a table; open it in Excel and save it as .xlsx.")
         first_lines, lines = start.split("\n", 200)[:200], lines_of(text, name)
         unnamed_json = suffix not in (".csv", ".tsv", *TEXT_SUFFIXES) and start.lstrip()[:40].replace("\n", "").replace(
             " ", ""

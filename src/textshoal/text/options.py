@@ -42,6 +42,8 @@ class TextOptions:
             value = getattr(self, name)
             if value is not None and (not isinstance(value, Integral) or int(value) < 1):
                 raise TextshoalError(f"{name} must be a whole number of at least 1, not {value!r}.")
+        if self.language and not isinstance(self.language, str):
+            raise TextshoalError(f'language must be a string such as "de" or "en,fr", not {self.language!r}.')
         if self.language:
             named_languages(self.language)
 

@@ -55,6 +55,8 @@ def as_texts(texts: Iterable[Any]) -> list[Text]:
     """Any column as a list of strings or token lists. Missing values become empty strings."""
     if isinstance(texts, str | bytes | Mapping) or not isinstance(texts, Iterable) or _is_table(texts):
         raise TextshoalError(f"The texts must be a list or a single column, not a {type(texts).__name__}.")
+    if isinstance(texts, np.ndarray) and texts.shape[1:] == (1,):
+        texts = texts[:, 0]
     values = texts.to_list() if hasattr(texts, "to_list") else texts
     return [value if type(value) is str else _as_text(value) for value in values]
 
