@@ -17,7 +17,8 @@ def row_of_entries(indptr: Array) -> Array:
 
 def offsets(lengths: Array) -> Array:
     """The CSR index pointer for rows of these lengths."""
-    return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
+    indptr = np.concatenate([[0], lengths], dtype=np.int64, casting="unsafe")
+    return np.cumsum(indptr, out=indptr)
 
 
 def with_data(matrix: Matrix, data: Array) -> Matrix:

@@ -98,9 +98,9 @@ def _run(
         scored = score(corpus)
         log.debug("Writing the results")
         writers = [
-            partial(report, folder / REPORT_FILE, corpus, scored, model),
+            *[partial(_save, folder / MODEL_FILE, scored.themes, model)] * save,  # first: zlib runs beside the others
             partial(write_tables, folder, corpus, scored, request, suggest=model_path is None),
-            *[partial(_save, folder / MODEL_FILE, scored.themes, model)] * save,
+            partial(report, folder / REPORT_FILE, corpus, scored, model),
         ]
         thread_map(call, writers, request.n_jobs)
         paths = [request.output / name for name in names if (folder / name).exists()]

@@ -17,11 +17,17 @@ THRESHOLD_RANGE = 3
 OUTLYING_SHARE = 7 / 48
 MOST_STEPS = 100
 RUNS = 120
+RESTARTS = 8
 CONSENSUSES = 4  # of a quarter of the runs each, to show how stable the result is
 
 
 def find_narrow(
-    space: Space, words: Tokens, n_clusters: int | None, settings: SelectionSettings, rng: np.random.Generator
+    space: Space,
+    words: Tokens,
+    n_clusters: int | None,
+    settings: SelectionSettings,
+    rng: np.random.Generator,
+    n_jobs: int | None,
 ) -> Outcome:
     """`words` holds the content words of the texts of `space`, in order."""
     selection = select_terms(words, settings, rng)
@@ -29,14 +35,14 @@ def find_narrow(
     runs = [grow_clusters(vectors, n_clusters, None, rng)[0] for _ in range(RUNS if len(space) <= 200 else RUNS // 3)]
     k = n_clusters or int(np.median([run.max() + 1 for run in runs]))
 
-    def agree(members: list[Array]) -> tuple[Array, list[Sweep]]:
+    def agree(members: list[Array], n_restarts: int) -> tuple[Array, list[Sweep]]:
         # The other words count a little, to place the texts that the selected terms cannot tell apart.
         rows = unit_rows(join_columns([memberships(members), 0.1 * space.rows]))
-        best = best_of_restarts(rows, k, rng.spawn(8), 20, 1)
+        best = best_of_restarts(rows, k, rng.spawn(n_restarts), 20, n_jobs)
         return best.labels, best.history
 
-    labels, history = agree(runs)
-    others = [agree(runs[part::CONSENSUSES])[0] for part in range(CONSENSUSES)]
+    labels, history = agree(runs, RESTARTS)
+    others = [agree(runs[part::CONSENSUSES], RESTARTS // 2)[0] for part in range(CONSENSUSES)]
     findings = {
         "selected_terms": [words.forms[term] for term in selection.terms],
         "selection": {"J": selection.j, "a": selection.a, "b": selection.b},
@@ -84,7 +90,7 @@ def grow_clusters(
 
 def _distances(vectors: Array, centres: Array) -> Array:
     """Squared Euclidean distances from binary vectors."""
-    return vectors.sum(axis=1, keepdims=True) - 2 * vectors @ centres.T + np.square(centres).sum(axis=1)
+    return vectors @ (1 - 2 * centres.T) + np.square(centres).sum(axis=1)
 
 
 class ThresholdKMeans(ClusterMixin, MatrixEstimator):

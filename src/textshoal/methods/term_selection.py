@@ -187,7 +187,8 @@ class TermSelector(TransformerMixin, BaseEstimator):
         options = TextOptions.of(self, texts)
         tokens = tokenise(texts, options.pretokenized)
         analyser = options.analyser([options.languages_in(tokens)])
-        self._vocabulary = build_vocabulary(Census.take(tokens, analyser), analyser, 1, words_only=True)
+        census = Census.take(tokens, analyser, all_pairs=False)
+        self._vocabulary = build_vocabulary(census, analyser, 1, words_only=True)
         words, shown = content_words(self._vocabulary, tokens), self._vocabulary.shown
         settings = SelectionSettings(self.j, self.a, self.b, self.model, self.search)
         found = select_terms(words, settings, generator(self.random_state))

@@ -118,7 +118,7 @@ def _find(space: Space, sample: Sample, settings: Settings, rng: np.random.Gener
     if settings.method == "guided":
         return find_guided(space, codes, k or codes.max() + 1, rng, settings.n_jobs)
     if sample.words is not None:
-        return find_narrow(space, sample.words, k, settings.selection, rng)
+        return find_narrow(space, sample.words, k, settings.selection, rng, settings.n_jobs)
     if k == 1 or len(space) == 1:
         return Outcome(np.zeros(len(space), np.int32), [], [])
     if settings.method == "consensus":

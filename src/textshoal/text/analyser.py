@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from itertools import compress
+from operator import not_
 from typing import Any
 
 from textshoal.text.language import lemmas, stems
@@ -41,9 +43,12 @@ class Analyser:
         if len(self._memo) > MOST_REMEMBERED:
             self.__dict__["_memo"] = {}  # replaced, not cleared, because another thread may be reading it
         memo = self._memo
-        new = [form for form in forms if form not in memo]
-        memo.update(zip(new, self._fresh_terms(new), strict=True))
-        return list(map(memo.__getitem__, forms))
+        known = list(map(memo.get, forms))
+        new = list(compress(forms, map(not_, known)))
+        fresh = self._fresh_terms(new)
+        memo.update(zip(new, fresh, strict=True))
+        unused = iter(fresh)
+        return [term or next(unused) for term in known]
 
     def __getstate__(self) -> dict[str, Any]:
         return asdict(self)

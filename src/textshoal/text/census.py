@@ -24,7 +24,8 @@ class Census:
     pair_holders: Array  # counted only for the pairs that may be boilerplate
 
     @classmethod
-    def take(cls, tokens: Tokens, analyser: Analyser) -> "Census":
+    def take(cls, tokens: Tokens, analyser: Analyser, *, all_pairs: bool = True) -> "Census":
+        """Without `all_pairs`, only the pairs that may be boilerplate are counted."""
         used = np.bincount(tokens.ids, minlength=len(tokens.forms)) > 0
         ids = (np.cumsum(used, dtype=np.int32) - 1)[tokens.ids]
         tokens = Tokens(list(compress(tokens.forms, used.tolist())), ids, tokens.indptr)
@@ -34,15 +35,16 @@ class Census:
         holders = document_frequency(count_pairs(tokens.rows(), stand_in[tokens.ids], (len(tokens), n_forms)))
 
         tokens = tokens.take(tokens.distinct())
-        counted = np.array([kind != IGNORED for kind, _ in terms], bool)[tokens.ids]
+        occurrences, common = np.bincount(tokens.ids, minlength=n_forms), max(len(tokens) / 2, 2)
+        wanted = np.array([kind != IGNORED for kind, _ in terms], bool) & (all_pairs | (occurrences >= common))
+        counted = wanted[tokens.ids]
         at = tokens.adjacent()
         at = at[counted[at] & counted[at + 1]]
         keys = tokens.ids[at].astype(np.int64) * n_forms + tokens.ids[at + 1]
         pairs, pair_occurrences = np.unique(keys, return_counts=True)
         pair_holders, rows = np.zeros_like(pair_occurrences), tokens.rows()
-        for pair in np.flatnonzero(pair_occurrences >= max(len(tokens) / 2, 2))[:1000]:
+        for pair in np.flatnonzero(pair_occurrences >= common)[:1000]:
             pair_holders[pair] = len(np.unique(rows[at[keys == pairs[pair]]]))
-        occurrences = np.bincount(tokens.ids, minlength=n_forms)
         pairs = np.column_stack(np.divmod(pairs, max(n_forms, 1))).astype(np.int32)
         return cls(len(tokens), tokens.forms, occurrences, holders, pairs, pair_occurrences, pair_holders)
 

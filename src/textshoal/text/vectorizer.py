@@ -49,7 +49,8 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         tokens = tokenise(texts, options.pretokenized)
         analyser = options.analyser([options.languages_in(tokens)])
         self.languages_ = list(analyser.languages)
-        self._vocabulary = build_vocabulary(Census.take(tokens, analyser), analyser, self.min_df, words_only=True)
+        census = Census.take(tokens, analyser, all_pairs=False)
+        self._vocabulary = build_vocabulary(census, analyser, self.min_df, words_only=True)
         self._columns = np.flatnonzero(self._vocabulary.kinds == CONTENT)
         if not len(self._columns):
             raise no_words_error()

@@ -45,7 +45,7 @@ class Vocabulary:
         """The (texts, features) counts, and how many of each text's content words are not in the vocabulary."""
         words = self.words(tokens)
         ids, rows, known = words.ids, words.rows(), words.ids >= 0
-        at = np.flatnonzero(known[:-1] & known[1:] & (rows[:-1] == rows[1:]))
+        at = np.flatnonzero(known[:-1] & known[1:] & (rows[:-1] == rows[1:]) if self._pair_table.nnz else [])
         pairs = self._pair_table[ids[at], ids[at + 1]] - 1 if len(at) else at
         at, pairs = at[pairs >= 0], pairs[pairs >= 0]
         shape = (len(words), len(self))
