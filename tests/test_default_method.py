@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from sklearn.base import clone
 from synthetic import SUBJECTS, about, planted
 
-from textshoal import TextClusterer, TextshoalError, TextshoalWarning
+from textshoal import TextClusterer, TextshoalError, TextshoalWarning, TextVectorizer
 from textshoal.metrics import accuracy, ari
 
 TEXTS, TRUTH = planted()
@@ -97,6 +97,18 @@ def test_one_word_and_fifty_thousand_words_join_their_subject():
     for method in ("consensus", "gsdmm", "gsdmm+"):
         labels = TextClusterer(5, method).fit([*TEXTS, "courier", huge]).labels_
         assert labels[-1] == labels[-2] == labels[TRUTH.index("parcel")]
+
+
+def test_many_tiny_themes_are_believed_when_their_words_divide_cleanly():
+    rng = np.random.default_rng(0)
+    texts = [" ".join(f"t{row // 5}w{word}" for word in rng.permutation(9)[:4]) for row in range(100)]
+    assert TextClusterer().fit(texts).n_clusters_ == 20
+
+
+def test_the_vectorizer_skips_boilerplate():
+    vectorizer = TextVectorizer()
+    counts = vectorizer.fit_transform([f"{text}. Acme Widgets" for text in TEXTS])
+    assert counts.sum() == TextVectorizer().fit_transform(TEXTS).sum()
 
 
 def test_boilerplate_is_ignored():

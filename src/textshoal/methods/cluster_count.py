@@ -8,8 +8,9 @@ from textshoal.methods.tree import gram_matrix
 
 JUDGES = 3000  # texts that score each cut
 TINY_CLUSTER_PENALTY = 3.0
-OVERLAP_PENALTY = 0.55
+OVERLAP_PENALTY = 0.45
 LEAST_OVERLAP = 0.02
+SMALL_CORPUS = (1000, 2500)  # texts; between these, its penalty fades out
 
 
 def candidate_counts(most: int) -> Array:
@@ -21,15 +22,24 @@ def candidate_counts(most: int) -> Array:
 def cut_merits(joined: Matrix, words: Matrix, fine: Array, merges: Array, counts: Array) -> Array:
     """How good each cut is, as a logarithm: mostly its silhouette in the `joined` space, and its cohesion in `words`.
 
-    Finer cuts always look tighter, and a few texts always look alike, so both are marked down. In a small corpus the
-    chains mistake ways of phrasing for themes, so there a cut also pays for neighbours that share words.
+    Finer cuts always look tighter, and a few texts always look alike, so both are marked down.
     """
     own, other = _similarities(joined, fine, merges, counts)
     silhouette = np.mean((own - other) / np.maximum(1 - np.minimum(own, other), 1e-6), axis=1)
     cohesion, overlap = (side.mean(axis=1) for side in _similarities(words, fine, merges, counts))
     merits = np.log(np.maximum(silhouette, 1e-4)) + 0.5 * np.log(np.maximum(cohesion, 1e-4))
-    merits -= np.interp(len(fine), [1000, 2500], [OVERLAP_PENALTY, 0]) * np.log(np.maximum(overlap, 0) + LEAST_OVERLAP)
+    merits -= np.interp(len(fine), SMALL_CORPUS, [1, 0]) * _small_corpus_penalty(cohesion, overlap, counts, len(fine))
     return merits - 0.1 * np.log(counts) - TINY_CLUSTER_PENALTY * counts / len(fine)
+
+
+def _small_corpus_penalty(cohesion: Array, overlap: Array, counts: Array, n_texts: int) -> Array:
+    """Few texts say little, so neither two clusters nor very many are believed unless the words divide cleanly.
+
+    The chains also mistake ways of phrasing for themes there, so a cut pays for neighbours that share words.
+    """
+    doubt = (1 - np.clip(np.max(cohesion - overlap), 0, 1)) ** 5
+    too_few, too_many = 4.5 / counts, 0.45 * np.log(counts) + 10 * counts / n_texts
+    return doubt * (too_few + too_many) + OVERLAP_PENALTY * np.log(np.maximum(overlap, 0) + LEAST_OVERLAP)
 
 
 def _similarities(rows: Matrix, fine: Array, merges: Array, counts: Array) -> tuple[Array, Array]:
