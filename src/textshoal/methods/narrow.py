@@ -18,6 +18,7 @@ OUTLYING_SHARE = 7 / 48
 MOST_STEPS = 100
 RUNS = 120
 RESTARTS = 8
+FEW_TEXTS = 200  # beyond this, a third of the runs and half the restarts do as well
 CONSENSUSES = 4  # of a quarter of the runs each, to show how stable the result is
 
 
@@ -32,17 +33,18 @@ def find_narrow(
     """`words` holds the content words of the texts of `space`, in order."""
     selection = select_terms(words, settings, rng)
     vectors = (space.counts[:, selection.terms].toarray() > 0).astype(np.float64)
-    runs = [grow_clusters(vectors, n_clusters, None, rng)[0] for _ in range(RUNS if len(space) <= 200 else RUNS // 3)]
+    n_runs, n_restarts = (RUNS, RESTARTS) if len(space) <= FEW_TEXTS else (RUNS // 3, RESTARTS // 2)
+    runs = [grow_clusters(vectors, n_clusters, None, rng)[0] for _ in range(n_runs)]
     k = n_clusters or int(np.median([run.max() + 1 for run in runs]))
 
-    def agree(members: list[Array], n_restarts: int) -> tuple[Array, list[Sweep]]:
+    def agree(members: list[Array], n_tries: int) -> tuple[Array, list[Sweep]]:
         # The other words count a little, to place the texts that the selected terms cannot tell apart.
         rows = unit_rows(join_columns([memberships(members), 0.1 * space.rows]))
-        best = best_of_restarts(rows, k, rng.spawn(n_restarts), 20, n_jobs)
+        best = best_of_restarts(rows, k, rng.spawn(n_tries), 20, n_jobs)
         return best.labels, best.history
 
-    labels, history = agree(runs, RESTARTS)
-    others = [agree(runs[part::CONSENSUSES], RESTARTS // 2)[0] for part in range(CONSENSUSES)]
+    labels, history = agree(runs, n_restarts)
+    others = [agree(runs[part::CONSENSUSES], n_restarts // 2)[0] for part in range(CONSENSUSES)]
     findings = {
         "selected_terms": [words.forms[term] for term in selection.terms],
         "selection": {"J": selection.j, "a": selection.a, "b": selection.b},
@@ -71,7 +73,8 @@ def grow_clusters(
     labels = np.zeros(len(vectors), np.int32)
     for _ in range(MOST_STEPS):
         distances = _distances(vectors, centres)
-        nearest, found = distances.min(axis=1), distances.argmin(axis=1)
+        found = distances.argmin(axis=1)
+        nearest = distances[np.arange(len(found)), found]
         while seeds_left and (
             nearest.max() > threshold + 1e-9
             if n_clusters is None
@@ -82,7 +85,7 @@ def grow_clusters(
             found, nearest = np.where(to_seed < nearest, len(centres) - 1, found), np.minimum(nearest, to_seed)
         labels, earlier = compact(found), centres
         members = np.eye(labels.max() + 1)[labels].T
-        centres = members @ vectors / members.sum(axis=1, keepdims=True)
+        centres = members @ vectors / np.bincount(labels)[:, None]
         if np.array_equal(centres, earlier):
             break
     return labels, centres, threshold
