@@ -9,12 +9,13 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.special import softmax
 
-from textshoal.common.arrays import unit_rows
+from textshoal.common.arrays import offsets, unit_rows
 from textshoal.kernels.products import best_in_range
 from textshoal.kernels.soft import soft_sweep
 from textshoal.methods.linear import by_feature, dense_by_feature, dot, kernel_arrays, top
 from textshoal.methods.partition import Partition
 from textshoal.methods.tree import build_tree
+from textshoal.text.pairs import find_pairs
 from textshoal.text.tokens import tokenise
 from textshoal.text.words import BREAK, split_words
 
@@ -106,3 +107,14 @@ def test_the_splitter_agrees_with_splitting_each_text(texts):
     for text, start, end in zip(texts, tokens.indptr[:-1], tokens.indptr[1:], strict=True):
         expected = [word for piece in text.lower().split() for word in split_words(piece)]
         assert squeezed([tokens.forms[at] for at in tokens.ids[start:end]]) == squeezed(expected)
+
+
+@given(st.lists(st.lists(st.integers(-2, 5), max_size=8), max_size=6), st.sets(st.tuples(*[st.integers(0, 5)] * 2)))
+def test_pairs_are_found_within_each_text(texts, known):
+    numbers = {pair: 100 + place for place, pair in enumerate(sorted(known))}
+    first, second = np.array(list(numbers), np.int32).reshape(-1, 2).T
+    table = offsets(np.bincount(first, minlength=6)), second.copy(), np.array(list(numbers.values()), np.int32)
+    ids = np.array([word for text in texts for word in text], np.int32)
+    found = np.full(len(ids), -1, np.int32)
+    find_pairs(ids, offsets(np.array([len(text) for text in texts])), table, found)
+    assert found.tolist() == [numbers.get(tuple(text[at : at + 2]), -1) for text in texts for at in range(len(text))]

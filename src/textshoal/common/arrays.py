@@ -115,7 +115,8 @@ def row_hashes(matrix: Matrix) -> Array:
 def count_pairs(rows: Array, columns: Array, shape: tuple[int, int]) -> Matrix:
     """A matrix of how often each (row, column) occurs, with sorted indices."""
     places = (rows.astype(np.int32, copy=False), columns.astype(np.int32, copy=False))
-    return sparse.coo_array((np.ones(len(rows), np.float32), places), shape=shape).tocsr()
+    # Rows mostly come in order, so going by way of columns is a counting sort.
+    return sparse.coo_array((np.ones(len(rows), np.float32), places), shape=shape).tocsc().tocsr()
 
 
 def widened(matrix: Matrix, n_columns: int) -> Matrix:

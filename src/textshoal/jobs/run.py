@@ -46,8 +46,8 @@ def cluster_files(request: Request, parameters: dict[str, Any]) -> Finished:
 
     def fit(corpus: Corpus) -> Scored:
         scored = fit_parts(corpus.workers, corpus.batches, settings, embedder)
-        findings = scored.themes.findings | {"text_columns": corpus.layout.text}
-        return replace(scored, themes=replace(scored.themes, findings=findings))
+        scored.themes.findings["text_columns"] = corpus.layout.text  # a copy would have to find its keywords again
+        return scored
 
     return _run(request, model, fit, None, save=True)
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
-from textshoal.common.arrays import Array, Matrix, count_pairs, with_data
+from textshoal.common.arrays import Array, Matrix, count_pairs, offsets, with_data
 from textshoal.text.analyser import CONTENT, FUNCTION, IGNORED, PAIR, PIECE, Analyser
+from textshoal.text.pairs import find_pairs
 from textshoal.text.tokens import Tokens
 from textshoal.text.words import pieces
 
@@ -45,11 +45,11 @@ class Vocabulary:
         """The (texts, features) counts, and how many of each text's content words are not in the vocabulary."""
         words = self.words(tokens)
         ids, rows, known = words.ids, words.rows(), words.ids >= 0
-        at = np.flatnonzero(known[:-1] & known[1:] & (rows[:-1] == rows[1:]) if self._pair_table.nnz else [])
-        pairs = self._pair_table[ids[at], ids[at + 1]] - 1 if len(at) else at
-        at, pairs = at[pairs >= 0], pairs[pairs >= 0]
-        shape = (len(words), len(self))
-        features = count_pairs(np.concatenate([rows[known], rows[at]]), np.concatenate([ids[known], pairs]), shape)
+        pairs = np.full(len(ids), -1, np.int32)
+        if PAIR in self.kinds:
+            find_pairs(ids, words.indptr, self._pair_table, pairs)
+        at, shape = np.flatnonzero(pairs >= 0), (len(words), len(self))
+        features = count_pairs(np.concatenate([rows[known], rows[at]]), np.concatenate([ids[known], pairs[at]]), shape)
         if self._piece_table.nnz:
             features = features + features @ self._piece_table
             features.sort_indices()
@@ -67,12 +67,11 @@ class Vocabulary:
         return {entry: number for number, entry in entries if entry[0] in (CONTENT, FUNCTION)}
 
     @cached_property
-    def _pair_table(self) -> Matrix:
-        """A pair's feature number plus one, under its two words."""
-        pairs = np.flatnonzero(self.kinds == PAIR)
-        table = sparse.csr_array((pairs + 1, tuple(self.halves[pairs].T)), shape=(len(self), len(self)))
-        table.sum_duplicates()
-        return table
+    def _pair_table(self) -> tuple[Array, Array, Array]:
+        pairs = np.flatnonzero((self.kinds == PAIR) & (self.halves >= 0).all(axis=1))
+        pairs = pairs[np.argsort(pair_keys(*self.halves[pairs].T))]
+        first, second = self.halves[pairs].T
+        return offsets(np.bincount(first, minlength=len(self))), second.astype(np.int32), pairs.astype(np.int32)
 
     @cached_property
     def _piece_table(self) -> Matrix:
