@@ -65,6 +65,12 @@ def seconds(work: Callable[..., Any], *arguments: Any, repeats: int = 1) -> floa
     return min(times)
 
 
+def time_ratio(first: Callable[[], Any], second: Callable[[], Any], repeats: int) -> float:
+    """The first's best time over the second's. They alternate, so that a slow spell of the machine falls on both."""
+    times = [(seconds(first), seconds(second)) for _ in range(repeats)]
+    return min(one for one, _ in times) / min(other for _, other in times)
+
+
 def ask_rival(python: str, script: str, **question: Any) -> dict[str, Any]:
     """Run a script of rivals/ in its own environment. It reads one JSON file and prints one JSON line."""
     with tempfile.NamedTemporaryFile("w", suffix=".json") as file:

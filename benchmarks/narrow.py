@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from common import corpus, n_classes, print_table, run_sections, seconds
+from common import corpus, n_classes, print_table, run_sections, seconds, time_ratio
 from sklearn.cluster import DBSCAN, KMeans, SpectralClustering
 from sklearn.feature_extraction.text import TfidfVectorizer
 
@@ -97,9 +97,9 @@ def speed(arguments: Any) -> None:
     vectors = TermSelector().fit_transform(draws(arguments.data, CORPORA[0])[0][0])
     print(f"1,000 runs on 48 abstracts: {seconds(paper_runs, vectors, 1000):.1f} seconds.")
     texts, truth = map(corpus(arguments.data, "acl2020").get, ("text", "label"))
-    baseline = seconds(lambda: KMeans(n_classes(truth), n_init=10, random_state=0).fit(tfidf(texts)), repeats=3)
+    rival = KMeans(n_classes(truth), n_init=10, random_state=0)
     for method, k in (("narrow", "auto"), ("narrow", n_classes(truth)), ("consensus", n_classes(truth))):
-        ratio = seconds(TextClusterer(k, method).fit, texts, repeats=3) / baseline
+        ratio = time_ratio(partial(TextClusterer(k, method).fit, texts), lambda: rival.fit(tfidf(texts)), 10)
         print(f"All of acl2020, {method}, k = {k}: {ratio:.1f} times the time of TF-IDF and KMeans with 10 restarts.")
 
 

@@ -7,13 +7,14 @@ import tempfile
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import psutil
-from common import corpus, model_for, n_classes, print_table, run_sections, seconds
+from common import corpus, model_for, n_classes, print_table, run_sections, time_ratio
 from distributed import LocalCluster
 from sklearn.cluster import MiniBatchKMeans
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
@@ -131,14 +132,12 @@ def tokenising(arguments: Any) -> None:
     def theirs() -> None:
         CountVectorizer(stop_words="english", min_df=2).fit_transform(pd.read_csv(path, keep_default_na=False)["text"])
 
-    print(f"pandas and CountVectorizer take {seconds(theirs, repeats=2) / seconds(ours, repeats=2):.2f} times as long.")
+    print(f"pandas and CountVectorizer take {time_ratio(theirs, ours, 3):.2f} times as long.")
 
 
 def speed_up(name: str, texts: list[str], k: Any) -> float:
-    """The best of five times each. They alternate, so that a slow spell of the machine falls on both."""
-    times = [[seconds(model_for(name, k, n_jobs=jobs).fit, texts) for jobs in (1, 2)] for _ in range(5)]
-    one, two = np.min(times, axis=0)
-    return float(one / two)
+    one, two = (partial(model_for(name, k, n_jobs=jobs).fit, texts) for jobs in (1, 2))
+    return time_ratio(one, two, 5)
 
 
 def threads(arguments: Any) -> None:

@@ -1,13 +1,14 @@
 """A model on next week's texts."""
 
 import tempfile
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
 from unittest import mock
 
 import numpy as np
-from common import corpus, model_for, n_classes, print_table, run_sections, seconds
+from common import corpus, model_for, n_classes, print_table, run_sections, seconds, time_ratio
 
 from textshoal import TextVectorizer, metrics
 from textshoal.cli.app import run
@@ -69,7 +70,7 @@ def speed(arguments: Any) -> None:
         texts, truth = map(corpus(arguments.data, name).get, ("text", "label"))
         model = model_for(name, n_classes(truth)).fit(texts)
         vectorizer = TextVectorizer(pretokenized=model.pretokenized).fit(texts)
-        ratio = seconds(model.predict, texts, repeats=7) / seconds(vectorizer.transform, texts, repeats=7)
+        ratio = time_ratio(partial(model.predict, texts), partial(vectorizer.transform, texts), 30)
         print(f"{name}: predict takes {ratio:.1f} times as long as turning the texts into word counts.")
 
     fit, times, report = seconds(model.fit, texts), [], jobs.report
