@@ -15,7 +15,7 @@ from textshoal.kernels.soft import soft_sweep
 from textshoal.methods.linear import by_feature, dense_by_feature, dot, kernel_arrays, top
 from textshoal.methods.partition import Partition
 from textshoal.methods.tree import build_tree
-from textshoal.text.pairs import find_pairs
+from textshoal.text.runs import find_pairs
 from textshoal.text.tokens import tokenise
 from textshoal.text.words import BREAK, split_words
 
@@ -118,3 +118,11 @@ def test_pairs_are_found_within_each_text(texts, known):
     found = np.full(len(ids), -1, np.int32)
     find_pairs(ids, offsets(np.array([len(text) for text in texts])), table, found)
     assert found.tolist() == [numbers.get(tuple(text[at : at + 2]), -1) for text in texts for at in range(len(text))]
+
+
+@given(st.lists(st.lists(st.sampled_from("abc"), max_size=4), min_size=1, max_size=5), st.data())
+def test_taking_rows_copies_their_tokens(texts, data):
+    rows = data.draw(st.lists(st.integers(0, len(texts) - 1), max_size=8))
+    taken = tokenise(texts, pretokenized=True).take(np.array(rows, int))
+    found = [[taken.forms[at] for at in taken.ids[start:end]] for start, end in itertools.pairwise(taken.indptr)]
+    assert found == [texts[row] for row in rows]

@@ -30,7 +30,7 @@ class TextOptions:
     def of(cls, estimator: Any, texts: Sequence[Text] = ()) -> "TextOptions":
         """From an estimator's parameters of the same names. Token lists among `texts` imply `pretokenized`."""
         values = {name: getattr(estimator, name) for name in cls.__dataclass_fields__ if hasattr(estimator, name)}
-        values["pretokenized"] = bool(values.get("pretokenized")) or any(type(text) is list for text in texts)
+        values["pretokenized"] = bool(values.get("pretokenized")) or list in map(type, texts)
         return cls(**values)
 
     def __post_init__(self) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 from textshoal.common.arrays import Array, hash_rows, offsets, row_of_entries
 from textshoal.errors import TextshoalError
 from textshoal.text import splitter
+from textshoal.text.runs import copy_runs
 from textshoal.text.words import plain_text, split_words
 
 Text: TypeAlias = str | list[str]
@@ -33,8 +34,10 @@ class Tokens:
         return row_of_entries(self.indptr)
 
     def take(self, rows: Array) -> "Tokens":
-        positions, indptr = _gather(self.indptr, rows)
-        return Tokens(self.forms, self.ids[positions], indptr)
+        rows = np.require(rows, np.int32, ["C", "W"])
+        ids, indptr = np.empty(np.diff(self.indptr)[rows].sum(), np.int32), np.empty(len(rows) + 1, np.int64)
+        copy_runs(self.ids, self.indptr, rows, ids, indptr)
+        return Tokens(self.forms, ids, indptr)
 
     def keep(self, wanted: Array) -> "Tokens":
         """Only the tokens where `wanted` is true."""
@@ -77,22 +80,20 @@ def tokenise(texts: Sequence[Text], pretokenized: bool) -> Tokens:
         pieces, ids, indptr = _number_lists(text.split() if isinstance(text, str) else text for text in texts)
         return Tokens(pieces, ids, indptr)
     pieces, piece_ids, piece_indptr = _number_pieces(texts)
-    forms, form_ids, form_indptr = _number_lists(
-        (piece,) if piece.isalnum() and piece.isascii() else split_words(piece) for piece in pieces
-    )
-    positions, token_indptr = _gather(form_indptr, piece_ids)
-    return Tokens(forms, form_ids[positions], token_indptr[piece_indptr])
+    words = ((piece,) if piece.isalnum() and piece.isascii() else split_words(piece) for piece in pieces)
+    by_piece = Tokens(*_number_lists(words)).take(piece_ids)
+    return Tokens(by_piece.forms, by_piece.ids, by_piece.indptr[piece_indptr])
 
 
 def _number_pieces(texts: Sequence[Text]) -> tuple[list[str], Array, Array]:
     """The distinct lower-case pieces between spaces, and each text's run of their numbers."""
-    strings = [text if type(text) is str else as_string(text) for text in texts]
-    strings = [
-        plain_text(text).replace("\0", " ") if "&" in text or "<" in text or "\0" in text else text for text in strings
+    encoded = [
+        text.encode("utf-8", "replace")
+        if type(text) is str and not ("&" in text or "<" in text or "\0" in text)
+        else plain_text(as_string(text)).replace("\0", " ").encode("utf-8", "replace")
+        for text in texts
     ]
-    data = np.frombuffer(
-        bytearray(b"\0".join([*(text.encode(errors="replace") for text in strings), b""]).lower()), np.uint8
-    )
+    data = np.frombuffer(bytearray(b"\0").join([*encoded, b""]).lower(), np.uint8)
     n_pieces = int(np.count_nonzero(data <= splitter.SPACE))
     slots = np.zeros(1 << (n_pieces + n_pieces // 4).bit_length(), np.int32)
     ids, indptr = np.empty(3 * n_pieces, np.int32), np.zeros(len(texts) + 1, np.int64)
@@ -110,14 +111,6 @@ def _number_lists(lists: Iterable[Sequence[str]]) -> tuple[list[str], Array, Arr
     numbers: dict[str, int] = defaultdict(count().__next__)
     ids = np.fromiter(map(numbers.__getitem__, words), np.int32, len(words))
     return list(numbers), ids, np.array(ends, np.int64)
-
-
-def _gather(indptr: Array, rows: Array) -> tuple[Array, Array]:
-    """The positions of the entries of these rows, and their new index pointer."""
-    starts = indptr[rows]
-    lengths = indptr[rows + 1] - starts
-    gathered = offsets(lengths)
-    return np.repeat(starts - gathered[:-1], lengths) + np.arange(gathered[-1]), gathered
 
 
 def _is_table(texts: Any) -> bool:

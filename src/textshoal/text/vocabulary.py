@@ -7,7 +7,7 @@ import numpy as np
 
 from textshoal.common.arrays import Array, Matrix, count_pairs, offsets, with_data
 from textshoal.text.analyser import CONTENT, FUNCTION, IGNORED, PAIR, PIECE, Analyser
-from textshoal.text.pairs import find_pairs
+from textshoal.text.runs import find_pairs
 from textshoal.text.tokens import Tokens
 from textshoal.text.words import pieces
 

@@ -1,7 +1,18 @@
-"""The kernel that finds the vocabulary's word pairs in texts."""
+"""Kernels over runs of word numbers."""
 
 from textshoal.common.arrays import Array
 from textshoal.common.jit import kernel, uint64
+
+
+@kernel
+def copy_runs(ids: Array, indptr: Array, rows: Array, copied: Array, ends: Array) -> None:
+    """Write the runs of these rows to `copied`, one after another, and their index pointer to `ends` (rows + 1,)."""
+    end = ends[0] = 0
+    for place in range(len(rows)):
+        for at in range(indptr[rows[place]], indptr[rows[place] + 1]):
+            copied[end] = ids[at]
+            end += 1
+        ends[place + 1] = end
 
 
 @kernel
