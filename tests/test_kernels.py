@@ -126,3 +126,8 @@ def test_taking_rows_copies_their_tokens(texts, data):
     taken = tokenise(texts, pretokenized=True).take(np.array(rows, int))
     found = [[taken.forms[at] for at in taken.ids[start:end]] for start, end in itertools.pairwise(taken.indptr)]
     assert found == [texts[row] for row in rows]
+
+
+@given(st.text("cls1'-/", min_size=1, max_size=8))
+def test_the_short_cut_for_compounds_agrees_with_the_word_pattern(piece):
+    assert split_words(piece) == split_words(f"{piece}*")

@@ -1,7 +1,8 @@
 """Which of a census's words and pairs enter the vocabulary."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 
@@ -38,22 +39,27 @@ def extend_vocabulary(vocabulary: Vocabulary, census: Census, min_df: int | None
 def _with_words(vocabulary: Vocabulary, census: Census, min_df: int | None) -> tuple[Vocabulary, Array]:
     """Also gives each form's feature number, or -1."""
     least = min_df or (1 if vocabulary.analyser.pretokenized or census.n_texts <= SMALL_CORPUS else 2)
-    terms = vocabulary.analyser.terms(census.forms)
-    holders: dict[tuple[int, str], float] = {}
-    commonest: dict[tuple[int, str], tuple[float, int, str]] = {}
-    for term, form, times, held in zip(
-        terms, census.forms, census.occurrences.tolist(), census.holders.tolist(), strict=True
-    ):
-        holders[term] = holders.get(term, 0) + held
-        rank = (-times, len(form), form)
-        if rank < commonest.setdefault(term, rank):
-            commonest[term] = rank
-    known = vocabulary.word_numbers
-    new = sorted(term for term, held in holders.items() if held >= least and term[0] != IGNORED and term not in known)
-    shown = [commonest[term][2] for term in new]
-    vocabulary = _appended(vocabulary, [term for _, term in new], shown, np.array([kind for kind, _ in new]))
-    numbers = vocabulary.word_numbers
-    return vocabulary, np.array([numbers.get(term, -1) for term in terms], np.int32)
+    places: dict[tuple[int, str], int] = defaultdict(count().__next__)
+    term_of = np.fromiter(map(places.__getitem__, vocabulary.analyser.terms(census.forms)), np.int64)
+    terms, known = list(places), vocabulary.word_numbers
+    numbers = np.array([known.get(term, -1) for term in terms] if known else [-1] * len(terms), np.int32)
+    common = np.flatnonzero((np.bincount(term_of, census.holders) >= least) & (numbers < 0)).tolist()
+    new = sorted((place for place in common if terms[place][0] != IGNORED), key=terms.__getitem__)
+    numbers[new] = len(vocabulary) + np.arange(len(new))
+    shown = _commonest_forms(census, numbers[term_of] - len(vocabulary), len(new))
+    kinds = np.array([terms[place][0] for place in new])
+    return _appended(vocabulary, [terms[place][1] for place in new], shown, kinds), numbers[term_of]
+
+
+def _commonest_forms(census: Census, word_of: Array, n_words: int) -> list[str]:
+    """For each word, from 0; negative ones are skipped. A tie goes to the shorter form, then by the alphabet."""
+    forms, most, shown = np.flatnonzero(word_of >= 0), np.zeros(n_words), [""] * n_words
+    np.maximum.at(most, word_of[forms], census.occurrences[forms].astype(np.float64))
+    forms = forms[census.occurrences[forms] == most[word_of[forms]]]
+    for word, form in zip(word_of[forms].tolist(), map(census.forms.__getitem__, forms.tolist()), strict=True):
+        if not shown[word] or (len(form), form) < (len(shown[word]), shown[word]):
+            shown[word] = form
+    return shown
 
 
 def _with_pairs(vocabulary: Vocabulary, census: Census, word_of: Array) -> Vocabulary:

@@ -1,6 +1,7 @@
 """Cutting a run of non-space characters into words."""
 
 import html
+import re
 import unicodedata
 
 import regex
@@ -18,6 +19,7 @@ _TOKEN = regex.compile(
     r"(?P<word>(?<!\w)(?:[a-z]\+\+|[cfj]#|\.net)(?![a-z])|[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:'[\p{L}\p{M}]+)*"
     r"|\p{Extended_Pictographic})|[.,;:!?()\[\]{}|\"。、،؛؟।]+"
 )
+_COMPOUND = re.compile(r"[a-z0-9]+(?:'s|(?:[-/][a-z0-9]+)*)")  # the usual cases, which need none of the work below
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]")
 _HAN = regex.compile(r"\p{Han}")
 _ELISION = regex.compile(r"(?:[cdjlmnst]|qu|jusqu|lorsqu|un|dell|all|nell|dall|sull)'(?=\p{L}{2})")
@@ -35,6 +37,8 @@ def plain_text(text: str) -> str:
 
 def split_words(piece: str) -> list[str]:
     """The words of a lower-case piece, with BREAK for punctuation. URLs, e-mail addresses and mentions go."""
+    if _COMPOUND.fullmatch(piece):
+        return piece.replace("/", "-").split("-")
     if not piece.isascii():
         piece = unicodedata.normalize("NFC", _INVISIBLE.sub("", piece, concurrent=False))
         piece = piece.translate(_PLAIN_FORMS).replace("i̇", "i")
