@@ -1,5 +1,6 @@
 """Keywords and names: the words and phrases that set a cluster apart."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -115,16 +116,20 @@ def _clarity(word: str) -> float:
 def _choose(scores: dict[int, float], share_of: Array, vocabulary: Vocabulary) -> list[Keyword]:
     """Best first. A word gives way to a phrase that it mostly stands in."""
     phrases = {feature: vocabulary.halves[feature].tolist() for feature in scores if vocabulary.kinds[feature] == PAIR}
+    usual: dict[int, int] = {}
+    for pair, halves in phrases.items():
+        for half in halves:
+            if share_of[pair] >= 0.5 * share_of[half]:
+                usual.setdefault(half, pair)
     chosen: list[Keyword] = []
+    covered: dict[str, list[str]] = defaultdict(list)  # by first letters, which words that are alike share
     for feature, score in scores.items():
-        usual = (
-            pair for pair, words in phrases.items() if feature in words and share_of[pair] >= 0.5 * share_of[feature]
-        )
-        feature = next(usual, feature)
+        feature = usual.get(feature, feature)
         words = tuple(vocabulary.shown[word] for word in phrases.get(feature, [feature]))
-        covered = [word for keyword in chosen for word in keyword.words]
-        if not all(any(_alike(word, other) for other in covered) for word in words):
+        if not all(any(_alike(word, other) for other in covered[word[:4]]) for word in words):
             chosen.append(Keyword(vocabulary.shown[feature], words, score))
+            for word in words:
+                covered[word[:4]].append(word)
         if len(chosen) == KEYWORDS:
             break
     return chosen
