@@ -1,6 +1,9 @@
 """Array types, and the few sparse operations that every method needs."""
 
-from typing import Any, TypeAlias
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from itertools import count
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +11,7 @@ from scipy import sparse
 
 Array: TypeAlias = NDArray[Any]
 Matrix: TypeAlias = sparse.csr_array
+Value = TypeVar("Value", bound=Hashable)
 
 
 def row_of_entries(indptr: Array) -> Array:
@@ -79,6 +83,13 @@ def join_columns(blocks: list[Matrix | Array]) -> Matrix:
 def compact(labels: Array) -> Array:
     """Labels renumbered to 0..n-1, in the order of their old numbers."""
     return np.unique(labels, return_inverse=True)[1].astype(np.int32)
+
+
+def number_distinct(values: Iterable[Value]) -> tuple[list[Value], Array]:
+    """The distinct values in the order that they first come, and each value's place among them."""
+    places: dict[Value, int] = defaultdict(count().__next__)
+    numbers = np.fromiter(map(places.__getitem__, values), np.int32)
+    return list(places), numbers
 
 
 def rank_by_size(sizes: Array) -> Array:

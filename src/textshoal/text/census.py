@@ -1,12 +1,11 @@
 """Counts of a corpus's words and word pairs, which can be taken part by part and added up."""
 
-from collections import defaultdict
 from dataclasses import dataclass
-from itertools import compress, count
+from itertools import chain, compress
 
 import numpy as np
 
-from textshoal.common.arrays import Array, count_pairs, document_frequency
+from textshoal.common.arrays import Array, count_pairs, document_frequency, number_distinct, offsets
 from textshoal.text.analyser import IGNORED, Analyser
 from textshoal.text.tokens import Tokens
 
@@ -52,21 +51,20 @@ class Census:
     def total(cls, parts: list["Census"]) -> "Census":
         if len(parts) == 1:
             return parts[0]
-        numbers: dict[str, int] = defaultdict(count().__next__)
-        renumbered = [np.array([numbers[form] for form in part.forms], np.int64) for part in parts]
+        forms, form_of = number_distinct(chain.from_iterable(part.forms for part in parts))
+        renumbered = np.split(form_of.astype(np.int64), offsets(np.array([len(part.forms) for part in parts]))[1:-1])
         pairs = np.concatenate([new[part.pairs] for new, part in zip(renumbered, parts, strict=True)])
-        keys, pair_of = np.unique(pairs[:, 0] * len(numbers) + pairs[:, 1], return_inverse=True)
+        keys, pair_of = np.unique(pairs[:, 0] * len(forms) + pairs[:, 1], return_inverse=True)
 
         def added(name: str, places: Array) -> Array:
             return np.bincount(places, np.concatenate([getattr(part, name) for part in parts]))
 
-        form_of = np.concatenate(renumbered)
         return cls(
             sum(part.n_texts for part in parts),
-            list(numbers),
+            forms,
             added("occurrences", form_of),
             added("holders", form_of),
-            np.column_stack(np.divmod(keys, max(len(numbers), 1))),
+            np.column_stack(np.divmod(keys, max(len(forms), 1))),
             added("pair_occurrences", pair_of),
             added("pair_holders", pair_of),
         )

@@ -1,12 +1,11 @@
 """Which of a census's words and pairs enter the vocabulary."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import replace
-from itertools import count
 
 import numpy as np
 
-from textshoal.common.arrays import Array
+from textshoal.common.arrays import Array, number_distinct
 from textshoal.text.analyser import CONTENT, IGNORED, PAIR, PIECE, Analyser
 from textshoal.text.census import Census
 from textshoal.text.vocabulary import Vocabulary, pair_keys
@@ -39,10 +38,9 @@ def extend_vocabulary(vocabulary: Vocabulary, census: Census, min_df: int | None
 def _with_words(vocabulary: Vocabulary, census: Census, min_df: int | None) -> tuple[Vocabulary, Array]:
     """Also gives each form's feature number, or -1."""
     least = min_df or (1 if vocabulary.analyser.pretokenized or census.n_texts <= SMALL_CORPUS else 2)
-    places: dict[tuple[int, str], int] = defaultdict(count().__next__)
-    term_of = np.fromiter(map(places.__getitem__, vocabulary.analyser.terms(census.forms)), np.int64)
-    terms, known = list(places), vocabulary.word_numbers
-    numbers = np.array([known.get(term, -1) for term in terms] if known else [-1] * len(terms), np.int32)
+    terms, term_of = number_distinct(vocabulary.analyser.terms(census.forms))
+    known = vocabulary.word_numbers
+    numbers = np.array([known.get(term, -1) for term in terms], np.int32)
     common = np.flatnonzero((np.bincount(term_of, census.holders) >= least) & (numbers < 0)).tolist()
     new = sorted((place for place in common if terms[place][0] != IGNORED), key=terms.__getitem__)
     numbers[new] = len(vocabulary) + np.arange(len(new))

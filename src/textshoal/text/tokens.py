@@ -1,15 +1,13 @@
 """Texts as runs of word numbers."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from textshoal.common.arrays import Array, hash_rows, offsets, row_of_entries
+from textshoal.common.arrays import Array, hash_rows, number_distinct, offsets, row_of_entries
 from textshoal.errors import TextshoalError
 from textshoal.text import splitter
 from textshoal.text.runs import copy_runs
@@ -108,9 +106,7 @@ def _number_lists(lists: Iterable[Sequence[str]]) -> tuple[list[str], Array, Arr
     for some in lists:  # flattened as they come: many small lists would keep the garbage collector busy
         words += some
         ends.append(len(words))
-    numbers: dict[str, int] = defaultdict(count().__next__)
-    ids = np.fromiter(map(numbers.__getitem__, words), np.int32, len(words))
-    return list(numbers), ids, np.array(ends, np.int64)
+    return *number_distinct(words), np.array(ends, np.int64)
 
 
 def _is_table(texts: Any) -> bool:

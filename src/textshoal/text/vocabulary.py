@@ -46,7 +46,7 @@ class Vocabulary:
         words = self.words(tokens)
         ids, rows, known = words.ids, words.rows(), words.ids >= 0
         pairs = np.full(len(ids), -1, np.int32)
-        if PAIR in self.kinds:
+        if len(self._pair_table[-1]):
             find_pairs(ids, words.indptr, self._pair_table, pairs)
         at, shape = np.flatnonzero(pairs >= 0), (len(words), len(self))
         features = count_pairs(np.concatenate([rows[known], rows[at]]), np.concatenate([ids[known], pairs[at]]), shape)
