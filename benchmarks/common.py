@@ -18,6 +18,7 @@ from textshoal import TextClusterer, TextshoalWarning
 
 TOKENISED = ("tweet", "news_t", "news_s", "news_ts")
 TEN = (*TOKENISED, "stackoverflow", "search_snippets", "agnews", "biomedical", "banking77", "clinc150")
+SEEDS = range(3)
 HERE = Path(__file__).parent
 
 warnings.simplefilter("ignore", TextshoalWarning)

@@ -8,7 +8,7 @@ from typing import Any
 from unittest import mock
 
 import numpy as np
-from common import TEN, ask_rival, corpus, model_for, n_classes, print_table, run_sections, seconds
+from common import SEEDS, TEN, ask_rival, corpus, model_for, n_classes, print_table, run_sections, seconds
 from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -16,7 +16,6 @@ from sklearn.metrics.cluster import contingency_matrix
 
 from textshoal import SentenceEncoder, TextClusterer, metrics
 
-SEEDS = range(3)
 TIMED = ("news_t", "stackoverflow")
 
 

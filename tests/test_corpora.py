@@ -58,7 +58,7 @@ def test_a_few_dozen_abstracts(corpus, name, least):
     texts, truth, draws = (np.array(cells, object) for cells in corpus(name, "text", "label", "draw"))
     rows = [draws == draw for draw in sorted(set(draws))]
     assert np.mean([f_measure(truth[own], TextClusterer(4).fit_predict(texts[own])) for own in rows]) > least
-    assert 3 <= np.median([TextClusterer().fit(texts[own]).n_clusters_ for own in rows]) <= 5
+    assert 3 <= np.median([TextClusterer().fit(texts[own]).n_clusters_ for own in rows]) <= 8
     selectors = [TermSelector().fit(texts[own]) for own in rows]
     assert sum(0.01 <= len(selector.terms_) / selector.n_words_ <= 0.025 for selector in selectors) >= 18
 

@@ -7,11 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
-from scipy.special import softmax
 
 from textshoal.common.arrays import offsets, unit_rows
+from textshoal.kernels.polish import polish_sweep
 from textshoal.kernels.products import best_in_range
-from textshoal.kernels.soft import soft_sweep
 from textshoal.methods.linear import by_feature, dense_by_feature, dot, kernel_arrays, top
 from textshoal.methods.partition import Partition
 from textshoal.methods.tree import build_tree
@@ -61,24 +60,21 @@ def test_kmeans_sweep(by_gain):
     )
 
 
-def test_soft_sweep():
+def test_polish_sweep():
     rows, rng = random_rows(30), np.random.default_rng(0)
     dense, weights = rows.toarray(), rng.uniform(1, 2, 30).astype(np.float32)
-    held, bonus = np.eye(5)[np.arange(30) % 5], rng.uniform(0, 0.05, (30, 5)).astype(np.float32)
+    labels, bonus = np.arange(30, dtype=np.int32) % 5, rng.uniform(0, 0.05, (30, 5)).astype(np.float32)
+    held = np.eye(5)[labels]
     sums = (held * weights[:, None]).T @ dense
-    labels, shares = (
-        np.repeat(held.argmax(axis=1)[:, None], 3, axis=1).astype(np.int32),
-        np.tile(np.float32([1, 0, 0]), (30, 1)),
-    )
     roots = np.ascontiguousarray(np.sqrt(sums.T), np.float32)
-    soft_sweep(kernel_arrays(rows), np.arange(30), weights, labels, shares, roots, sums.sum(axis=1), 0.5, 0.3, bonus)
+    moved = polish_sweep(kernel_arrays(rows), np.arange(30), weights, labels, roots, sums.sum(axis=1), 0.5, bonus)
     for row, x in enumerate(dense):
         held[row] = 0
         sums = (held * weights[:, None]).T @ dense
-        scores = np.sqrt(sums) @ x / np.sqrt(sums.sum(axis=1) + 0.5) + bonus[row]
-        best = np.argsort(-scores)[:3]
-        held[row, best] = softmax(scores[best] / scores.max() / 0.3)
-    np.testing.assert_allclose(shares, np.take_along_axis(held, labels, axis=1), atol=1e-3)
+        held[row, np.argmax(np.sqrt(sums) @ x / np.sqrt(sums.sum(axis=1) + 0.5) + bonus[row])] = 1
+    assert labels.tolist() == held.argmax(axis=1).tolist()
+    assert moved == np.sum(labels != np.arange(30) % 5) > 0
+    np.testing.assert_allclose(np.square(roots.T), (held * weights[:, None]).T @ dense, atol=1e-4)
 
 
 @pytest.mark.parametrize("power", [0, 0.6])

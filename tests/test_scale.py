@@ -96,6 +96,8 @@ def test_the_job_survives_a_killed_worker(command, client, monkeypatch):
     gather, killed = dask_workers.DaskWorkers.gather, []
 
     def kill_then_gather(self, *arguments, **shared):
+        if killed:
+            return gather(self, *arguments, **shared)
         address = max(self.client.has_what().items(), key=lambda item: len(item[1]))[0]
         killed.append(psutil.Process(client.run(lambda: psutil.Process().pid, workers=[address])[address]))
         killed[0].kill()

@@ -65,8 +65,13 @@ def summary(finished: "Finished", quiet: bool, fitted: bool = False) -> None:
     themes = finished.themes
     update = themes.findings.get("update", {})
     added, new = dict(update.get("added", [])), update.get("new", [])
-    ranked = sorted(themes.clusters, key=lambda one: (one.cluster not in new, -added.get(one.cluster, 0), -one.size))
-    shown = [(one, _plain(f"NEW {one.name}" if one.cluster in new else one.name)) for one in ranked[:SHOWN_CLUSTERS]]
+    ranked = sorted(
+        themes.clusters, key=lambda one: (one.mixed, one.cluster not in new, -added.get(one.cluster, 0), -one.size)
+    )
+    shown = [
+        (one, _plain("NEW " * (one.cluster in new) + "(mixed) " * one.mixed + one.name))
+        for one in ranked[:SHOWN_CLUSTERS]
+    ]
     name_width = min(max(name.cell_len for _, name in shown), 36)
     table = Table(box=None, pad_edge=False, header_style="bold")
     for heading, width in (("id", 3), ("size", 6), ("added" if added else "share", 6)):
@@ -91,6 +96,10 @@ def _facts(finished: "Finished", fitted: bool) -> Iterator[str]:
     flagged = ", ".join(f"{count:,} {flag}" for flag, count in flags.items() if flag and count)
     clusters = f"{n_clusters} cluster{'s' * (n_clusters > 1)}{shown}"
     yield f"{sum(flags.values()):,} texts, {clusters}. Flagged: {flagged or 'none'}."
+    if finished.reject_weak and flags["weak"]:
+        yield "The weak texts are in no cluster, and in no count."
+    if mixed := [one.share for one in themes.clusters if one.mixed]:
+        yield f"Mixed clusters, whose texts have little in common: {len(mixed)}, with {sum(mixed):.0%} of the texts."
     if "update" in findings:
         new, added = findings["update"]["new"], findings["update"]["added"]
         grew = sum(count > 0 and cluster not in new for cluster, count in added)

@@ -56,6 +56,8 @@ class Shared:
     """The format of the tables."""
     no_escape: Annotated[bool, Parameter(group=_OUTPUT)] = False
     """Do not put an apostrophe before CSV cells that a spreadsheet would run as formulas."""
+    reject_weak: Annotated[bool, Parameter(group=_OUTPUT)] = False
+    """Give texts that fit their theme only weakly the cluster -1, and leave them out of the counts."""
     jobs: Annotated[int | None, Parameter(group=_RUNNING)] = None
     """How many cores to use. The default is all; the result does not depend on it."""
     scheduler: Annotated[str | None, Parameter(group=_RUNNING)] = None
@@ -66,7 +68,15 @@ class Shared:
     def request(self, files: tuple[str, ...], output: Path, reading: Reading, labels: str | None = None) -> Request:
         columns = (self.text, labels, self.weight, self.date, self.date_order, self.by)
         return Request(
-            [*files], output, *columns, self.format, not self.no_escape, self.scheduler, self.jobs, reading.as_options()
+            [*files],
+            output,
+            *columns,
+            self.format,
+            not self.no_escape,
+            self.scheduler,
+            self.jobs,
+            reading.as_options(),
+            self.reject_weak,
         )
 
 
@@ -102,7 +112,7 @@ class Fitting:
     normalise: Annotated[Literal["stem", "lemma", "none"], Parameter(group=_WORDS)] = "stem"
     """How forms of one word are joined."""
     min_df: Annotated[int | None, Parameter(group=_WORDS)] = None
-    """The fewest texts that a word must be in. The default is 2, or 1 in a small or pretokenized corpus."""
+    """The fewest texts that a word must be in. The default is 1."""
     min_length: Annotated[int, Parameter(group=_WORDS)] = 1
     """The fewest characters in a word."""
     max_length: Annotated[int | None, Parameter(group=_WORDS)] = None

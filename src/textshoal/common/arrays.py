@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
+from hashlib import blake2b
 from itertools import count
 from typing import Any, TypeAlias, TypeVar
 
@@ -103,14 +104,24 @@ def largest_first(labels: Array, weights: Array | None = None) -> Array:
     return rank_by_size(np.bincount(labels, weights))[labels]
 
 
-def hash_rows(first: Array, second: Array, indptr: Array) -> Array:
-    """A 64-bit hash of each row's set of (first, second) entries, which are whole numbers below 2^32."""
-    mixed = (first.astype(np.uint64) << np.uint64(32)) + second.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):  # the SplitMix64 finaliser
+def mix_bits(values: Array) -> Array:
+    """SplitMix64: each 64-bit number becomes one that looks random."""
+    mixed = values + np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         mixed ^= mixed >> np.uint64(shift)
         mixed *= np.uint64(factor)
-    mixed ^= mixed >> np.uint64(31)
-    return np.diff(np.concatenate([np.zeros(1, np.uint64), np.cumsum(mixed)])[indptr])
+    return mixed ^ (mixed >> np.uint64(31))
+
+
+def hash_strings(strings: Iterable[str]) -> Array:
+    """A 64-bit hash of each string, which is the same in every process."""
+    digests = (blake2b(string.encode(errors="replace"), digest_size=8).digest() for string in strings)
+    return np.frombuffer(b"".join(digests), "<u8")
+
+
+def hash_rows(entries: Array, indptr: Array) -> Array:
+    """A 64-bit hash of each row's set of 64-bit entries."""
+    return np.diff(np.concatenate([np.zeros(1, np.uint64), np.cumsum(mix_bits(entries))])[indptr])
 
 
 def first_of_each_kind(values: Array) -> tuple[Array, Array]:
@@ -120,7 +131,8 @@ def first_of_each_kind(values: Array) -> tuple[Array, Array]:
 
 
 def row_hashes(matrix: Matrix) -> Array:
-    return hash_rows(matrix.indices, matrix.data.astype(np.float32).view(np.uint32), matrix.indptr)
+    values = matrix.data.astype(np.float32).view(np.uint32)
+    return hash_rows((matrix.indices.astype(np.uint64) << np.uint64(32)) + values, matrix.indptr)
 
 
 def count_pairs(rows: Array, columns: Array, shape: tuple[int, int]) -> Matrix:

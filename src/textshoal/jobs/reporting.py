@@ -54,7 +54,7 @@ def report(path: Path, corpus: Corpus, scored: Scored, model: TextClusterer) -> 
         themes,
         centres,
         evidence,
-        Heading(title, settings, corpus.n_rows, model.keep_texts, layout.date, layout.by),
+        Heading(title, settings, corpus.n_rows, model.keep_texts, model.reject_weak, layout.date, layout.by),
     )
 
 

@@ -22,3 +22,4 @@ class Request:
     scheduler: str | None = None
     n_jobs: int | None = None
     reading: dict[str, Any] = field(default_factory=dict)  # the fields of `tables.read.ReadOptions`
+    reject_weak: bool = False

@@ -19,7 +19,7 @@ from textshoal.tables.write import render, write_table
 
 ASSIGNMENTS = "assignments"
 TABLES = (ASSIGNMENTS, "clusters", "label_next", "terms")
-_TYPES = {"cluster": "int64", "second_cluster": "int64", "group": "int64", "row": "int64"}
+_TYPES = {"cluster": "int64", "second_cluster": "int64", "group": "int64", "row": "int64", "mixed": "bool"}
 _TYPES |= dict.fromkeys(("confidence", "share", "stability", "size", "added"), "float64")
 
 
@@ -99,6 +99,7 @@ def _summaries(themes: Themes, suggest: bool) -> Iterator[tuple[str, Chunk]]:
                 int(count) if count.is_integer() else count,
                 "new" if is_new else "grew" if count else "unchanged",
             )
+        row["mixed"] = row.pop("mixed")  # last, so that the other columns keep their places
     yield "clusters", _chunk(list(rows[0]), [list(row.values()) for row in rows])
     if suggest and "selected_terms" in findings:
         yield "terms", _chunk(["term"], [[term] for term in findings["selected_terms"]])

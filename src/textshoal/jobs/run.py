@@ -35,12 +35,14 @@ REPORT_FILE = "report.html"
 class Finished:
     themes: Themes
     paths: list[Path]
+    reject_weak: bool = False
 
 
 def cluster_files(request: Request, parameters: dict[str, Any]) -> Finished:
     """`parameters` are those of `TextClusterer`, but each stop word may be a list with commas, or a file."""
     stop_words = [word for entry in parameters["stop_words"] for word in _stop_words(entry)]
-    model = TextClusterer(**parameters).set_params(stop_words=stop_words or None, n_jobs=request.n_jobs)
+    model = TextClusterer(**parameters)
+    model.set_params(stop_words=stop_words or None, n_jobs=request.n_jobs, reject_weak=request.reject_weak)
     embedder = embedder_of(model)
     settings = Settings.of(model, TextOptions.of(model), labelled=bool(request.labels), embedded=embedder is not None)
 
@@ -53,7 +55,8 @@ def cluster_files(request: Request, parameters: dict[str, Any]) -> Finished:
 
 
 def apply_model(request: Request, model_path: Path, *, update: bool, min_size: int | None = None) -> Finished:
-    model = load(model_path).set_params(n_jobs=request.n_jobs)
+    model = load(model_path)
+    model.set_params(n_jobs=request.n_jobs, reject_weak=model.reject_weak or request.reject_weak)
     themes, settings = themes_of(model), settings_of(model)
     settings = replace(settings, min_size=min_size or settings.min_size)
     step = update_parts if update else assign_parts
@@ -105,7 +108,7 @@ def _run(
         thread_map(call, writers, request.n_jobs)
         paths = [request.output / name for name in names if (folder / name).exists()]
     _mention_leftovers(request.output, [*paths, *inputs])
-    return Finished(scored.themes, paths)
+    return Finished(scored.themes, paths, model.reject_weak)
 
 
 def _save(path: Path, themes: Themes, model: TextClusterer) -> None:

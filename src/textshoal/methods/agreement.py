@@ -5,6 +5,9 @@ from scipy.special import entr
 
 from textshoal.common.arrays import Array
 
+CRISP_AGREEMENT = (0.76, 0.86)  # chains agree more on news stories, and less on requests or questions
+CRISP_COUNT = (0.3, 0.7)  # of the chains' own number; a coarser cut joins their clusters, and is not crisp itself
+
 
 def entropy(labels: Array) -> float:
     return float(entr(np.bincount(labels) / len(labels)).sum())
@@ -22,14 +25,17 @@ def natural_count(chains: list[Array]) -> int:
     return round(np.mean([np.exp(entropy(labels)) for labels in chains]))
 
 
+def mean_agreement(chains: list[Array]) -> float:
+    return float(np.mean([shared_information(chains[0], other) for other in chains[1:]]))
+
+
 def crispness(chains: list[Array], n_clusters: int) -> float:
     """1 where the chains agree on about as many clusters as are wanted, and 0 where themes shade into each other.
 
     Crisp themes, such as news stories, may differ greatly in size. Vague ones are found best at even sizes.
     """
-    agreed = np.mean([shared_information(chains[0], other) for other in chains[1:]])
-    fine_enough = n_clusters / natural_count(chains)
-    return float(np.interp(agreed, [0.76, 0.86], [0, 1]) * np.interp(fine_enough, [0.3, 0.7], [0, 1]))
+    agreed = np.interp(mean_agreement(chains), CRISP_AGREEMENT, [0, 1])
+    return float(agreed * np.interp(n_clusters / natural_count(chains), CRISP_COUNT, [0, 1]))
 
 
 def most_typical(runs: list[Array]) -> int:

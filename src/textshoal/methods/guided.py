@@ -21,11 +21,11 @@ from textshoal.common.arrays import (
 )
 from textshoal.common.progress import Sweep, log
 from textshoal.common.threads import thread_map
-from textshoal.methods.consensus import CHAINS, MEMBERSHIP_WEIGHT, find_consensus, for_fitting, smoothed_vectors
+from textshoal.methods.consensus import MEMBERSHIP_WEIGHT, RUNS, find_consensus, for_fitting, smoothed_vectors
 from textshoal.methods.linear import dense_by_feature, dot, dot_rows
 from textshoal.methods.mixture import quick_chains
 from textshoal.methods.partition import Partition
-from textshoal.methods.soft import polish
+from textshoal.methods.polish import polish
 from textshoal.methods.space import Outcome, Space, memberships
 from textshoal.methods.weighting import Deviations, deal_folds
 
@@ -72,7 +72,7 @@ class _Seeder:
 
 def find_guided(space: Space, codes: Array, n_clusters: int, rng: np.random.Generator, n_jobs: int | None) -> Outcome:
     """Cluster i is class i. Any clusters after the classes are themes that the labels do not cover."""
-    chains = quick_chains(space.counts, n_clusters, rng.spawn(CHAINS), n_jobs)
+    chains = quick_chains(space.counts, n_clusters, rng.spawn(RUNS), n_jobs)
     compact_space = for_fitting(space, n_clusters)
     seeder = _Seeder(compact_space, memberships(chains), smoothed_vectors(compact_space, chains, n_clusters, n_jobs))
     extras = _unnamed_themes(space, codes, n_clusters, rng, n_jobs)

@@ -11,7 +11,7 @@ from textshoal.errors import TextshoalError
 from textshoal.methods.labels import encode_labels
 from textshoal.methods.linear import dense_by_feature, dot
 from textshoal.methods.partition import Partition, best_of_restarts
-from textshoal.methods.soft import restore_lost
+from textshoal.methods.polish import restore_lost
 from textshoal.methods.validation import MatrixEstimator, check_cluster_count, check_integer, generator
 
 

@@ -83,7 +83,7 @@ def tfidf(counts: Matrix) -> Matrix:
     return unit_rows(scale_columns(damped(counts), idf))
 
 
-def root_centroids(sums: Matrix, shrinkage: float = 0) -> Matrix:
+def root_centroids(sums: Matrix, shrinkage: float | Array = 0) -> Matrix:
     """sqrt(S_f) / sqrt(sum_f S_f + shrinkage) for each row S: a unit vector, unless it is shrunk.
 
     The root lets a cluster's rarer words count beside its commonest. Shrinkage holds small clusters back.
@@ -92,9 +92,14 @@ def root_centroids(sums: Matrix, shrinkage: float = 0) -> Matrix:
     return scale_rows(with_data(sums, np.sqrt(sums.data)), inverse(np.sqrt(totals + shrinkage)))
 
 
-def shared_columns(rows: Matrix, most: int | None = None) -> Matrix:
-    """Only the columns that two rows or more hold, the commonest `most` of them. Others cannot join any texts."""
+def shared_columns(rows: Matrix, most: int | None = None, weights: Array | None = None) -> Matrix:
+    """Only the columns that two rows or more hold, the commonest `most` of them. Others cannot join any texts.
+
+    A row of a weight above 1 has copies, and shares its columns with them.
+    """
     frequency = document_frequency(rows)
+    if weights is not None:
+        frequency = frequency + (document_frequency(rows[weights > 1]) > 0)
     shared = np.flatnonzero(frequency >= 2)
     if most is not None and len(shared) > most:
         shared = np.sort(np.argsort(-frequency, kind="stable")[:most])

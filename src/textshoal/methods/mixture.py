@@ -1,6 +1,6 @@
 """GSDMM and GSDMM+ as methods of the text model, and as members of the consensus."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,13 +11,12 @@ from textshoal.methods import agreement
 from textshoal.methods.chain import Chain, ChainSettings, count_words
 from textshoal.methods.gsdmm import tf_icf
 from textshoal.methods.linear import shared_columns
-from textshoal.methods.partition import Partition, at_least
+from textshoal.methods.partition import SWEEPS, Partition, at_least
 from textshoal.methods.space import Outcome, Space
 from textshoal.methods.tree import EVEN_POWER, build_tree, cut_tree, gram_matrix
 
-QUICK_SWEEPS = 6
+QUICK_SWEEPS = 6  # GSDMM+ has nearly settled by then
 CHAINS = 4  # the first gives the result; the others show how stable it is
-SHRINKAGE = 0.8
 
 
 def quick_chains(
@@ -43,28 +42,7 @@ def find_mixture(
         n_clusters = agreement.natural_count([*chains]) if settings.entropy_weights else chains[0].max() + 1
     crispness = agreement.crispness([*chains], n_clusters)
     labels, *runs = (_resize(space, fine, n_clusters, crispness, rng) for fine in chains)
-    teacher = SharedCounts(count_words(counts, labels, n_clusters), np.bincount(labels), settings)
-    return Outcome(labels, runs, histories[0], SHRINKAGE * crispness, words_only=True, teacher=teacher)
-
-
-@dataclass(frozen=True)
-class SharedCounts:
-    """Gibbs sweeps over one part of a corpus, against the counts of all the parts as the last round left them."""
-
-    word_counts: Matrix
-    sizes: Array
-    settings: ChainSettings
-    rounds: int = 3
-
-    def label(self, counts: Matrix, earlier: Array | None, rng: np.random.Generator) -> Array:
-        labels = np.full(counts.shape[0], -1) if earlier is None else earlier
-        settings = replace(self.settings, refill=False)
-        chain = Chain(_whole(counts), labels, self.word_counts, self.sizes, settings, rng.permutation(len(labels)))
-        chain.sweep(rng)
-        return chain.labels
-
-    def after_round(self, word_counts: Matrix, sizes: Array) -> "SharedCounts":
-        return replace(self, word_counts=word_counts, sizes=sizes)
+    return Outcome(labels, runs, histories[0], crispness, words_only=True)
 
 
 def _run(counts: Matrix, settings: ChainSettings, rng: np.random.Generator) -> tuple[Array, list[Sweep]]:
@@ -83,7 +61,7 @@ def _resize(space: Space, fine: Array, n_clusters: int, crispness: float, rng: n
     sizes = np.bincount(fine)
     power = EVEN_POWER * (1 - crispness)
     if len(sizes) < n_clusters:
-        return Partition(space.rows, at_least(fine, n_clusters, rng), n_clusters, space.weights).refine(10).labels
+        return Partition(space.rows, at_least(fine, n_clusters, rng), n_clusters, space.weights).refine(SWEEPS).labels
     gram = gram_matrix(tf_icf(count_words(space.counts, fine, len(sizes))))
     return cut_tree(build_tree(gram, sizes, power), n_clusters)[fine]
 

@@ -7,18 +7,16 @@ from textshoal.common.arrays import Array, Matrix, unit_vectors
 from textshoal.common.threads import blocks, thread_map
 from textshoal.methods.linear import by_feature, dot, top
 
-NEIGHBOURS = 16
+NEIGHBOURS = 16  # their mean keeps the subject and loses the phrasing
 TEXTS_PER_NEIGHBOUR = 4  # in an average cluster; more neighbours than that would blur small clusters together
-SMALL_CLUSTER = 20
-WORD_WEIGHT = 0.5
-DIMENSIONS = 96
+WORD_WEIGHT = 0.5  # without the words, names and jargon that the encoder does not know are smoothed away
+DIMENSIONS = 96  # further axes cost time and add nothing
 
 
 def smooth_embeddings(vectors: Array, rows: Matrix, n_clusters: int, n_jobs: int | None) -> Array:
     """The mean embedding of the texts nearest by embedding and `rows` together, on its main axes."""
     n_texts = len(vectors)
-    per_cluster = n_texts // n_clusters
-    count = min(per_cluster // TEXTS_PER_NEIGHBOUR, NEIGHBOURS) if per_cluster >= SMALL_CLUSTER else 1
+    count = int(np.clip(n_texts // n_clusters // TEXTS_PER_NEIGHBOUR, 1, NEIGHBOURS))
     columns = by_feature(rows)
 
     def nearest(block: slice) -> Array:

@@ -8,7 +8,8 @@ from textshoal.common.threads import stream_map
 from textshoal.kernels import kmeans
 from textshoal.methods.linear import kernel_arrays
 
-SETTLED_SHARE = 0.002
+SWEEPS = 5  # of each refinement inside a fit; more gain nothing
+SETTLED_SHARE = 0.002  # of the rows; a sweep that moves fewer is the last
 
 
 class Partition:

@@ -14,9 +14,8 @@ from textshoal.errors import TextshoalError
 from textshoal.methods.term_groups import evolve_groups, largest_groups
 from textshoal.methods.validation import check_choice, check_integer, generator
 from textshoal.text.analyser import CONTENT
-from textshoal.text.census import Census
 from textshoal.text.options import TextOptions
-from textshoal.text.selection import build_vocabulary
+from textshoal.text.selection import word_vocabulary
 from textshoal.text.tokens import Tokens, as_texts, tokenise
 from textshoal.text.vocabulary import Vocabulary
 
@@ -68,7 +67,7 @@ def select_terms(words: Tokens, settings: SelectionSettings, rng: np.random.Gene
     """From texts of content words. Settings that are left open are tried until 1 to 2.5% of the words are selected."""
     if len(words) > MOST_TEXTS:
         raise TextshoalError(f"The narrow method takes up to {MOST_TEXTS:,} texts; use --method consensus for more.")
-    if len(words.distinct()) < 2:
+    if len(np.unique(words.hashes())) < 2:
         raise TextshoalError(
             "The narrow method needs texts that differ, and these are identical; use --method consensus."
         )
@@ -186,9 +185,7 @@ class TermSelector(TransformerMixin, BaseEstimator):
         texts = as_texts(X)
         options = TextOptions.of(self, texts)
         tokens = tokenise(texts, options.pretokenized)
-        analyser = options.analyser([options.languages_in(tokens)])
-        census = Census.take(tokens, analyser, all_pairs=False)
-        self._vocabulary = build_vocabulary(census, analyser, 1, words_only=True)
+        self._vocabulary = word_vocabulary(tokens, options)
         words, shown = content_words(self._vocabulary, tokens), self._vocabulary.shown
         settings = SelectionSettings(self.j, self.a, self.b, self.model, self.search)
         found = select_terms(words, settings, generator(self.random_state))

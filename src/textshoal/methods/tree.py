@@ -6,7 +6,7 @@ from textshoal.common.arrays import Array, Matrix, compact, unit_vectors
 from textshoal.kernels.tree import merge_all
 from textshoal.methods.linear import dot_rows, root_centroids
 
-EMBEDDING_WEIGHT = 0.67
+EMBEDDING_WEIGHT = 0.67  # at 1, different stories on one subject merge
 EVEN_POWER = 0.55  # suits themes that shade into each other
 
 

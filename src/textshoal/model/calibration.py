@@ -11,10 +11,10 @@ from textshoal.model.parts import Counted
 from textshoal.model.scorer import Scorer
 
 BLOCK_ROWS = 2048
-TEMPERATURE_TEXTS = 2000
-WEAKNESS_TEXTS = 30_000
+TEMPERATURE_TEXTS = 2000  # enough for one number
+WEAKNESS_TEXTS = 30_000  # enough for a median in each of hundreds of clusters
 TEMPERATURES = np.geomspace(0.1, 1, 13)  # as shares of the typical best score; any lower, and most rows tie at 1
-WEAK_SHARE = 0.062
+WEAK_SHARE = 0.062  # of the fitted texts; so about 8% of ordinary new ones, and most on a new subject, are weak
 WEAK_FIT = 0.5  # of a cluster's typical fit; a corpus that fits well throughout has no weak rows
 
 

@@ -70,6 +70,7 @@ class TextClusterer(ClusterMixin, BaseEstimator):
         narrow_b: int | None = None,
         narrow_model: int = 1,
         narrow_search: str = "genetic",
+        reject_weak: bool = False,
     ) -> None:
         self.n_clusters = n_clusters
         self.method = method
@@ -98,6 +99,7 @@ class TextClusterer(ClusterMixin, BaseEstimator):
         self.narrow_b = narrow_b
         self.narrow_model = narrow_model
         self.narrow_search = narrow_search
+        self.reject_weak = reject_weak
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """`y` holds a name for a few rows and None for the rest. Weights count in sizes and shares only."""
@@ -126,6 +128,8 @@ class TextClusterer(ClusterMixin, BaseEstimator):
 
     def predict(self, X: Any, *, embeddings: Any = None) -> Array:
         """Each text's cluster id, or -1. A text's result does not depend on the other texts."""
+        if self.reject_weak:
+            return self.assign(X, embeddings=embeddings).labels
         workers, counted = self._count(X, embeddings)
         return np.concatenate(list(workers.fetch(predict_part, counted, themes=self._fitted)))
 
@@ -137,7 +141,7 @@ class TextClusterer(ClusterMixin, BaseEstimator):
     def assign(self, X: Any, *, embeddings: Any = None) -> Assignments:
         """As `predict`, with names, confidence, flags and second-best clusters."""
         themes, (workers, counted) = self._fitted, self._count(X, embeddings)
-        verdicts = judge_parts(workers, counted, themes.scorer, themes.embedder, themes.owner)
+        verdicts = judge_parts(workers, counted, themes.scorer, themes.embedder, themes.owner, self.reject_weak)
         return themes.naming.assignments(workers.call(_same, workers.gather(Verdicts.joined, verdicts)))
 
     def rename(self, names: Mapping[int | str, str]) -> Self:

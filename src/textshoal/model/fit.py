@@ -1,7 +1,6 @@
 """A whole fit, on any workers: count, learn from a sample, carry that to every row, and describe the result."""
 
 import warnings
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -14,7 +13,7 @@ from textshoal.common.arrays import Array, offsets, rank_by_size
 from textshoal.common.progress import log
 from textshoal.common.threads import serial_blas
 from textshoal.common.workers import Handle, Workers
-from textshoal.errors import TextshoalError, TextshoalWarning
+from textshoal.errors import TextshoalWarning
 from textshoal.methods import agreement
 from textshoal.model.calibration import calibrate
 from textshoal.model.embedding import Embedder
@@ -23,13 +22,20 @@ from textshoal.model.groups import group_clusters, similarities
 from textshoal.model.guidance import label_names, promoted_words
 from textshoal.model.keywords import keywords_of, name_clusters
 from textshoal.model.learn import Lesson, learn
-from textshoal.model.parts import Overview, Sampling, count_part, look_over, prepare, take_census
-from textshoal.model.sample import Sample, distinct_sample, sample_part
+from textshoal.model.parts import count_part, prepare
+from textshoal.model.sample import (
+    Sample,
+    distinct_sample,
+    distinct_tokens,
+    sampled_counts,
+    sampled_tokens,
+    with_words_in_order,
+)
+from textshoal.model.sampling import choose_sampling, look_over, text_keys, total_overview
 from textshoal.model.scorer import Scorer
 from textshoal.model.settings import Settings
 from textshoal.model.themes import Themes
 from textshoal.model.verdicts import Tally, Verdicts, judge, tally_part
-from textshoal.text.census import Census
 from textshoal.text.selection import build_vocabulary
 from textshoal.text.vocabulary import Vocabulary
 
@@ -47,27 +53,29 @@ class Scored:
 
 def fit_parts(workers: Workers, batches: list[Handle], settings: Settings, embedder: Embedder | None) -> Scored:
     log.debug("Tokenising")
-    parts, numbers = workers.keep(prepare, batches, pretokenized=settings.text.pretokenized), range(len(batches))
-    overviews = list(workers.fetch(look_over, parts, options=settings.text))
-    sampling = choose_sampling(overviews, settings)
-    labels = sum((part.labels for part in overviews), Counter[str]())
-    names = label_names(labels, settings.n_clusters) if settings.method == "guided" else []
-    analyser = settings.text.analyser(part.languages for part in overviews)
-    if embedder:
-        embedder.check_languages(analyser.languages)
+    parts = workers.keep(prepare, batches, pretokenized=settings.text.pretokenized)
+    keys = workers.keep(text_keys, parts, *[batches] * bool(embedder))
+    overview = total_overview(workers.fetch(look_over, parts, keys))
+    sampling = choose_sampling(overview, settings.sample_size, settings.seed)
+    names = label_names(overview.labels, settings.n_clusters) if settings.method == "guided" else []
 
     log.debug("Counting words")
-    census = Census.total(list(workers.fetch(take_census, parts, numbers, sampling=sampling, analyser=analyser)))
-    vocabulary = build_vocabulary(census, analyser, settings.text.min_df)
+    tokens = workers.gather(distinct_tokens, workers.keep(sampled_tokens, parts, keys, sampling=sampling))
+    vocabulary = workers.call(
+        build_vocabulary, tokens, repeats=sampling.repeats_of(sampling.keys), options=settings.text
+    )
+    if embedder:
+        embedder.check_languages(vocabulary.analyser.languages)
     # Embedding every row of a large corpus would take hours, so there the embeddings only shape the sample's clusters.
     embed_all = embedder is not None and (sampling.is_whole or embedder.encoder is None)
     counting = {"vocabulary": vocabulary, "names": names, "embedder": embedder if embed_all else None}
     counted = workers.keep(count_part, parts, *[batches] * embed_all, **counting)
-    drawing = {"sampling": sampling, "vocabulary": vocabulary, "in_order": settings.method == "narrow"}
     to_embed = [batches] if embedder and not embed_all else []
-    drawn = workers.keep(sample_part, parts, counted, numbers, *to_embed, embedder=embedder, **drawing)
-    sample = workers.gather(distinct_sample, drawn)
-    del parts, drawn, census
+    drawn = workers.keep(sampled_counts, counted, keys, *to_embed, sampling=sampling, embedder=embedder)
+    sample = workers.gather(distinct_sample, drawn, sampling=sampling)
+    if settings.method == "narrow":
+        (sample,) = workers.keep(with_words_in_order, [sample], [tokens], vocabulary=vocabulary)
+    del parts, drawn, tokens, overview
 
     least_rows = settings.min_size * sampling.share
     lesson = workers.call(
@@ -75,11 +83,12 @@ def fit_parts(workers: Workers, batches: list[Handle], settings: Settings, embed
     )
     if not sampling.is_whole:
         log.debug("Extending the fit from the sample to every row")
-        lesson = extend_to_all_rows(workers, counted, lesson if embed_all else lesson.without_embeddings(), vocabulary)
+        lesson = lesson if embed_all else lesson.without_embeddings()
+        lesson = extend_to_all_rows(workers, counted, keys, lesson, sampling)
     scorer = workers.call(_finish, sample, lesson=lesson, n_jobs=settings.n_jobs)
 
     log.debug("Assigning")
-    verdicts = judge_parts(workers, counted, scorer, lesson.embedder, scorer.leaves.base)
+    verdicts = judge_parts(workers, counted, scorer, lesson.embedder, scorer.leaves.base, settings.reject_weak)
     tally = tally_parts(workers, batches, counted, verdicts, scorer, settings)
     findings = {**lesson.outcome.findings, "method": settings.method}
     if not sampling.is_whole:
@@ -90,20 +99,13 @@ def fit_parts(workers: Workers, batches: list[Handle], settings: Settings, embed
     return Scored(themes, counted, verdicts)
 
 
-def choose_sampling(overviews: list[Overview], settings: Settings) -> Sampling:
-    n_rows, n_usable = sum(part.n_rows for part in overviews), sum(part.n_usable for part in overviews)
-    if n_rows == 0:
-        raise TextshoalError("There are no texts; give at least one.")
-    n_labelled = sum(part.labels.total() for part in overviews)
-    share, labelled = (min(1, settings.sample_size / max(count, 1)) for count in (n_usable - n_labelled, n_labelled))
-    return Sampling(share, labelled, settings.seed)
-
-
 def judge_parts(
-    workers: Workers, counted: list[Handle], scorer: Scorer, embedder: Embedder | None, owner: Array
+    workers: Workers, counted: list[Handle], scorer: Scorer, embedder: Embedder | None, owner: Array, reject_weak: bool
 ) -> list[Handle]:
     n_jobs = workers.n_jobs if len(counted) == 1 else 1
-    return workers.keep(judge, counted, scorer=scorer, embedder=embedder, owner=owner, n_jobs=n_jobs)
+    return workers.keep(
+        judge, counted, scorer=scorer, embedder=embedder, owner=owner, reject_weak=reject_weak, n_jobs=n_jobs
+    )
 
 
 def tally_parts(

@@ -21,7 +21,7 @@ SUGGESTIONS = 30
 def label_names(labels: Counter[str], n_clusters: int | None) -> list[str]:
     """The distinct names, each as it was typed most often."""
     spellings: dict[str, str] = {}
-    for label, _ in labels.most_common():
+    for label in sorted(labels, key=lambda label: (-labels[label], label)):
         spellings.setdefault(label_key(label), label)
     names = [spellings[key] for key in sorted(spellings)]
     if not names:

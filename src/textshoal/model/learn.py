@@ -15,24 +15,25 @@ from textshoal.methods.guided import find_guided
 from textshoal.methods.linear import inverse_document_frequency
 from textshoal.methods.mixture import find_mixture
 from textshoal.methods.narrow import find_narrow
-from textshoal.methods.partition import Partition
-from textshoal.methods.repeats import set_apart, strays_among
+from textshoal.methods.partition import SWEEPS, Partition
+from textshoal.methods.repeats import repeated_themes
 from textshoal.methods.space import Outcome, Space
 from textshoal.model.calibration import best_bases, fill_empty_bases
 from textshoal.model.embedding import Embedder
 from textshoal.model.sample import Sample
 from textshoal.model.scorer import Leaves, Scorer
 from textshoal.model.settings import Settings
-from textshoal.text.analyser import CONTENT
+from textshoal.text.analyser import CONTENT, PIECE
 from textshoal.text.options import no_words_error
+from textshoal.text.selection import need_for_pieces
 from textshoal.text.vocabulary import Vocabulary
 
-KIND_WEIGHTS = (1.0, 0.5, 0.4, 0.25)  # content words, function words, pairs, pieces
-LEAVES_PER_CLUSTER = 4
-LEAST_LEAVES = 100
+# Content words, function words, pairs, pieces. A word has two pairs and some five pieces, which must not outweigh it.
+KIND_WEIGHTS = (1.0, 0.0, 0.4, 0.25)
+LEAVES_PER_CLUSTER, LEAST_LEAVES = 4, 100  # how finely a model can be split later; they move no text
 MIN_SIZE_ATTEMPTS = 30
-LEAST_COPIES = 10
-LEAST_COPIES_SHARE = 0.1  # of the mean cluster's size
+MOST_REPEATED = 8  # themes of one repeated text; with the usual working number, still no more than 40 in all
+NEAR_COPY = 0.8  # of a repeated text's own score: a word more or less, but not one word in common
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ def learn(
         embedder = replace(embedder, centre=sample.texts.vectors.mean(axis=0))
     sample, rng = sample.centred(embedder), np.random.default_rng(settings.seed)
     n_texts, kind_weights = len(sample.texts), np.array(KIND_WEIGHTS)
+    kind_weights[PIECE] *= need_for_pieces(n_texts)
     idf = inverse_document_frequency(np.maximum(document_frequency(sample.texts.features), 1), n_texts)
     space = sample.space(vocabulary, idf * kind_weights[vocabulary.kinds])
     with serial_blas():
@@ -78,7 +80,7 @@ def learn(
             labels = _without_tiny(scorer, sample, space, least_rows, settings.n_clusters is not None, rng)
             if labels is None:
                 return Lesson(scorer, embedder, outcome)
-            outcome = replace(outcome, labels=labels, teacher=None)
+            outcome = replace(outcome, labels=labels, n_repeated=0)
     raise TextshoalError(
         f"{scorer.n_bases} clusters of at least {settings.min_size} texts each were not found; ask for fewer clusters "
         "or a lower --min-size."
@@ -99,7 +101,7 @@ def deal_leaves(space: Space, bases: Array, rng: np.random.Generator, n_leaves: 
         entries = slice(indptr[0], indptr[-1])
         used, columns = np.unique(rows.indices[entries], return_inverse=True)
         own = sparse.csr_array((rows.data[entries], columns, indptr - indptr[0]), shape=(len(texts), len(used) + 1))
-        leaf[texts] = first_leaf[base] + Partition.random(own, count, rng, space.weights[texts]).refine(4).labels
+        leaf[texts] = first_leaf[base] + Partition.random(own, count, rng, space.weights[texts]).refine(SWEEPS).labels
     return leaf, np.repeat(np.arange(len(sizes), dtype=np.int32), wanted.astype(int))
 
 
@@ -123,15 +125,29 @@ def _find(space: Space, sample: Sample, settings: Settings, rng: np.random.Gener
         return Outcome(np.zeros(len(space), np.int32), [], [])
     if settings.method == "consensus":
         outcome = find_consensus(space, k, rng, settings.n_jobs)
-        return outcome if k or outcome.teacher else _with_repeats_apart(outcome, space, sample.repeats)
+        return _with_repeats_apart(outcome, space, sample.repeats, settings, rng)
     return find_mixture(space, k, settings.chain, rng, settings.n_jobs)
 
 
-def _with_repeats_apart(outcome: Outcome, space: Space, repeats: Array) -> Outcome:
-    mean_size = repeats.sum() / (outcome.labels.max() + 1)
-    strays = strays_among(space, outcome.labels, repeats >= max(LEAST_COPIES, LEAST_COPIES_SHARE * mean_size))
-    labels, *runs = (set_apart(space, labels, strays) for labels in (outcome.labels, *outcome.runs))
-    return replace(outcome, labels=labels, runs=runs)
+def _with_repeats_apart(
+    outcome: Outcome, space: Space, repeats: Array, settings: Settings, rng: np.random.Generator
+) -> Outcome:
+    """Their themes are added to those found, or with a given k take the place of up to half of them."""
+    themes, k = repeated_themes(space, outcome.labels, repeats), settings.n_clusters
+    themes[themes >= (min(MOST_REPEATED, k // 2) if k else MOST_REPEATED)] = -1
+    n_repeated, rest = int(themes.max()) + 1, np.flatnonzero(themes < 0)
+    if not n_repeated or (k and len(rest) < k - n_repeated):
+        return outcome
+    if k:
+        outcome = find_consensus(space.take(rest), k - n_repeated, rng, settings.n_jobs)
+
+    def with_themes(labels: Array) -> Array:
+        joined = themes + len(space)
+        joined[rest] = labels if k else labels[rest]
+        return compact(joined)
+
+    runs = [*map(with_themes, outcome.runs)]
+    return replace(outcome, labels=with_themes(outcome.labels), runs=runs, n_repeated=n_repeated)
 
 
 def _scorer(
@@ -139,11 +155,16 @@ def _scorer(
 ) -> Scorer:
     k = int(outcome.labels.max()) + 1
     leaf, base = deal_leaves(space, outcome.labels, rng, max(LEAVES_PER_CLUSTER * k, LEAST_LEAVES))
-    leaves = Leaves.of(sample.texts.features, space.vectors, weights, leaf, space.weights, base)
+    leaves = Leaves.of(sample.texts.features, space.vectors, weights, leaf, space.weights, base).rounded()
     shrinkage = outcome.shrinkage * float(np.sum(leaves.mass @ weights)) / k
     no_steer = np.zeros((0, len(weights) + leaves.vectors.shape[1] + 1), np.float32)
     steer = no_steer if outcome.steer is None else outcome.steer
-    return Scorer(weights, kind_weights, len(space), leaves, np.ones(k), shrinkage, steer, np.zeros(k))
+    floors = np.where(np.arange(k) < k - outcome.n_repeated, 0, 1e-9)
+    scorer = Scorer(weights, kind_weights, len(space), leaves, np.ones(k), shrinkage, steer, np.zeros(k), floors)
+    for closed in np.flatnonzero(floors):
+        rows = scorer.rows(sample.texts.take(np.flatnonzero(outcome.labels == closed)))[0]
+        floors[closed] = NEAR_COPY * scorer.base_scores(rows)[:, closed].min()
+    return scorer
 
 
 def _without_tiny(
@@ -163,6 +184,6 @@ def _without_tiny(
     while keep_count and labels.max() + 1 < scorer.n_bases:
         movable = np.where(sample.texts.codes < 0, labels, -1)
         texts = np.flatnonzero(movable == np.bincount(movable[movable >= 0]).argmax())
-        halves = Partition.random(space.rows[texts], min(2, len(texts)), rng).refine(10).labels
+        halves = Partition.random(space.rows[texts], min(2, len(texts)), rng).refine(SWEEPS).labels
         labels[texts[halves == halves.max()]] = labels.max() + 1
     return compact(labels)

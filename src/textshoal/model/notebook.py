@@ -8,11 +8,12 @@ MOST_ROWS = 50
 
 
 def cluster_table(clusters: list[Cluster]) -> str:
-    largest = sorted(clusters, key=lambda cluster: -cluster.size)[:MOST_ROWS]
+    largest = sorted(clusters, key=lambda cluster: (cluster.mixed, -cluster.size))[:MOST_ROWS]
     rows = [("cluster", "name", "size", "share", "keywords", "example")]
     for one in largest:
         example = "".join(one.examples[:1])[:160]
-        rows.append((str(one.cluster), one.name, f"{one.size:,}", f"{one.share:.1%}", ", ".join(one.keywords), example))
+        name = "(mixed) " * one.mixed + one.name
+        rows.append((str(one.cluster), name, f"{one.size:,}", f"{one.share:.1%}", ", ".join(one.keywords), example))
     body = "".join(
         "<tr>" + "".join(f'<{tag} dir="auto" style="text-align:start">{escape(cell)}</{tag}>' for cell in row) + "</tr>"
         for tag, row in zip(["th"] + ["td"] * len(largest), rows, strict=True)

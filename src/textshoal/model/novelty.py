@@ -120,9 +120,11 @@ def _with_bases(
         stack_rows([old.mass, new.mass]),
         np.concatenate([old.volume, new.volume]),
         np.vstack([old.vectors, new.vectors]),
+        np.concatenate([old.counts, new.counts]),
     )
+    leaves = leaves.rounded()
     gains, weak_below = (
         np.pad(scorer.gains, (0, n_new), constant_values=1),
         np.pad(scorer.weak_below, (0, n_new), "median"),
     )
-    return replace(scorer, leaves=leaves, gains=gains, weak_below=weak_below)
+    return replace(scorer, leaves=leaves, gains=gains, weak_below=weak_below, floors=np.pad(scorer.floors, (0, n_new)))

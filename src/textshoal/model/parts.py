@@ -1,18 +1,14 @@
 """A corpus is worked on in parts. These are the forms that a part takes before it is scored, and the steps between."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import count
 
 import numpy as np
 
 from textshoal.common.arrays import Array, Matrix, unit_vectors
 from textshoal.model.embedding import Embedder
-from textshoal.text.analyser import CONTENT, Analyser
-from textshoal.text.census import Census
+from textshoal.text.analyser import CONTENT
 from textshoal.text.non_answers import NO_KNOWN_WORDS, ORDINARY, silent_rows
-from textshoal.text.options import TextOptions
 from textshoal.text.tokens import Text, Tokens, tokenise
 from textshoal.text.vocabulary import Vocabulary
 
@@ -32,34 +28,6 @@ class Prepared:
     tokens: Tokens
     flags: Array
     labels: Sequence[str] | None
-
-
-@dataclass(frozen=True)
-class Overview:
-    n_rows: int
-    n_usable: int
-    languages: list[str]
-    labels: Counter[str]
-
-
-@dataclass(frozen=True)
-class Sampling:
-    """Which rows a fit learns from. Labelled rows have a share of their own."""
-
-    share: float
-    labelled_share: float
-    seed: int
-
-    @property
-    def is_whole(self) -> bool:
-        return self.share == self.labelled_share == 1
-
-    def rows(self, part: Prepared, number: int) -> Array:
-        labelled = np.zeros(len(part.flags), bool) if part.labels is None else np.array([*map(bool, part.labels)], bool)
-        draws = np.random.default_rng([self.seed, number]).random(len(labelled))
-        if part.labels is not None:  # no name may go missing
-            draws[[row for label, row in dict(zip(part.labels, count(), strict=False)).items() if label]] = 0
-        return np.flatnonzero(np.where(labelled, draws < self.labelled_share, (draws < self.share) & (part.flags == 0)))
 
 
 @dataclass(frozen=True)
@@ -93,16 +61,6 @@ def prepare(batch: Batch, *, pretokenized: bool) -> Prepared:
     tokens = tokenise(batch.texts, pretokenized)
     labels = None if batch.labels is None else [label.strip() for label in batch.labels]
     return Prepared(tokens, silent_rows(batch.texts, tokens, pretokenized), labels)
-
-
-def look_over(part: Prepared, *, options: TextOptions | None) -> Overview:
-    usable = np.flatnonzero(part.flags == ORDINARY)
-    languages = options.languages_in(part.tokens.take(usable)) if options else []
-    return Overview(len(part.flags), len(usable), languages, Counter(filter(None, part.labels or ())))
-
-
-def take_census(part: Prepared, number: int, *, sampling: Sampling, analyser: Analyser) -> Census:
-    return Census.take(part.tokens.take(sampling.rows(part, number)), analyser)
 
 
 def count_part(

@@ -27,6 +27,9 @@ def probabilities_part(texts: Counted, *, themes: Themes) -> Array:
     probabilities = np.empty((len(texts), len(themes.ids)))
     for block in blocks(len(texts), BLOCK_ROWS):
         rows, coverage = scorer.rows(texts.take(block))
-        scores = scorer.cluster_scores(rows, scorer.base_scores(rows), compact(themes.owner))
-        probabilities[block] = scorer.probabilities(scores, coverage * (texts.flags[block] == ORDINARY))
+        scores = scorer.base_scores(rows)
+        leaf, fit = scorer.place(rows, scores.argmax(axis=1))
+        scores = scorer.cluster_scores(rows, scores, compact(themes.owner))
+        chances = scorer.probabilities(scores, coverage * (texts.flags[block] == ORDINARY))
+        probabilities[block] = scorer.discounted(chances, fit * coverage, leaf)
     return probabilities / probabilities.sum(axis=1, keepdims=True)

@@ -1,14 +1,15 @@
-"""The rows that a fit learns from."""
+"""The distinct texts that a fit learns from, in the order of their keys."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from textshoal.common.arrays import Array, first_of_each_kind, offsets, row_hashes, stack_rows, unit_rows
+from textshoal.common.arrays import Array, first_of_each_kind, row_hashes, stack_rows, unit_rows
 from textshoal.methods.space import Space
 from textshoal.methods.term_selection import content_words
 from textshoal.model.embedding import Embedder
-from textshoal.model.parts import Batch, Counted, Prepared, Sampling
+from textshoal.model.parts import Batch, Counted, Prepared
+from textshoal.model.sampling import Sampling
 from textshoal.model.scorer import weighted
 from textshoal.text.non_answers import ORDINARY
 from textshoal.text.tokens import Tokens
@@ -19,6 +20,7 @@ from textshoal.text.vocabulary import Vocabulary
 class Sample:
     texts: Counted
     repeats: Array  # how many rows each stands for
+    places: Array  # among the sampled keys
     words: Tokens | None = None  # in order, for the narrow method
 
     @property
@@ -36,43 +38,48 @@ class Sample:
         return replace(self, texts=self.texts.centred(embedder))
 
     def take(self, rows: Array) -> "Sample":
-        return Sample(self.texts.take(rows), self.repeats[rows])
+        return Sample(self.texts.take(rows), self.repeats[rows], self.places[rows])
 
 
-def sample_part(
-    part: Prepared,
-    counted: Counted,
-    number: int,
-    batch: Batch | None = None,
-    *,
-    sampling: Sampling,
-    vocabulary: Vocabulary,
-    embedder: Embedder | None = None,
-    in_order: bool = False,
-) -> Sample:
+def sampled_tokens(part: Prepared, keys: Array, *, sampling: Sampling) -> tuple[Array, Tokens]:
+    rows = sampling.rows(keys)
+    return keys[rows], part.tokens.take(rows).trimmed()
+
+
+def distinct_tokens(parts: list[tuple[Array, Tokens]]) -> Tokens:
+    keys, tokens = zip(*parts, strict=True)
+    return Tokens.joined(tokens).take(np.unique(np.concatenate(keys), return_index=True)[1])
+
+
+def sampled_counts(
+    counted: Counted, keys: Array, batch: Batch | None = None, *, sampling: Sampling, embedder: Embedder | None = None
+) -> tuple[Array, Counted]:
     """A batch is given when only the sample is to be embedded."""
-    rows = sampling.rows(part, number)
-    rows = rows[(counted.flags[rows] == ORDINARY) | (counted.codes[rows] >= 0)]
+    rows = sampling.rows(keys)
     texts = counted.take(rows)
     if embedder and batch:
         texts = replace(texts, vectors=embedder.vectors([batch.texts[row] for row in rows.tolist()], None))
-    return Sample(texts, np.ones(len(rows)), content_words(vocabulary, part.tokens.take(rows)) if in_order else None)
+    return keys[rows], texts
 
 
-def distinct_sample(parts: list[Sample]) -> Sample:
-    """One row for each distinct text of all the parts."""
-    parts = [part for part in parts if len(part.texts)] or parts[:1]
-    columns = (np.concatenate([getattr(part.texts, name) for part in parts]) for name in ("unknown", "flags", "codes"))
-    texts = Counted(stack_rows([part.texts.features for part in parts]), *columns)
+def distinct_sample(parts: list[tuple[Array, Counted]], *, sampling: Sampling) -> Sample:
+    """Texts that differ only in what is not counted, such as punctuation, become one."""
+    keys, counted = zip(*([part for part in parts if len(part[0])] or parts[:1]), strict=True)
+    unknown, flags, codes = (
+        np.concatenate([getattr(part, name) for part in counted]) for name in ("unknown", "flags", "codes")
+    )
+    vectors = None if counted[0].vectors is None else np.vstack([part.vectors for part in counted])
+    texts = Counted(stack_rows([part.features for part in counted]), unknown, flags, codes, vectors)
+    texts = texts.take(np.unique(np.concatenate(keys), return_index=True)[1])
+    usable = np.flatnonzero((texts.flags == ORDINARY) | (texts.codes >= 0))
     hashes = row_hashes(texts.features) + texts.codes.astype(np.uint64)
-    if parts[0].texts.vectors is not None:
-        vectors = np.vstack([part.texts.vectors for part in parts if part.texts.vectors is not None])
-        texts, hashes = replace(texts, vectors=vectors), hashes + vectors.view(np.uint32).sum(axis=1, dtype=np.uint64)
-    first, kind = first_of_each_kind(hashes)
-    words = None
-    if ordered := [part.words for part in parts if part.words is not None]:
-        lengths = np.concatenate([np.diff(tokens.indptr) for tokens in ordered])
-        words = Tokens(ordered[0].forms, np.concatenate([tokens.ids for tokens in ordered]), offsets(lengths)).take(
-            first
-        )
-    return Sample(texts.take(first), np.bincount(kind).astype(np.float64), words)
+    if texts.vectors is not None:
+        hashes += texts.vectors.view(np.uint32).sum(axis=1, dtype=np.uint64)
+    first, kind = first_of_each_kind(hashes[usable])
+    return Sample(
+        texts.take(usable[first]), np.bincount(kind, sampling.repeats_of(sampling.keys)[usable]), usable[first]
+    )
+
+
+def with_words_in_order(sample: Sample, tokens: Tokens, *, vocabulary: Vocabulary) -> Sample:
+    return replace(sample, words=content_words(vocabulary, tokens.take(sample.places)))

@@ -6,6 +6,7 @@ leaves. The clusters that users see are sets of leaves, so merging, splitting an
 
 from dataclasses import dataclass
 from functools import cached_property
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,7 @@ from textshoal.methods.linear import (
     padded_by_feature,
     root_centroids,
 )
-from textshoal.methods.soft import EMBEDDING_WEIGHT
+from textshoal.methods.polish import EMBEDDING_WEIGHT
 from textshoal.model.parts import Counted
 
 STEER_WEIGHT = 4.0
@@ -47,12 +48,17 @@ class Leaves:
     mass: Matrix  # the sum of damped counts, each text's divided by the length of its weighted row
     volume: Array  # the same sum for a feature that every text holds once
     vectors: Array  # the sum of embeddings; it has no columns in a model without them
+    counts: Array  # the number of texts, with repeats damped
 
     def __len__(self) -> int:
         return len(self.base)
 
     def __add__(self, other: "Leaves") -> "Leaves":
-        return Leaves(self.base, self.mass + other.mass, self.volume + other.volume, self.vectors + other.vectors)
+        return Leaves(self.base, *map(add, self.totals, other.totals))
+
+    @property
+    def totals(self) -> tuple[Matrix, Array, Array, Array]:
+        return self.mass, self.volume, self.vectors, self.counts
 
     @classmethod
     def of(
@@ -62,13 +68,31 @@ class Leaves:
         amounts = counts_for * inverse(row_norms(weighted(features, weights)))
         vectors = np.zeros((len(leaf), 0), np.float32) if vectors is None else vectors
         volume = np.bincount(leaf[leaf >= 0], amounts[leaf >= 0], len(base)).astype(np.float64)
-        mass = sum_by_label(damped(features), leaf, len(base), amounts)
-        return cls(base, mass, volume, membership(leaf, len(base), counts_for).T @ vectors)
+        # In double precision, so that the order of adding is lost in the rounding.
+        members = membership(leaf, len(base), amounts).T.tocsr().astype(np.float64)
+        vector_sums = membership(leaf, len(base), counts_for).T.astype(np.float64) @ vectors
+        return cls(
+            base,
+            members @ damped(features),
+            volume,
+            vector_sums,
+            np.bincount(leaf[leaf >= 0], counts_for[leaf >= 0], len(base)),
+        )
+
+    def rounded(self) -> "Leaves":
+        volume, vectors, counts = (total.astype(np.float32) for total in self.totals[1:])
+        return Leaves(
+            self.base,
+            self.mass.astype(np.float32).sorted_indices(),
+            volume.astype(np.float64),
+            vectors,
+            counts.astype(np.float64),
+        )
 
     def grouped(self, owner: Array) -> "Leaves":
         """The sums over the leaves of each owner, such as a base or a cluster. Owners are numbered from 0."""
         join = membership(owner, owner.max() + 1).T.tocsr()
-        return Leaves(np.arange(join.shape[0]), join @ self.mass, join @ self.volume, join @ self.vectors)
+        return Leaves(np.arange(join.shape[0]), *(join @ total for total in self.totals))
 
 
 def weighted(features: Matrix, weights: Array) -> Matrix:
@@ -89,6 +113,7 @@ class Scorer:
     shrinkage: float
     steer: Array  # (the first few bases, features + dimensions + 1); it has no rows unless labels lead the scorer
     weak_below: Array  # for each base, the fit below which a text is weak
+    floors: Array  # for each base, the score below which a text cannot join it; above 0 only for a repeated text
     temperature: float = 0.02
 
     def __getstate__(self) -> dict[str, Any]:
@@ -110,6 +135,8 @@ class Scorer:
 
     def base_scores(self, rows: Matrix) -> Array:
         scores = dot(rows, self._centroids, self.n_bases)
+        if (closed := np.flatnonzero(self.floors)).size:
+            scores[:, closed] *= scores[:, closed] >= self.floors[closed] * self.gains[closed]
         if len(self.steer):
             steered = dot(rows, self._steer, len(self.steer)) + self.steer[:, -1]
             scores[:, : len(self.steer)] += STEER_WEIGHT * (steered - steered.max(axis=1, keepdims=True))
@@ -151,6 +178,14 @@ class Scorer:
         odds /= odds.sum(axis=1, keepdims=True)
         return odds
 
+    def discounted(self, probabilities: Array, fit: Array, leaf: Array) -> Array:
+        """A weak text's chances, moved towards equal ones: the best of poor scores proves little."""
+        limits = self.weak_below[self.leaves.base[leaf]]
+        weak = np.flatnonzero(fit < limits)
+        trust = np.maximum(fit[weak] * inverse(limits[weak]), 0)[:, None]
+        probabilities[weak] = trust * probabilities[weak] + (1 - trust) / probabilities.shape[1]
+        return probabilities
+
     def sums(self, leaves: Leaves) -> Matrix:
         """The summed rows behind these leaves, without the embeddings."""
         sums = scale_columns(leaves.mass, self.weights).copy()
@@ -160,7 +195,7 @@ class Scorer:
     @cached_property
     def _centroids(self) -> KernelArrays:
         bases = self.leaves.grouped(self.leaves.base)
-        words = root_centroids(self.sums(bases), self.shrinkage)
+        words = root_centroids(self.sums(bases), self.shrinkage * (self.floors == 0))
         return padded_by_feature(scale_rows(_joined(words, EMBEDDING_WEIGHT * unit_vectors(bases.vectors)), self.gains))
 
     @cached_property

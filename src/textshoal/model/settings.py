@@ -26,6 +26,7 @@ class Settings:
     seed: int
     n_jobs: int | None
     keep_texts: bool
+    reject_weak: bool
     text: TextOptions
     chain: ChainSettings
     selection: SelectionSettings
@@ -60,6 +61,7 @@ class Settings:
             int(generator(model.random_state).integers(2**32)),
             model.n_jobs,
             bool(model.keep_texts),
+            bool(model.reject_weak),
             text,
             _chain_settings(model),
             SelectionSettings(model.narrow_j, model.narrow_a, model.narrow_b, model.narrow_model, model.narrow_search),

@@ -25,12 +25,12 @@ from textshoal.text.vocabulary import Vocabulary
 from textshoal.version import VERSION
 
 FORMAT = "textshoal-model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 HEADER = "model.json"
 MOST_BYTES = 2 << 30
 MOST_HEADER_BYTES = 256 << 20
 _SCORER_NUMBERS = {"n_texts": int, "shrinkage": float, "temperature": float}
-_SCORER_ARRAYS = ("weights", "kind_weights", "gains", "steer", "weak_below")
+_SCORER_ARRAYS = ("weights", "kind_weights", "gains", "steer", "weak_below", "floors")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, AttributeError, RuntimeError)
 
 
@@ -56,7 +56,7 @@ def write_model(file: IO[bytes], themes: Themes, parameters: dict[str, Any]) -> 
     arrays = {
         **{name: getattr(vocabulary, name) for name in ("kinds", "halves", "boilerplate")},
         **{name: getattr(scorer, name) for name in _SCORER_ARRAYS},
-        **{f"leaf_{name}": getattr(leaves, name) for name in ("base", "volume", "vectors")},
+        **{f"leaf_{name}": getattr(leaves, name) for name in ("base", "volume", "vectors", "counts")},
         **{f"mass_{name}": getattr(leaves.mass, name) for name in ("data", "indices", "indptr")},
         **{name: getattr(themes, name) for name in ("owner", "leaf_groups", "leaf_stability")},
         "leaf_sizes": themes.tally.sizes,
@@ -79,6 +79,8 @@ def read_model(path: Path) -> tuple[Themes, dict[str, Any]]:
             header = _header(archive, path)
             names = [name for name in archive.namelist() if name.endswith(".npy")]
             arrays = {name[:-4]: np.load(io.BytesIO(archive.read(name)), allow_pickle=False) for name in names}
+        if header["format_version"] == 1:
+            arrays |= _missing_from_format_1(arrays)
         themes = _themes(header, arrays)
         _check_consistent(themes)
         return themes, dict(header["parameters"])
@@ -106,6 +108,13 @@ def _header(archive: zipfile.ZipFile, path: Path) -> dict[str, Any]:
     return header
 
 
+def _missing_from_format_1(arrays: dict[str, Array]) -> dict[str, Array]:
+    """A leaf's texts are counted from the sums of their lengths and of their lengths' inverses, to a few percent."""
+    entries = arrays["mass_data"] * np.square(arrays["weights"][arrays["mass_indices"]], dtype=np.float64)
+    lengths = np.diff(np.append(0, np.cumsum(entries))[arrays["mass_indptr"]])
+    return {"floors": np.zeros_like(arrays["gains"]), "leaf_counts": np.sqrt(np.abs(lengths * arrays["leaf_volume"]))}
+
+
 def _themes(header: dict[str, Any], arrays: dict[str, Array]) -> Themes:
     if not all(array.dtype.kind in "iuf" and np.isfinite(array).all() for array in arrays.values()):
         raise ValueError("arrays must hold finite numbers")
@@ -113,7 +122,7 @@ def _themes(header: dict[str, Any], arrays: dict[str, Array]) -> Themes:
     vocabulary = Vocabulary(Analyser(**header["analyser"]), header["terms"], header["shown"], *features)
     entries = (arrays["mass_data"], arrays["mass_indices"], arrays["mass_indptr"])
     mass = sparse.csr_array(entries, shape=(len(arrays["leaf_base"]), len(vocabulary)))
-    leaves = Leaves(arrays["leaf_base"], mass, arrays["leaf_volume"], arrays["leaf_vectors"])
+    leaves = Leaves(arrays["leaf_base"], mass, arrays["leaf_volume"], arrays["leaf_vectors"], arrays["leaf_counts"])
     fields: dict[str, Any] = {name: kind(header["scorer"][name]) for name, kind in _SCORER_NUMBERS.items()}
     fields |= {name: arrays[name] for name in _SCORER_ARRAYS}
     scorer = Scorer(leaves=leaves, **fields)
@@ -140,7 +149,15 @@ def _check_consistent(themes: Themes) -> None:
     leaves.mass.check_format(full_check=True)
     n_features, n_leaves = len(vocabulary), len(leaves)
     dimensions = len(themes.embedder.centre) if themes.embedder and themes.embedder.centre is not None else 0
-    by_leaf = (leaves.base, leaves.volume, themes.owner, themes.leaf_groups, themes.leaf_stability, themes.tally.sizes)
+    by_leaf = (
+        leaves.base,
+        leaves.volume,
+        leaves.counts,
+        themes.owner,
+        themes.leaf_groups,
+        themes.leaf_stability,
+        themes.tally.sizes,
+    )
     texts = [*vocabulary.terms, *vocabulary.shown, *themes.names.values(), *themes.group_names]
     checks = (
         all(array.shape == (n_leaves,) for array in by_leaf),
@@ -150,7 +167,7 @@ def _check_consistent(themes: Themes) -> None:
         and -1 <= vocabulary.halves.min() <= vocabulary.halves.max() < n_features,
         0 <= vocabulary.kinds.min() <= vocabulary.kinds.max() <= PIECE == len(scorer.kind_weights) - 1,
         vocabulary.boilerplate.shape[1:] == (2,) and themes.tally.flags.shape == (len(FLAGS),),
-        scorer.gains.shape == scorer.weak_below.shape == (scorer.n_bases,),
+        scorer.gains.shape == scorer.weak_below.shape == scorer.floors.shape == (scorer.n_bases,),
         leaves.vectors.shape == (n_leaves, dimensions),
         scorer.steer.shape[1:] == (n_features + dimensions + 1,) and len(scorer.steer) <= scorer.n_bases,
         (np.diff(leaves.base) >= 0).all() and np.array_equal(np.unique(leaves.base), np.arange(scorer.n_bases)),

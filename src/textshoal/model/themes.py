@@ -9,6 +9,7 @@ import numpy as np
 
 from textshoal.common.arrays import Array, compact
 from textshoal.common.progress import Sweep
+from textshoal.model.cohesion import find_mixed
 from textshoal.model.embedding import Embedder
 from textshoal.model.keywords import Keyword, keywords_of
 from textshoal.model.scorer import Leaves, Scorer
@@ -34,6 +35,7 @@ class Cluster:
     group: int
     stability: float
     group_name: str
+    mixed: bool = False
 
 
 @dataclass(frozen=True)
@@ -96,8 +98,19 @@ class Themes:
         return keywords_of(self.sums, self.vocabulary)
 
     @cached_property
+    def stability(self) -> Array:
+        owner, volumes = compact(self.owner), self.scorer.leaves.volume + 1e-9
+        return np.bincount(owner, self.leaf_stability * volumes) / np.bincount(owner, volumes)
+
+    @cached_property
+    def mixed(self) -> Array:
+        """A cluster that labels define is what the user means, however its texts are worded."""
+        labelled = self.scorer.leaves.base < len(self.findings.get("promoted_words", ()))
+        return find_mixed(self.sums, self.scorer, self.stability) & ~np.isin(self.ids, self.owner[labelled])
+
+    @cached_property
     def clusters(self) -> list[Cluster]:
-        typical, total, clusters = self.examples(typical=True), max(self.sizes.sum(), 1e-9), []
+        typical, total, clusters = self.examples(typical=True), max(self.sizes.sum(), 1e-9), list[Cluster]()
         for cluster, size, keywords in zip(self.ids.tolist(), self.sizes.tolist(), self.keywords, strict=True):
             leaves = np.flatnonzero(self.owner == cluster)
             volumes = self.scorer.leaves.volume[leaves] + 1e-9
@@ -111,8 +124,9 @@ class Themes:
                     [keyword.text for keyword in keywords],
                     [example.text for example in typical[cluster]],
                     group,
-                    round(float(np.average(self.leaf_stability[leaves], weights=volumes)), 3),
+                    round(float(self.stability[len(clusters)]), 3),
                     self.group_names[group],
+                    bool(self.mixed[len(clusters)]),
                 )
             )
         return clusters
@@ -121,7 +135,7 @@ class Themes:
         """Each cluster's distinct examples. Typical ones come from different leaves first, to show its range."""
         ranked, turns = defaultdict(list), defaultdict[int, int](int)
         pool = [example for example in self.tally.examples if example.typical == typical]
-        for example in sorted(pool, key=lambda one: -one.fit * one.confidence if typical else one.confidence):
+        for example in sorted(pool, key=lambda one: one.rank):
             if typical or example.confidence < 0.9:
                 ranked[int(self.owner[example.leaf])].append((turns[example.leaf], example))
                 turns[example.leaf] += 1

@@ -13,11 +13,12 @@ from textshoal.common.workers import Handle, Workers
 from textshoal.methods.linear import inverse_document_frequency
 from textshoal.model.edit import with_new_names
 from textshoal.model.extend import sum_leaves
-from textshoal.model.fit import Scored, choose_sampling, judge_parts, tally_parts
+from textshoal.model.fit import Scored, judge_parts, tally_parts
 from textshoal.model.groups import similarities
 from textshoal.model.novelty import find_new_themes
-from textshoal.model.parts import count_batch, count_part, look_over, prepare, take_census
-from textshoal.model.sample import Sample, distinct_sample, sample_part
+from textshoal.model.parts import count_batch, count_part, prepare
+from textshoal.model.sample import Sample, distinct_sample, distinct_tokens, sampled_counts, sampled_tokens
+from textshoal.model.sampling import choose_sampling, look_over, text_keys, total_overview
 from textshoal.model.scorer import Leaves, Scorer
 from textshoal.model.settings import Settings
 from textshoal.model.themes import Themes
@@ -34,7 +35,7 @@ def assign_parts(workers: Workers, batches: list[Handle], themes: Themes, settin
     """The result's sizes and examples are those of these texts alone."""
     log.debug("Assigning")
     counted = workers.keep(count_batch, batches, vocabulary=themes.vocabulary, embedder=themes.embedder)
-    verdicts = judge_parts(workers, counted, themes.scorer, themes.embedder, themes.owner)
+    verdicts = judge_parts(workers, counted, themes.scorer, themes.embedder, themes.owner, settings.reject_weak)
     tally = tally_parts(workers, batches, counted, verdicts, themes.scorer, settings)
     findings = {name: value for name, value in themes.findings.items() if name != "update"}
     return Scored(replace(themes, tally=tally, findings=findings), counted, verdicts)
@@ -42,14 +43,17 @@ def assign_parts(workers: Workers, batches: list[Handle], themes: Themes, settin
 
 def update_parts(workers: Workers, batches: list[Handle], themes: Themes, settings: Settings) -> Scored:
     log.debug("Counting words")
-    analyser, embedder, numbers = themes.vocabulary.analyser, themes.embedder, range(len(batches))
+    analyser, embedder = themes.vocabulary.analyser, themes.embedder
     parts = workers.keep(prepare, batches, pretokenized=analyser.pretokenized)
-    sampling = choose_sampling(list(workers.fetch(look_over, parts, options=None)), settings)
-    census = Census.total(list(workers.fetch(take_census, parts, numbers, sampling=sampling, analyser=analyser)))
+    keys = workers.keep(text_keys, parts, *[batches] * bool(embedder))
+    overview = total_overview(workers.fetch(look_over, parts, keys))
+    sampling = choose_sampling(overview, settings.sample_size, settings.seed)
+    tokens = workers.gather(distinct_tokens, workers.keep(sampled_tokens, parts, keys, sampling=sampling))
+    census = workers.call(Census.take, tokens, repeats=sampling.repeats_of(sampling.keys), analyser=analyser)
     vocabulary = extend_vocabulary(themes.vocabulary, census, settings.text.min_df)
     counted = workers.keep(count_part, parts, batches, vocabulary=vocabulary, embedder=embedder)
-    drawn = workers.keep(sample_part, parts, counted, numbers, sampling=sampling, vocabulary=vocabulary)
-    sample = workers.gather(distinct_sample, drawn)
+    drawn = workers.keep(sampled_counts, counted, keys, sampling=sampling)
+    sample = workers.gather(distinct_sample, drawn, sampling=sampling)
 
     log.debug("Looking for new themes")
     old = workers.call(_with_new_features, sample, scorer=themes.scorer, vocabulary=vocabulary)
@@ -59,13 +63,13 @@ def update_parts(workers: Workers, batches: list[Handle], themes: Themes, settin
     )
     new_base = scorer.leaves.base[len(old.leaves) :] - old.n_bases
     owner = np.concatenate([themes.owner, themes.next_id + new_base])
-    verdicts = judge_parts(workers, counted, scorer, embedder, owner)
+    verdicts = judge_parts(workers, counted, scorer, embedder, owner, reject_weak=False)
     fitting = workers.keep(_old_bases_that_fit, verdicts, base=scorer.leaves.base, n_old=old.n_bases)
-    added = reduce(add, workers.fetch(sum_leaves, counted, fitting, scorer=scorer, embedder=embedder))
-    scorer = replace(scorer, leaves=scorer.leaves + added)
+    sums = workers.fetch(sum_leaves, counted, keys, fitting, scorer=scorer, embedder=embedder, sampling=sampling)
+    scorer = replace(scorer, leaves=reduce(add, sums, scorer.leaves).rounded())
 
     log.debug("Assigning")
-    verdicts = judge_parts(workers, counted, scorer, embedder, owner)
+    verdicts = judge_parts(workers, counted, scorer, embedder, owner, settings.reject_weak)
     tally = tally_parts(workers, batches, counted, verdicts, scorer, settings)
     return Scored(_grown(replace(themes, vocabulary=vocabulary), scorer, new_base, stability, tally), counted, verdicts)
 

@@ -1,6 +1,6 @@
 """Scoring a part, and what its rows add up to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -45,6 +45,11 @@ class Example:
     fit: float
     confidence: float
     typical: bool  # or else borderline
+    key: int = 0  # a hash of its features, which settles ties whatever the order of the rows
+
+    @property
+    def rank(self) -> tuple[float, int]:
+        return -self.fit * self.confidence if self.typical else self.confidence, self.key
 
 
 @dataclass(frozen=True)
@@ -63,7 +68,13 @@ class Tally:
 
 
 def judge(
-    texts: Counted, *, scorer: Scorer, embedder: Embedder | None, owner: Array, n_jobs: int | None = 1
+    texts: Counted,
+    *,
+    scorer: Scorer,
+    embedder: Embedder | None,
+    owner: Array,
+    reject_weak: bool = False,
+    n_jobs: int | None = 1,
 ) -> Verdicts:
     """`owner` is each leaf's cluster. A row's verdict depends on that row alone."""
     texts, owner = texts.centred(embedder), compact(owner)
@@ -74,21 +85,20 @@ def judge(
         rows, coverage = scorer.rows(part)
         scores, given = scorer.base_scores(rows), part.codes >= 0
         leaf, fit = scorer.place(rows, np.where(given, part.codes, scores.argmax(axis=1)))
+        scored, fit = (part.flags == ORDINARY) & ~given, fit * coverage
         probabilities = scorer.probabilities(scorer.cluster_scores(rows, scores, owner), coverage)
+        probabilities = scorer.discounted(probabilities, fit, leaf)
         own = (np.arange(len(leaf)), owner[leaf])
         confidence, probabilities[own] = probabilities[own], -1
         (rival,), (chance,) = (column.T for column in top(probabilities, 1))
-        scored, fit = (part.flags == ORDINARY) & ~given, fit * coverage
+        weak = scored & (fit < scorer.weak_below[scorer.leaves.base[leaf]])
+        scored &= ~(weak & reject_weak)
         return Verdicts(
             np.where(scored | given, leaf, -1),
             a_leaf_of[np.where(scored & (chance >= CLOSE_SECOND * confidence), rival, -1)],
             np.where(scored, confidence, given).astype(np.float32),
             fit.astype(np.float32),
-            np.where(
-                given,
-                ORDINARY,
-                np.where(scored & (fit < scorer.weak_below[scorer.leaves.base[leaf]]), WEAK, part.flags),
-            ).astype(np.uint8),
+            np.where(given, ORDINARY, np.where(weak, WEAK, part.flags)).astype(np.uint8),
         )
 
     return Verdicts.joined(thread_map(judge_block, blocks(len(texts), BLOCK_ROWS) or [slice(0, 0)], n_jobs))
@@ -102,26 +112,28 @@ def tally_part(
     tally = Tally(sizes.astype(np.float64), np.bincount(verdicts.flags, minlength=len(FLAGS)), [])
     if not keep_texts:
         return tally
-    rows = placed[first_of_each_kind(row_hashes(texts.features)[placed])[0]]
+    hashes = row_hashes(texts.features) >> np.uint64(11)  # small enough for any reader of JSON
+    rows = placed[first_of_each_kind(hashes[placed])[0]]
     lengths = np.fromiter(map(len, batch.texts), np.int64, len(batch.texts))[rows]
-    fit = verdicts.fit[rows] * np.minimum(1, SHORT_EXAMPLE / np.maximum(lengths, 1)) ** 0.25
-    confidence, leaf = verdicts.confidence[rows], verdicts.leaf[rows]
-    n_typical = 1 if first_row else TYPICAL_PER_LEAF  # later parts only compete with the first's
-    for typical, rank, count in ((True, -fit * confidence, n_typical), (False, confidence, BORDERLINE_PER_LEAF)):
-        order = np.lexsort((rank, verdicts.flags[rows] == WEAK, leaf))
-        for at in order[np.arange(len(order)) - np.searchsorted(leaf[order], leaf[order]) < count].tolist():
+    fit = (verdicts.fit[rows] * np.minimum(1, SHORT_EXAMPLE / np.maximum(lengths, 1)) ** 0.25).round(4)
+    confidence, leaf = verdicts.confidence[rows].astype(np.float64).round(4), verdicts.leaf[rows]
+    doubt = np.where(verdicts.flags[rows] == WEAK, np.inf, confidence)  # a weak text is no borderline case
+    for typical, rank, count in ((True, -fit * confidence, TYPICAL_PER_LEAF), (False, doubt, BORDERLINE_PER_LEAF)):
+        order = np.lexsort((hashes[rows], rank, leaf))
+        best = order[np.arange(len(order)) - np.searchsorted(leaf[order], leaf[order]) < count]
+        for at in best[np.isfinite(rank[best])].tolist():
             text = as_string(batch.texts[rows[at]])
             text = masked(text) if mask else text
             text = text if len(text) <= LONGEST_EXAMPLE else text[:LONGEST_EXAMPLE] + "…"
-            measures = round(float(fit[at]), 4), round(float(confidence[at]), 4)
-            tally.examples.append(Example(int(leaf[at]), text, first_row + int(rows[at]), *measures, typical))
-    return tally
+            measures = float(fit[at]), float(confidence[at]), typical, int(hashes[rows[at]])
+            tally.examples.append(Example(int(leaf[at]), text, first_row + int(rows[at]), *measures))
+    return replace(tally, examples=_best_examples(tally.examples))
 
 
 def _best_examples(examples: list[Example]) -> list[Example]:
-    kept: dict[tuple[int, bool], dict[str, Example]] = {}
-    for example in sorted(examples, key=lambda one: -one.fit * one.confidence if one.typical else one.confidence):
+    kept: dict[tuple[int, bool], dict[int | str, Example]] = {}
+    for example in sorted(examples, key=lambda one: one.rank):
         same_kind = kept.setdefault((example.leaf, example.typical), {})
         if len(same_kind) < (TYPICAL_PER_LEAF if example.typical else BORDERLINE_PER_LEAF):
-            same_kind.setdefault(example.text.casefold(), example)
+            same_kind.setdefault(example.key or example.text.casefold(), example)
     return [example for same_kind in kept.values() for example in same_kind.values()]

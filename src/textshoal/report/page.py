@@ -52,6 +52,7 @@ class Heading:
     settings: dict[str, Any]
     n_rows: int  # in this run; after an update the model counts more
     keep_texts: bool
+    reject_weak: bool
     date_column: str | None = None
     segment_column: str | None = None
 
@@ -67,18 +68,21 @@ def write_report(path: Path, themes: Themes, centres: Array, evidence: Evidence,
     environment.filters |= {"number": _number, "percent": _percent, "clip": clipped}
     timeline = breakdowns.timeline(evidence.by_day, themes.ids)
     data = _script_data(themes, centres, evidence, timeline, heading.keep_texts)
-    flags, order = themes.tally.by_flag, np.argsort(-themes.sizes, kind="stable")
+    flags, order = themes.tally.by_flag, np.lexsort((-themes.sizes, themes.mixed))
+    reasons = _SET_ASIDE | ({"weak": "fitted no theme well"} if heading.reject_weak else {})
     page = environment.get_template("report.html.j2").render(
         heading=heading,
         themes=themes,
         ranked=[themes.clusters[at] for at in order],
+        mixed=set(themes.ids[themes.mixed].tolist()),
+        largest=max(one.share for one in themes.clusters) or 1,
         detailed=set(themes.ids[order[:MOST_DETAILED]].tolist()),
         groups=_groups(themes),
         borderline=themes.examples(typical=False),
         example_length=min(400, EXAMPLE_CHARACTERS // (8 * min(len(order), MOST_DETAILED))),
         n_rows=sum(flags.values()),
-        n_weak=flags["weak"],
-        set_aside=[(flags[flag], reason) for flag, reason in _SET_ASIDE.items() if flags[flag]],
+        n_weak=0 if heading.reject_weak else flags["weak"],
+        set_aside=[(flags[flag], reason) for flag, reason in reasons.items() if flags[flag]],
         n_searchable=len(data["texts"]),
         n_points=len(data["points"]),
         timeline=timeline,
@@ -106,13 +110,13 @@ _ASSETS = {
 
 def _groups(themes: Themes) -> list[dict[str, Any]]:
     members: dict[int, list[Any]] = {}
-    for cluster in sorted(themes.clusters, key=lambda cluster: -cluster.size):
+    for cluster in sorted(themes.clusters, key=lambda cluster: (cluster.mixed, -cluster.size)):
         members.setdefault(cluster.group, []).append(cluster)
     groups: list[dict[str, Any]] = [
         {"number": number, "name": themes.group_names[number], "clusters": own, "share": sum(one.share for one in own)}
         for number, own in members.items()
     ]
-    return sorted(groups, key=lambda group: -group["share"])
+    return sorted(groups, key=lambda group: -sum(one.share for one in group["clusters"] if not one.mixed))
 
 
 def _script_data(
@@ -126,7 +130,14 @@ def _script_data(
     texts = texts[: np.searchsorted(sizes, TEXT_BYTES)]
     return {
         "clusters": [
-            {"id": one.cluster, "name": clipped(one.name, 80), "size": one.size, "group": one.group, "at": centre}
+            {
+                "id": one.cluster,
+                "name": clipped(one.name, 80),
+                "size": one.size,
+                "mixed": one.mixed,
+                "group": one.group,
+                "at": centre,
+            }
             for one, centre in zip(themes.clusters, centres.round(2).tolist(), strict=True)
         ],
         "colours": COLOURS,

@@ -3,7 +3,7 @@
   const byId = (id) => document.getElementById(id);
   const data = JSON.parse(byId("data").textContent);
   const clusters = new Map(data.clusters.map((cluster, place) => [cluster.id, { ...cluster, place }]));
-  const largest = [...clusters.values()].sort((a, b) => b.size - a.size);
+  const largest = [...clusters.values()].sort((a, b) => a.mixed - b.mixed || b.size - a.size);
   const colourOf = (cluster) => data.colours[cluster.group % data.colours.length];
   const PAGE = 20;
   const FONT = { family: getComputedStyle(document.body).fontFamily, color: "#1c2530" };

@@ -86,8 +86,8 @@ def _identify(words: list[str], vote: str) -> str:
     import py3langid
 
     language = py3langid.classify(" ".join(words[:2000]))[0]
-    if len(words) < 100 and language not in LANGUAGES_WITH_STOP_WORDS and _script(words[0]) == "LATIN":
-        return vote or "en"  # on a few words the identifier names rare languages at random
+    if len(words) < (10 if language in LANGUAGES_WITH_STOP_WORDS else 100) and _script(words[0]) == "LATIN":
+        return vote or "en"  # on a few words the identifier names languages at random, rare ones above all
     return _ALIASES.get(language, language)
 
 

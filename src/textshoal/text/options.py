@@ -1,7 +1,6 @@
 """The user's text settings."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -47,13 +46,11 @@ class TextOptions:
         if self.language:
             named_languages(self.language)
 
-    def languages_in(self, tokens: Tokens) -> list[str]:
+    def analyser(self, tokens: Tokens) -> Analyser:
         if self.language:
-            return named_languages(self.language)
-        return [] if self.pretokenized or not len(tokens) else detect_languages(tokens)
-
-    def analyser(self, languages_by_part: Iterable[list[str]]) -> Analyser:
-        languages = [code for code, _ in Counter(code for part in languages_by_part for code in part).most_common()]
+            languages = named_languages(self.language)
+        else:
+            languages = [] if self.pretokenized or not len(tokens) else detect_languages(tokens)
         function_words = [] if self.pretokenized or self.keep_stop_words else Analyser.function_words_of(languages)
         own = sorted(map(str, self.stop_words or ()))
         lengths = (int(self.min_length), self.max_length and int(self.max_length))

@@ -6,18 +6,29 @@ from dataclasses import replace
 import numpy as np
 
 from textshoal.common.arrays import Array, number_distinct
-from textshoal.text.analyser import CONTENT, IGNORED, PAIR, PIECE, Analyser
+from textshoal.text.analyser import CONTENT, IGNORED, PAIR, PIECE
 from textshoal.text.census import Census
+from textshoal.text.options import TextOptions
+from textshoal.text.tokens import Tokens
 from textshoal.text.vocabulary import Vocabulary, pair_keys
 from textshoal.text.words import join_words, pieces
 
-SMALL_CORPUS = 5000  # distinct texts; below it, rare words and pieces of words are worth keeping
-BOILERPLATE_SHARE = 0.8
-BOILERPLATE_LEAST_TEXTS = 10
-MOST_PAIRS = 40_000
+ENOUGH_TEXTS = 10_000  # pieces of words stand in for the evidence of more texts, and by now add only time
+BOILERPLATE_SHARE = 0.8  # no subject is phrased alike so often
+BOILERPLATE_LEAST_TEXTS = 10  # in fewer, that may be chance
+MOST_PAIRS = 40_000  # bounds the model
 
 
-def build_vocabulary(census: Census, analyser: Analyser, min_df: int | None, *, words_only: bool = False) -> Vocabulary:
+def word_vocabulary(tokens: Tokens, options: TextOptions) -> Vocabulary:
+    """The words of any texts, with no pairs or pieces."""
+    _, first, repeats = np.unique(tokens.hashes(), return_index=True, return_counts=True)
+    return build_vocabulary(tokens.take(first), repeats=repeats, options=options, words_only=True)
+
+
+def build_vocabulary(tokens: Tokens, *, repeats: Array, options: TextOptions, words_only: bool = False) -> Vocabulary:
+    """From distinct texts, and how often each occurs."""
+    analyser, min_df = options.analyser(tokens), options.min_df
+    census = Census.take(tokens, repeats, analyser, all_pairs=not words_only)
     no_pairs = np.empty((0, 2), np.int32)
     empty = Vocabulary(analyser, [], [], np.empty(0, np.int8), no_pairs, no_pairs)
     vocabulary, word_of = _with_words(empty, census, min_df)
@@ -26,7 +37,12 @@ def build_vocabulary(census: Census, analyser: Analyser, min_df: int | None, *, 
     if words_only:
         return vocabulary
     vocabulary = _with_pairs(vocabulary, census, word_of)
-    return _with_pieces(vocabulary) if census.n_texts <= SMALL_CORPUS and not analyser.pretokenized else vocabulary
+    return _with_pieces(vocabulary) if need_for_pieces(census.n_texts) and not analyser.pretokenized else vocabulary
+
+
+def need_for_pieces(n_texts: int) -> float:
+    """From 1 for a few texts down to 0, so that no result jumps where the pieces go."""
+    return max(1 - n_texts / ENOUGH_TEXTS, 0)
 
 
 def extend_vocabulary(vocabulary: Vocabulary, census: Census, min_df: int | None) -> Vocabulary:
@@ -37,11 +53,10 @@ def extend_vocabulary(vocabulary: Vocabulary, census: Census, min_df: int | None
 
 def _with_words(vocabulary: Vocabulary, census: Census, min_df: int | None) -> tuple[Vocabulary, Array]:
     """Also gives each form's feature number, or -1."""
-    least = min_df or (1 if vocabulary.analyser.pretokenized or census.n_texts <= SMALL_CORPUS else 2)
     terms, term_of = number_distinct(vocabulary.analyser.terms(census.forms))
     known = vocabulary.word_numbers
     numbers = np.array([known.get(term, -1) for term in terms], np.int32)
-    common = np.flatnonzero((np.bincount(term_of, census.holders) >= least) & (numbers < 0)).tolist()
+    common = np.flatnonzero((np.bincount(term_of, census.holders) >= (min_df or 1)) & (numbers < 0)).tolist()
     new = sorted((place for place in common if terms[place][0] != IGNORED), key=terms.__getitem__)
     numbers[new] = len(vocabulary) + np.arange(len(new))
     shown = _commonest_forms(census, numbers[term_of] - len(vocabulary), len(new))
@@ -65,7 +80,7 @@ def _with_pairs(vocabulary: Vocabulary, census: Census, word_of: Array) -> Vocab
     usable = np.flatnonzero((halves >= 0).all(axis=1))
     keys, pair_of = np.unique(pair_keys(*halves[usable].T), return_inverse=True)
     totals = np.bincount(pair_of, census.pair_occurrences[usable])
-    least = max(3 if census.n_texts > 200 else 2, np.sort(totals)[-MOST_PAIRS] + 1 if len(totals) > MOST_PAIRS else 0)
+    least = max(2, np.sort(totals)[-MOST_PAIRS] + 1 if len(totals) > MOST_PAIRS else 0)
     wanted = (totals >= least) & ~np.isin(keys, pair_keys(*vocabulary.halves.T))
     usable, pair_of = usable[wanted[pair_of]], pair_of[wanted[pair_of]]
     order = np.lexsort((-census.pair_occurrences[usable], pair_of))

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from textshoal.common.arrays import Array, hash_rows, number_distinct, offsets, row_of_entries
+from textshoal.common.arrays import Array, hash_rows, hash_strings, number_distinct, offsets, row_of_entries
 from textshoal.errors import TextshoalError
 from textshoal.text import splitter
 from textshoal.text.runs import copy_runs
@@ -41,10 +42,24 @@ class Tokens:
         """Only the tokens where `wanted` is true."""
         return Tokens(self.forms, self.ids[wanted], offsets(wanted)[self.indptr])
 
-    def distinct(self) -> Array:
-        """The first text of each kind, in order. Texts are told apart by a 64-bit hash of their tokens and places."""
+    def hashes(self) -> Array:
+        """A 64-bit hash of each text's tokens and their places."""
         places = np.arange(len(self.ids)) - np.repeat(self.indptr[:-1], np.diff(self.indptr))
-        return np.sort(np.unique(hash_rows(self.ids, places, self.indptr), return_index=True)[1])
+        return hash_rows(hash_strings(self.forms)[self.ids] + places.astype(np.uint64), self.indptr)
+
+    def trimmed(self) -> "Tokens":
+        """Without the forms that no text holds."""
+        used = np.bincount(self.ids, minlength=len(self.forms)) > 0
+        ids = (np.cumsum(used, dtype=np.int32) - 1)[self.ids]
+        return Tokens(list(compress(self.forms, used.tolist())), ids, self.indptr)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Tokens"]) -> "Tokens":
+        """The texts of all the parts, with the forms in sorted order."""
+        forms = sorted(set().union(*(part.forms for part in parts)))
+        numbers = {form: number for number, form in enumerate(forms)}
+        ids = [np.fromiter(map(numbers.__getitem__, part.forms), np.int32)[part.ids] for part in parts]
+        return cls(forms, np.concatenate(ids), offsets(np.concatenate([np.diff(part.indptr) for part in parts])))
 
     def adjacent(self, gap: int = 1) -> Array:
         """The positions of the tokens that have another token of their text `gap` places later."""

@@ -9,9 +9,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from textshoal.common.arrays import Array, Matrix
 from textshoal.text.analyser import CONTENT
-from textshoal.text.census import Census
 from textshoal.text.options import TextOptions, no_words_error
-from textshoal.text.selection import build_vocabulary
+from textshoal.text.selection import word_vocabulary
 from textshoal.text.tokens import as_texts, tokenise
 
 
@@ -47,10 +46,8 @@ class TextVectorizer(TransformerMixin, BaseEstimator):
         texts = as_texts(X)
         options = TextOptions.of(self, texts)
         tokens = tokenise(texts, options.pretokenized)
-        analyser = options.analyser([options.languages_in(tokens)])
-        self.languages_ = list(analyser.languages)
-        census = Census.take(tokens, analyser, all_pairs=False)
-        self._vocabulary = build_vocabulary(census, analyser, self.min_df, words_only=True)
+        self._vocabulary = word_vocabulary(tokens, options)
+        self.languages_ = list(self._vocabulary.analyser.languages)
         self._columns = np.flatnonzero(self._vocabulary.kinds == CONTENT)
         if not len(self._columns):
             raise no_words_error()

@@ -1,23 +1,21 @@
 """The polishing step: each text is scored against clusters that leave it out."""
 
 import numpy as np
-from scipy import sparse
 
-from textshoal.common.arrays import Array, Matrix, sum_by_label
+from textshoal.common.arrays import Array, Matrix, membership, sum_by_label
 from textshoal.common.progress import Sweep
-from textshoal.kernels.soft import soft_sweep
+from textshoal.kernels.polish import polish_sweep
 from textshoal.methods.linear import kernel_arrays
 from textshoal.methods.partition import SETTLED_SHARE
 from textshoal.methods.space import Space
 
-TEMPERATURE = 0.02
-SHARED_AMONG = 3
-EMBEDDING_WEIGHT = 0.3  # of the embeddings' cosine, beside the words' 1
+LEAST_SIZE = 20  # of the mean cluster
+EMBEDDING_WEIGHT = 0.3  # of the embeddings' cosine, beside the words' 1; it varies some three times as much
 
 
 def has_enough_to_polish(space: Space, n_clusters: int) -> bool:
     """With few or long texts, leaving a text out favours whichever cluster has seen the most words."""
-    return bool(len(space) / n_clusters >= max(20, space.counts.nnz / len(space)))
+    return bool(len(space) / n_clusters >= max(LEAST_SIZE, space.counts.nnz / len(space)))
 
 
 def polish(
@@ -29,27 +27,24 @@ def polish(
     shrinkage: float = 0,
     movable: Array | None = None,
 ) -> tuple[Array, list[Sweep]]:
-    """Soft sweeps over the texts, or over the `movable` ones. No cluster ends empty."""
+    """Sweeps over the texts, or over the `movable` ones. No cluster ends empty."""
     n_clusters = int(labels.max()) + 1
     weights = space.weights.astype(np.float32)
     sums = sum_by_label(space.rows, labels, n_clusters, weights)
     totals = np.asarray(sums.sum(axis=1), np.float64)
     roots = np.sqrt(sums.T.toarray(order="C"), dtype=np.float32)
-    places = np.repeat(labels.astype(np.int32)[:, None], SHARED_AMONG, axis=1)
-    shares = np.zeros(places.shape, np.float32)
-    shares[:, 0] = 1
+    polished = labels.astype(np.int32)
     rows, visit = kernel_arrays(space.rows), rng.permutation(np.arange(len(labels)) if movable is None else movable)
     prior, history = float(shrinkage * totals.mean() + 1e-3), []
     for _ in range(n_sweeps):
         bonus: Array = np.empty((0, 0), np.float32)
         if space.vectors is not None:
-            held = _held(places, shares * weights[:, None], n_clusters)
-            bonus = EMBEDDING_WEIGHT * _cosines_without_self(space.vectors, held)
-        moved = soft_sweep(rows, visit, weights, places, shares, roots, totals, prior, TEMPERATURE, bonus)
-        history.append(Sweep(len(np.unique(places[:, 0])), moved))
+            bonus = EMBEDDING_WEIGHT * _cosines_without_self(space.vectors, membership(polished, n_clusters, weights))
+        moved = polish_sweep(rows, visit, weights, polished, roots, totals, prior, bonus)
+        history.append(Sweep(len(np.unique(polished)), moved))
         if moved <= SETTLED_SHARE * len(visit):
             break
-    return restore_lost(places[:, 0].copy(), labels), history
+    return restore_lost(polished, labels), history
 
 
 def restore_lost(labels: Array, earlier: Array) -> Array:
@@ -59,11 +54,6 @@ def restore_lost(labels: Array, earlier: Array) -> Array:
         returning = (earlier >= 0) & lost[earlier]
         labels[returning] = earlier[returning]
     return labels
-
-
-def _held(places: Array, amounts: Array, n_clusters: int) -> Matrix:
-    indptr = np.arange(len(places) + 1) * places.shape[1]
-    return sparse.csr_array((amounts.ravel(), places.ravel(), indptr), shape=(len(places), n_clusters))
 
 
 def _cosines_without_self(vectors: Array, held: Matrix) -> Array:
