@@ -4,7 +4,7 @@ Two texts on one subject seldom share a word there, so words get vectors from th
 """
 
 import numpy as np
-from scipy.linalg import qr
+from scipy.sparse.linalg import eigsh
 
 from textshoal.common.arrays import (
     Array,
@@ -47,7 +47,7 @@ def find_diffuse(
 ) -> Outcome:
     k, rows = n_clusters or working_count(space), tfidf(shared_columns(space.counts, MOST_WORDS))
     log.debug("Learning word vectors")
-    vectors = word_vectors(rows, rng, n_jobs)
+    vectors = word_vectors(rows, rng)
     points, has_words = dot(rows, dense_by_feature(vectors), vectors.shape[1]), np.flatnonzero(np.diff(rows.indptr))
 
     def run(task: tuple[Array, np.random.Generator]) -> tuple[Array, list[Sweep]]:
@@ -67,28 +67,19 @@ def find_diffuse(
     return Outcome(labels, [other], history, words_only=True)
 
 
-def word_vectors(rows: Matrix, rng: np.random.Generator, n_jobs: int | None) -> Array:
+def word_vectors(rows: Matrix, rng: np.random.Generator) -> Array:
     """Centred unit vectors from the main axes of the words' positive pointwise mutual information."""
     held = with_data(rows, np.ones(rows.nnz, np.float32))[np.diff(rows.indptr) <= WORDS_PER_TEXT]
     together = held.T.tocsr() @ held
     first = row_of_entries(together.indptr)
     together.data[first == together.indices] = 0
     totals = np.maximum(together.sum(axis=1), 1)
-    context = totals / totals.sum()
-    together.data = np.log(np.maximum(together.data / (totals[first] * context[together.indices]), 1), dtype=np.float32)
+    by_chance = totals[first] * totals[together.indices] / totals.sum()
+    together.data = np.log(np.maximum(together.data / by_chance, 1), dtype=np.float32)
     together.eliminate_zeros()
-    transposed = together.T.tocsr()
-
-    def times(matrix: Matrix, dense: Array) -> Array:
-        right, width = dense_by_feature(dense), dense.shape[1]
-        return np.vstack(thread_map(lambda part: dot(matrix[part], right, width), blocks(len(dense), 2048), n_jobs))
-
-    basis = rng.standard_normal((len(totals), min(DIMENSIONS + 16, len(totals))), np.float32)
-    for _ in range(3):  # subspace iteration
-        basis = qr(times(together, times(transposed, basis)), mode="economic", check_finite=False)[0]
-    projected = times(transposed, basis).astype(np.float64)
-    squares, axes = np.linalg.eigh(projected.T @ projected)
-    vectors = unit_vectors(basis @ (axes * np.maximum(squares, 0) ** 0.25)[:, -DIMENSIONS:])
+    start = rng.standard_normal(len(totals), np.float32)
+    values, axes = eigsh(together, DIMENSIONS, v0=start, tol=1e-2)
+    vectors = unit_vectors(axes * np.sqrt(np.abs(values)))
     mass = np.asarray(rows.sum(axis=0), np.float32)
     return vectors - mass @ vectors / mass.sum()
 
