@@ -20,7 +20,8 @@ from sklearn.cluster import MiniBatchKMeans
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 from textshoal import TextClusterer, TextVectorizer, metrics
-from textshoal.tables.read import ReadOptions, Source, read_sources
+from textshoal.tables.read import ReadOptions, read_sources
+from textshoal.tables.sources import Source
 
 REDDIT = "reddit_titles.csv.gz"
 K = 497

@@ -162,7 +162,7 @@ def test_min_size():
     assert min(one.size for one in TextClusterer(6).fit(texts).clusters_) == 8
     for k in (6, "auto"):
         assert min(one.size for one in TextClusterer(k, min_size=10).fit(texts).clusters_) >= 10
-    with pytest.raises(TextshoalError, match="min-size"):
+    with pytest.raises(TextshoalError, match="min_size"):
         TextClusterer(6, min_size=50).fit(texts)
 
 

@@ -97,7 +97,7 @@ def test_messages_say_what_to_do(monkeypatch, tmp_path):
     with pytest.raises(TextshoalError, match=r"lacks model\.onnx"):
         SentenceEncoder(str(tmp_path)).encode(["a"])
     monkeypatch.setattr("huggingface_hub.snapshot_download", lambda *_, **__: (_ for _ in ()).throw(OSError("offline")))
-    with pytest.raises(TextshoalError, match="--embed-model a folder"):
+    with pytest.raises(TextshoalError, match="`embed_model` a folder"):
         SentenceEncoder("some/model").encode(["a"])
     monkeypatch.setitem(sys.modules, "huggingface_hub", None)
     with pytest.raises(TextshoalError, match='"embed" extra'):

@@ -64,10 +64,10 @@ def test_k_grows_until_no_text_is_beyond_the_threshold(seed):
 @pytest.mark.parametrize(
     ("texts", "settings", "words"),
     [
-        (PAPER, {"narrow_j": 4}, "--narrow-j"),
+        (PAPER, {"narrow_j": 4}, "narrow_j"),
         ([["f", "a"], ["f", "b"], ["f"], ["a"], ["b"]], {"narrow_j": 2, "narrow_a": 4}, "good; lower a"),
-        (PAPER, {"narrow_b": 5}, "--narrow-b"),
-        (["same words here"] * 9, {}, "identical.*--method"),
+        (PAPER, {"narrow_b": 5}, "narrow_b"),
+        (["same words here"] * 9, {}, "identical.*`method`"),
     ],
 )
 def test_errors_name_the_setting(texts, settings, words):

@@ -18,7 +18,8 @@ from synthetic import column, write_csv
 from textshoal import TextshoalError, TextshoalWarning
 from textshoal.tables import dates
 from textshoal.tables.cells import Chunk
-from textshoal.tables.read import ReadOptions, Source, read_sources
+from textshoal.tables.read import ReadOptions, read_sources
+from textshoal.tables.sources import Source
 
 HEADER = ["id", "Comment", "score"]
 ROWS = [
@@ -130,7 +131,7 @@ def test_options_settle_what_is_ambiguous(tmp_path):
 
 REFUSALS = {
     "--delimiter": ("a,b;c\n1,2;3\n", "in.csv", {}),
-    "line 3.*--no-quotes": ('id,text\n1,"a, b"\n2,"open\n3,c\n', "in.csv", {}),
+    "line 3; remove that mark.$": ('id,text\n1,"a, b"\n2,"open\n3,c\n', "in.csv", {}),
     "line 4.*--no-quotes": ('text\n"one\ntwo"\n"great" service\n', "in.csv", {}),
     "--encoding": ("text\né\n".encode("cp1252"), "in.csv", {"encoding": "utf-8"}),
     "is empty": ("", "in.csv", {}),

@@ -1,6 +1,7 @@
 """Streaming on one machine, and a real Dask cluster on loopback."""
 
 import logging
+import os
 import socket
 from pathlib import Path
 
@@ -11,11 +12,13 @@ import pytest
 from distributed import Client, LocalCluster
 from synthetic import GARDEN, about, column, planted, planted_file, read_csv, write_csv
 
+import textshoal
 from textshoal import TextClusterer, load
 from textshoal.common import dask_workers
 from textshoal.metrics import accuracy, nmi
 
 TEXTS, TRUTH = planted(400)
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
 
 
 @pytest.mark.parametrize("method", ["consensus", "gsdmm", "gsdmm+"])
@@ -47,8 +50,7 @@ def test_a_streamed_and_sampled_fit_assigns_every_row(command, monkeypatch, meth
 
 @pytest.fixture(scope="module")
 def client():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, Client(cluster) as client:
+    with LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK) as cluster, Client(cluster) as client:
         yield client
 
 
@@ -73,8 +75,9 @@ def test_workers_match_one_machine(command, client, corpus, method):
     )
     rows = output_rows()
     assert [int(row["id"]) for row in rows] == list(range(len(texts)))
-    alone = TextClusterer(152, method, pretokenized=True).fit(texts).labels_
-    assert nmi(truth, [row["cluster"] for row in rows]) == pytest.approx(nmi(truth, alone), abs=0.02)
+    alone = TextClusterer(152, method, pretokenized=True, sample_size=8000).fit(texts).labels_
+    assert [int(row["cluster"]) for row in rows] == alone.tolist()
+    assert nmi(truth, alone) > 0.85
     assert load("out/model.shoal").predict(texts).tolist() == [int(row["cluster"]) for row in rows]
 
 
@@ -118,3 +121,32 @@ def test_an_unreachable_scheduler(command, monkeypatch):
         assert command("cluster", planted_file("in.csv"), "--scheduler", address, "-o", "out").refuses(
             "No Dask scheduler"
         )
+
+
+def test_what_a_worker_says_reaches_the_user(command, client):
+    Path("in.csv").write_text("Survey of 2025\n\nid,text\n1,lost card\n2,late parcel,again\n3,no refund\n")
+    said = command("cluster", "in.csv", "--scheduler", client.scheduler.address, "-o", "out").err
+    assert said.count("Warning: Some rows of in.csv have more cells") == said.count("skipped as a title") == 1
+
+
+def test_workers_with_another_version_are_refused(command, client, monkeypatch):
+    monkeypatch.setattr(dask_workers, "VERSION", "99")
+    run = command("cluster", planted_file("in.csv"), "--scheduler", client.scheduler.address, "-o", "out")
+    assert run.refuses(f"has textshoal {textshoal.__version__}", "99")
+
+
+def test_a_folder_that_workers_cannot_see_is_refused(client, tmp_path):
+    workers = dask_workers.DaskWorkers(client)
+    workers.check_can_write(tmp_path)
+    with pytest.raises(textshoal.TextshoalError, match="cannot see or write"):
+        workers.check_can_write(tmp_path / "elsewhere" / "out")
+
+
+def test_a_part_that_kills_its_workers_gives_one_sentence():
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        LocalCluster(n_workers=1, **LOOPBACK) as cluster,
+        Client(cluster, set_as_default=False) as client,
+        pytest.raises(textshoal.TextshoalError, match="killed every worker"),
+    ):
+        dask_workers.DaskWorkers(client).call(os._exit, 1)

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from synthetic import GARDEN, about, column, planted, planted_file, read_csv, write_csv
+from synthetic import GARDEN, SUBJECTS, about, column, planted, planted_file, read_csv, write_csv
 
 from textshoal import TextClusterer, TextshoalError, load
 from textshoal.metrics import accuracy
@@ -192,3 +192,16 @@ def test_edit_takes_names_from_any_sheet_and_overwrites_only_models(command):
         assert command("edit", "m.shoal", "--names", "names.xlsx", "-o", "edited", "-q").status == 0
     assert load("edited").clusters_[0].name == "Mine"
     assert command("edit", "m.shoal", "-k", 3, "-o", "names.xlsx").refuses("not a model")
+
+
+def test_names_go_only_to_the_themes_that_they_were_written_for(command):
+    for name, seed in (("ours", 0), ("theirs", 1)):
+        texts = [
+            text for at, words in enumerate(SUBJECTS.values()) for text in about(words, 20 + (-at if seed else at))
+        ]
+        command("cluster", write_csv("in.csv", [["text"], *zip(texts)]), "-o", name)
+    assert command("edit", "ours/model.shoal", "--names", "theirs/clusters.csv", "-o", "m.shoal").refuses("another fit")
+    keywords = column("ours/clusters.csv", "keywords")[0]
+    write_csv("names.csv", [("cluster", "name", "keywords"), ("0.0", "Ours", keywords)])
+    assert command("edit", "ours/model.shoal", "--names", "names.csv", "-o", "m.shoal").status == 0
+    assert load("m.shoal").clusters_[0].name == "Ours"

@@ -3,7 +3,9 @@
 import datetime
 import errno
 import json
+import re
 import tempfile
+import zipfile
 from pathlib import Path
 
 import openpyxl
@@ -16,7 +18,8 @@ from synthetic import column, planted, planted_file, read_csv, write_csv
 
 from textshoal.tables import workbook
 from textshoal.tables.cells import Chunk
-from textshoal.tables.read import ReadOptions, Source, read_sources
+from textshoal.tables.read import ReadOptions, read_sources
+from textshoal.tables.sources import Source
 from textshoal.tables.write import render, write_table
 
 ODD = [
@@ -131,6 +134,66 @@ def test_inputs_are_safe_and_a_bad_folder_is_reported_first(command):
     assert command("cluster", "missing.csv", "-o", "in.csv/out").refuses("cannot be written")
 
 
-def test_tables_left_from_another_format_are_mentioned(command):
+def test_what_an_earlier_run_left_is_moved_aside(command):
+    Path("out").mkdir()
+    Path("out/terms.csv").write_text("the user's own")
     assert "earlier run" not in command("cluster", planted_file("in.csv"), "-o", "out").err
+    Path("out/terms.csv").unlink()
+    tables = Path("out/clusters.csv").read_bytes()
     assert "clusters.csv from an earlier run" in command("cluster", "in.csv", "-o", "out", "--format", "xlsx").err
+    assert Path("out/earlier/1/clusters.csv").read_bytes() == tables
+
+    command("assign", "out/model.shoal", "in.csv", "-o", "out", "--format", "xlsx")
+    command("cluster", "in.csv", "-k", 2, "-o", "other")
+    assert "Moved assignments.xlsx, model.shoal" in command("assign", "other/model.shoal", "in.csv", "-o", "out").err
+    left = sorted(path.name for path in Path("out").iterdir())
+    assert left == ["assignments.csv", "clusters.csv", "earlier", "report.html"]
+    assert Path("out/earlier/2/model.shoal").exists()
+
+
+def test_a_workbooks_cells_look_as_they_did(command):
+    cells = [(501, "00000"), (0.125, "0.0%"), (datetime.timedelta(hours=26, minutes=5), "[h]:mm")]
+    cells += [(datetime.datetime(2025, 1, 2), "d mmm yyyy"), (9.5, '"£"#,##0.00')]
+    book = openpyxl.Workbook()
+    book.active.append([None, "text", *"abcde"])
+    for text in planted(2)[0]:
+        book.active.append([None, text, *(value for value, _ in cells)])
+        for cell, (_, number_format) in zip(book.active[book.active.max_row][2:], cells, strict=True):
+            cell.number_format = number_format
+    book.save("in.xlsx")
+    command("cluster", "in.xlsx", "--date", "d", "--weight", "b", "-o", "out", "--format", "xlsx")
+    row = openpyxl.load_workbook("out/assignments.xlsx")["assignments"][5]
+    assert [(cell.value, cell.number_format) for cell in row[1:6]] == cells
+    command("cluster", "in.xlsx", "-o", "plain")
+    assert set(column("plain/assignments.csv", "c")) == {"26:05:00"}
+
+
+def test_a_cell_is_measured_as_excel_measures_it(command):
+    for count, fits in ((16_378, True), (16_379, False)):
+        write_csv("in.csv", [["id", "text"], [1, "lost card! " + "😀" * count]])
+        assert command("cluster", "in.csv", "-o", "out", "--format", "xlsx").refuses("32,767") != fits
+
+
+@pytest.mark.parametrize(
+    "private",
+    [
+        "555&nbsp;867&nbsp;5309",
+        "555\t867\t5309",
+        "555\r\n  867\n5309",
+        "555<br>867<br>5309",
+        "555\u200b867\u200b5309",
+        "５５５．８６７．5309",
+        "zed＠example.com",
+        "zed&#64;example.com",
+    ],
+)
+def test_mask_hides_however_it_is_written(command, private):
+    texts, subjects = planted(8)
+    labels = [f"zed{subject}@example.com" for subject in subjects[:20]] + [""] * 20
+    write_csv("in.csv", [("text", "label"), *zip((f"{text} {private}" for text in texts), labels, strict=True)])
+    command("cluster", "in.csv", "--labels", "label", "--mask", "-o", "out")
+    page = Path("out/report.html").read_text(encoding="utf-8")
+    shown = [page[: page.index("<script>")].split("</style>")[1], Path("out/clusters.csv").read_text(encoding="utf-8")]
+    shown.append(zipfile.ZipFile("out/model.shoal").read("model.json").decode())
+    assert not [text for text in shown if re.search(r"(?<![\d.])5309|\bzed", text)]
+    assert len(set(column("out/clusters.csv", "name"))) == 5

@@ -2,7 +2,10 @@
 
 
 class TextshoalError(ValueError):
-    """A mistake that the user can fix. The message is one sentence with the cause and the remedy."""
+    """A mistake that the user can fix. The message is one sentence with the cause and the remedy.
+
+    A parameter is named in backticks, and the command shows its flag instead.
+    """
 
 
 class TextshoalWarning(UserWarning):

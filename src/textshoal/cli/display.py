@@ -12,6 +12,7 @@ from rich.status import Status
 from rich.table import Table
 from rich.text import Text
 
+from textshoal.cli.options import FLAGS
 from textshoal.common.progress import log
 from textshoal.errors import TextshoalWarning
 
@@ -28,7 +29,7 @@ def say(message: str, style: str = "") -> None:
 
 
 def error(message: str) -> None:
-    say(f"Error: {message}", "red")
+    say(f"Error: {_with_flags(message)}", "red")
 
 
 class _Messages(logging.Handler):
@@ -117,9 +118,13 @@ def _facts(finished: "Finished", fitted: bool) -> Iterator[str]:
         yield f"Words that the labels promoted most: {', '.join(best[:20]) or 'none'}"
 
 
+def _with_flags(message: str) -> str:
+    return re.sub(r"`(\w+)`", lambda name: FLAGS.get(name[1], name[0]), message)
+
+
 def _plain(text: str, style: str = "") -> Text:
     return Text(_CONTROL.sub(" ", text), style)
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    say(f"Warning: {message}", "yellow")
+    say(f"Warning: {_with_flags(str(message))}", "yellow")

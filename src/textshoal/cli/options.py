@@ -30,7 +30,7 @@ class Reading:
     header_row: int | None = None
     """The row of column names, from 1; 0 if there is none. Detected if left out."""
     sheet: str | None = None
-    """A workbook's sheet. The default is the one with the most rows."""
+    """A workbook's sheet. The default is the visible one with the most rows."""
     no_quotes: bool = False
     """Read quotation marks as plain text."""
 
@@ -43,7 +43,8 @@ class Reading:
 @dataclass(frozen=True)
 class Shared:
     text: list[str] = field(default_factory=list)
-    """The column of texts. Repeat it to join columns. Not needed where one column is the obvious choice."""
+    """The column of texts, or a nested field such as body.text. Repeat it to join columns, or for files that name it
+    differently. Not needed where one column is the obvious choice."""
     weight: str | None = None
     """A column that says how many times each row counts in sizes and shares."""
     date: str | None = None
@@ -145,3 +146,8 @@ class Fitting:
         del given["labels"]
         renamed = {"random_state": given.pop("seed"), "keep_texts": not given.pop("no_texts")}
         return {"n_clusters": int(clusters) if clusters.isdecimal() else clusters, **renamed, **given}
+
+
+# Each Python parameter's flag.
+FLAGS = {name: f"--{name.replace('_', '-')}" for name in Fitting.__dataclass_fields__}
+FLAGS |= {"n_clusters": "-k", "y": "--labels", "random_state": "--seed", "n_jobs": "--jobs"}

@@ -1,9 +1,28 @@
 """How a fit says what it is doing: through the `textshoal` logger, which the command shows."""
 
 import logging
+import warnings
+from contextvars import ContextVar
 from dataclasses import dataclass
 
+from textshoal.errors import TextshoalWarning
+
 log = logging.getLogger("textshoal")
+# On another machine nobody reads them, so notes and warnings are held back and travel with the result.
+held_messages: ContextVar[list[tuple[str, bool]] | None] = ContextVar("held_messages", default=None)
+
+
+def note(message: str, is_warning: bool = False) -> None:
+    if (held := held_messages.get()) is not None:
+        held.append((message, is_warning))
+    elif is_warning:
+        warnings.warn(message, TextshoalWarning, stacklevel=3)
+    else:
+        log.info("%s", message)
+
+
+def warn(message: str) -> None:
+    note(message, is_warning=True)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Where the parts of a corpus are worked on. These workers are threads, and keep their results in memory."""
 
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 from textshoal.common.threads import stream_map
@@ -29,6 +30,9 @@ class Workers:
     def gather(self, function: Callable[..., Any], column: Sequence[Handle], **shared: Any) -> Handle:
         """One call of `function` on the list of all the parts' values. The result stays with the workers."""
         return function(list(column), **shared)
+
+    def check_can_write(self, folder: Path) -> None:
+        """Threads can write wherever the caller can."""
 
     def call(self, function: Callable[..., Result], *values: Handle, **shared: Any) -> Result:
         return next(self.fetch(function, *([value] for value in values), **shared))

@@ -6,12 +6,12 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any
 
 from textshoal.common.dask_workers import DaskWorkers, connect
-from textshoal.common.progress import log
+from textshoal.common.progress import log, note
 from textshoal.common.workers import Handle, Workers
 from textshoal.errors import TextshoalError
 from textshoal.jobs.requests import STANDARD_INPUT, Request
@@ -19,8 +19,9 @@ from textshoal.model.parts import Batch
 from textshoal.scale.spool import SpoolWorkers
 from textshoal.tables import dates, workbook
 from textshoal.tables.cells import Chunk, as_strings, common_types, name_key
-from textshoal.tables.columns import find_column, guess_text_column, texts_of, weights_of
-from textshoal.tables.read import ReadOptions, Source, coalesced, find_sources, read_sources
+from textshoal.tables.columns import fields_of, find_column, guess_text_column, texts_of, weights_of
+from textshoal.tables.read import ReadOptions, coalesced, read_sources
+from textshoal.tables.sources import Source, find_sources
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,8 @@ def open_corpus(request: Request, usual_text: Sequence[str] = ()) -> Iterator[Co
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="textshoal-")))
         sources = sources_of(request.files, folder)
-        options = ReadOptions(**request.reading, escape=request.escape, wanted=request.text or usual_text)
+        keeping: dict[str, Any] = {"escape": request.escape, "keep_formats": request.format == "xlsx"}
+        options = ReadOptions(**request.reading, **keeping, wanted=request.text or usual_text)
         log.debug("Reading")
         if request.scheduler:
             if STANDARD_INPUT in request.files:
@@ -61,8 +63,8 @@ def open_corpus(request: Request, usual_text: Sequence[str] = ()) -> Iterator[Co
             workers: Workers = DaskWorkers(stack.enter_context(connect(request.scheduler)))
             paths = [replace(source, path=source.path.resolve()) for source in sources]
             chunks = workers.keep(_read_whole, [[source] for source in paths], options=options)
-            layout = workers.call(_layout, chunks[0], request=request, source=sources[0].name, usual_text=usual_text)
-            chunks = workers.keep(_with_text, chunks, [source.name for source in sources], layout=layout)
+            layout = workers.call(_layout, chunks[0], request=request, sources=sources, usual_text=usual_text)
+            chunks = workers.keep(_with_texts, chunks, layout=layout, is_given=bool(request.text))
         else:
             workers, chunks, layout = _read_here(sources, options, request, usual_text, folder)
         yield _checked(workers, sources, layout, chunks, request)
@@ -89,13 +91,12 @@ def _read_here(
     sources: list[Source], options: ReadOptions, request: Request, usual_text: Sequence[str], folder: Path
 ) -> tuple[Workers, list[Handle], Layout]:
     found = read_sources(sources, options)
-    source, first = next(found, (sources[0], None))
+    _, first = next(found, (None, None))
     if first is None:
-        raise TextshoalError(f"{source.name} has no rows; give a file with a text on each row.")
-    layout = _layout(first, request=request, source=source.name, usual_text=usual_text)
-    everything = chain([(source, first)], found)
-    chunks = coalesced(_with_text(chunk, source.name, layout=layout) for source, chunk in everything)
-    start = list(islice(chunks, 2))
+        raise TextshoalError(f"{sources[0].name} has no rows; give a file with a text on each row.")
+    layout = _layout(first, request=request, sources=sources, usual_text=usual_text)
+    chunks = coalesced(_all_with_texts(chain([first], (chunk for _, chunk in found)), layout, bool(request.text)))
+    start = list(islice(chunks, 2)) or [first]
     if len(start) == 1:
         return Workers(request.n_jobs), [*start], layout
     workers = SpoolWorkers(folder, request.n_jobs)
@@ -107,7 +108,8 @@ def _read_whole(sources: list[Source], *, options: ReadOptions) -> Chunk:
     return Chunk.joined([chunk for _, chunk in read_sources(sources, options)] or [Chunk({}, 0)])
 
 
-def _layout(first: Chunk, *, request: Request, source: str, usual_text: Sequence[str]) -> Layout:
+def _layout(first: Chunk, *, request: Request, sources: list[Source], usual_text: Sequence[str]) -> Layout:
+    source, fields = sources[0].name, fields_of(first)
     named = {
         option: name and find_column(name, first.columns, source, f"--{option}")
         for option in ("labels", "weight", "date", "by")
@@ -115,24 +117,42 @@ def _layout(first: Chunk, *, request: Request, source: str, usual_text: Sequence
     }
     if first.n_rows == 0 and len(request.files) == 1 and not Path(request.files[0]).is_dir():
         raise TextshoalError(f"{source} has a header but no rows; if its one row is a text, give --header-row 0.")
-    text = [find_column(name, first.columns, source, "--text") for name in request.text]
-    missing = [name for name in usual_text if name_key(name) not in map(name_key, first.columns)]
-    if not text and missing and len(usual_text) > 1:
-        log.info("The model was fitted on the column %r too, which %s does not have.", missing[0][:80], source)
-    if not text and not missing:
-        text = [find_column(name, first.columns, source, "--text") for name in usual_text]
+    present = {name_key(name) for name in fields}
+    text = [
+        name if len(sources) > 1 and name_key(name) not in present else find_column(name, fields, source, "--text")
+        for name in request.text
+    ]
+    if not text:
+        text = [find_column(name, fields, source, "--text") for name in usual_text if name_key(name) in present]
+        if text and (missing := [name for name in usual_text if name_key(name) not in present]):
+            note(f"The model was fitted on the column {missing[0][:80]!r} too, which {source} does not have.")
     if not text:
         text = [guess_text_column(first, source, named.values())]
         if len(first.columns) > 1:
-            log.info("The texts are taken from the column %r; --text chooses another.", text[0][:80])
+            note(f"The texts are taken from the column {text[0][:80]!r}; --text chooses another.")
     return Layout(text, named["labels"], named["weight"], named["date"], named["by"])
 
 
-def _with_text(chunk: Chunk, source: str, *, layout: Layout) -> Chunk:
-    for name in layout.text if chunk.n_rows else ():
-        spelt = find_column(name, chunk.columns, source, "--text")
-        chunk.columns = {name if key == spelt else key: cells for key, cells in chunk.columns.items()}
-    return chunk
+def _all_with_texts(chunks: Iterator[Chunk], layout: Layout, is_given: bool) -> Iterator[Chunk]:
+    """A file's first rows settle its text columns."""
+    for _, own in groupby((chunk for chunk in chunks if chunk.n_rows), key=lambda chunk: chunk.sources[0]):
+        paths = _text_paths(first := next(own), layout, is_given)
+        yield from (replace(chunk, texts=texts_of(chunk, paths)) for chunk in chain([first], own))
+
+
+def _with_texts(chunk: Chunk, *, layout: Layout, is_given: bool) -> Chunk:
+    return next(_all_with_texts(iter([chunk]), layout, is_given), chunk)
+
+
+def _text_paths(chunk: Chunk, layout: Layout, is_given: bool) -> list[tuple[str, ...]]:
+    """Those of the text columns that this file has. If it has none, and the user named none, its own is guessed."""
+    fields, source = fields_of(chunk), chunk.sources[0]
+    present = {name_key(name) for name in fields}
+    names = [name for name in layout.text if name_key(name) in present] or layout.text * is_given
+    if not names:
+        names = [guess_text_column(chunk, source, (layout.labels, layout.weight, layout.date, layout.by))]
+        note(f"The texts of {source} are taken from its column {names[0][:80]!r}; --text chooses another.")
+    return [fields[find_column(name, fields, source, "--text")] for name in names]
 
 
 def _checked(workers: Workers, sources: list[Source], layout: Layout, chunks: list[Handle], request: Request) -> Corpus:
@@ -143,6 +163,9 @@ def _checked(workers: Workers, sources: list[Source], layout: Layout, chunks: li
     if layout.date:
         layout = replace(layout, date_order=dates.settle_order(evidence, layout.date, request.date_order))
     names = list(dict.fromkeys(chain.from_iterable(columns)))
+    for name in layout.text:  # each file may lack some, but a name that all of them lack is mistyped
+        if not any(name_key(name).startswith(f"{name_key(column)}.") for column in names):
+            find_column(name, names, "The input", "--text")
     return Corpus(
         workers,
         sources,
@@ -170,4 +193,4 @@ def _facts(
 
 def _batch(chunk: Chunk, *, layout: Layout) -> Batch:
     labels = as_strings(chunk.column(layout.labels)) if layout.labels else None
-    return Batch(texts_of(chunk, layout.text), labels, weights_of(chunk, layout.weight) if layout.weight else None)
+    return Batch(chunk.texts, labels, weights_of(chunk, layout.weight) if layout.weight else None)

@@ -1,5 +1,6 @@
 """The edit command."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from textshoal.jobs.requests import STANDARD_INPUT
 from textshoal.jobs.run import Finished, refuse_to_overwrite
 from textshoal.jobs.small_tables import read_columns
 from textshoal.model.clusterer import TextClusterer, load, themes_of
+from textshoal.model.themes import Cluster
 
 
 def edit_model(
@@ -26,7 +28,7 @@ def edit_model(
     model = load(path)
     if output.is_dir():
         raise TextshoalError(f"{output} is a folder; give -o the new model's file name, such as edited.shoal.")
-    new_names: dict[int | str, str] = dict(_names_in(names)) if names else {}
+    new_names: dict[int | str, str] = _names_in(names, model.clusters_) if names else {}
     refuse_to_overwrite([path, *([Path(names)] if names and names != STANDARD_INPUT else [])], [output])
     if output.is_file() and output.stat().st_size and not (output.suffix == ".shoal" or _is_model(output)):
         raise TextshoalError(f"{output} is not a model, and would be overwritten; give -o a name such as edited.shoal.")
@@ -55,7 +57,9 @@ def _is_model(path: Path) -> bool:
 
 
 def _cluster(text: str) -> int | str:
-    return int(text) if text.strip().isdecimal() else text.strip()
+    """A spreadsheet may write the id 3 as 3.0."""
+    number = re.fullmatch(r"(\d{1,18})(?:[.,]0*)?", text.strip())
+    return int(number[1]) if number else text.strip()
 
 
 def _split(model: TextClusterer, request: str) -> None:
@@ -65,10 +69,17 @@ def _split(model: TextClusterer, request: str) -> None:
     model.split(_cluster(cluster), int(parts or 2))
 
 
-def _names_in(file: str) -> list[tuple[int | str, str]]:
-    ids, names = read_columns(file, {"--names": ["cluster", "name"]}, {"usual_sheet": "clusters"})
-    return [
-        (_cluster(cluster), name.strip())
-        for cluster, name in zip(ids, names, strict=True)
-        if cluster.strip() and name.strip()
-    ]
+def _names_in(file: str, clusters: list[Cluster]) -> dict[int | str, str]:
+    """An id means another theme in another fit, so a row's keywords must be those of the cluster that it names."""
+    columns = read_columns(file, {"--names": ["cluster", "name"]}, {"usual_sheet": "clusters"}, optional="keywords")
+    rows = [[cell.strip() for cell in row] for row in zip(*columns, strict=True) if row[0].strip() and row[1].strip()]
+    own_words = {one.cluster: set(" ".join(one.keywords).split()) for one in clusters}
+    for cluster, _, keywords in rows:
+        words, number = set(keywords.replace(",", " ").split()), _cluster(cluster)
+        shared = {other: len(words & own) for other, own in own_words.items()}
+        if isinstance(number, int) and number in shared and shared[number] < max(*shared.values(), len(words) / 3):
+            raise TextshoalError(
+                f"{file} seems to come from another fit: its cluster {number} ({keywords[:60]}) is not this model's; "
+                "edit the table that came with the model, or delete the keywords column if the ids are right."
+            )
+    return {_cluster(cluster): name for cluster, name, _ in rows}

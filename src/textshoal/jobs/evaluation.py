@@ -3,7 +3,7 @@
 from typing import Any
 
 from textshoal import metrics
-from textshoal.common.progress import log
+from textshoal.common.progress import note
 from textshoal.errors import TextshoalError
 from textshoal.jobs.small_tables import read_columns
 from textshoal.methods.linear import tfidf
@@ -17,7 +17,7 @@ def evaluate_file(file: str, truth: str, predicted: str, text: list[str], readin
     if not rows:
         raise TextshoalError(f"The column {truth!r} is empty; give --truth a column of true labels.")
     if len(rows) < len(columns[0]):
-        log.info("%d rows have no true label, and are left out.", len(columns[0]) - len(rows))
+        note(f"{len(columns[0]) - len(rows)} rows have no true label, and are left out.")
     classes, clusters, *texts = zip(*rows, strict=True)
     measures = metrics.evaluate(classes, clusters)
     if texts:

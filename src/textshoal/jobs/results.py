@@ -14,11 +14,10 @@ from textshoal.model.guidance import rows_to_label
 from textshoal.model.themes import Naming, Themes
 from textshoal.model.verdicts import Verdicts
 from textshoal.tables.cells import Chunk, unused_name
+from textshoal.tables.sources import ASSIGNMENTS
 from textshoal.tables.workbook import write_workbook
 from textshoal.tables.write import render, write_table
 
-ASSIGNMENTS = "assignments"
-TABLES = (ASSIGNMENTS, "clusters", "label_next", "terms")
 _TYPES = {"cluster": "int64", "second_cluster": "int64", "group": "int64", "row": "int64", "mixed": "bool"}
 _TYPES |= dict.fromkeys(("confidence", "share", "stability", "size", "added"), "float64")
 

@@ -1,34 +1,32 @@
 """The cluster, assign and update commands."""
 
 import os
-import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import count
 from operator import call
 from pathlib import Path
 from typing import Any
 
 from textshoal.common.files import staged
-from textshoal.common.progress import log
+from textshoal.common.progress import log, warn
 from textshoal.common.threads import thread_map
-from textshoal.errors import TextshoalError, TextshoalWarning
+from textshoal.errors import TextshoalError
 from textshoal.jobs.corpus import Corpus, open_corpus
 from textshoal.jobs.reporting import report
 from textshoal.jobs.requests import Request
-from textshoal.jobs.results import ASSIGNMENTS, TABLES, write_tables
+from textshoal.jobs.results import write_tables
 from textshoal.model.clusterer import TextClusterer, embedder_of, load, saved_parameters, settings_of, themes_of
 from textshoal.model.fit import Scored, fit_parts
 from textshoal.model.settings import Settings
 from textshoal.model.storage import write_model
 from textshoal.model.themes import Themes
 from textshoal.model.update import assign_parts, update_parts
-from textshoal.tables.binary import arrow
+from textshoal.tables.parquet import arrow
+from textshoal.tables.sources import ASSIGNMENTS, EARLIER, MODEL_FILE, OUR_TABLES, REPORT_FILE, is_our_result
 from textshoal.tables.streams import open_text
 from textshoal.text.options import TextOptions
-
-MODEL_FILE = "model.shoal"
-REPORT_FILE = "report.html"
 
 
 @dataclass(frozen=True)
@@ -88,7 +86,7 @@ def _run(
         arrow()
     usual_text = themes_of(model).findings.get("text_columns", []) if model_path else []
     names = (
-        [f"{table}.{request.format}" for table in TABLES]
+        [f"{table}.{request.format}" for table in OUR_TABLES]
         + [REPORT_FILE]
         + [MODEL_FILE] * save
         + [ASSIGNMENTS] * bool(request.scheduler)
@@ -98,6 +96,9 @@ def _run(
         refuse_to_overwrite(inputs, [request.output / name for name in names])
         if request.scheduler:
             _refuse_to_replace(request.output / ASSIGNMENTS)
+        if request.format != "xlsx":
+            corpus.workers.check_can_write(folder.resolve())
+        earlier = [path for path in request.output.iterdir() if is_our_result(path) and path.name != EARLIER]
         scored = score(corpus)
         log.debug("Writing the results")
         writers = [
@@ -107,7 +108,7 @@ def _run(
         ]
         thread_map(call, writers, request.n_jobs)
         paths = [request.output / name for name in names if (folder / name).exists()]
-    _mention_leftovers(request.output, [*paths, *inputs])
+    _move_aside([path for path in earlier if path not in paths and not _holds_any(path, inputs)], request.output)
     return Finished(scored.themes, paths, model.reject_weak)
 
 
@@ -121,8 +122,21 @@ def _refuse_to_replace(parts: Path) -> None:
         raise TextshoalError(f"{parts} holds files that are not earlier results; give -o another place.")
 
 
-def _mention_leftovers(folder: Path, current: list[Path]) -> None:
+def _holds_any(path: Path, files: list[Path]) -> bool:
+    return any(file.resolve().is_relative_to(path.resolve()) for file in files)
+
+
+def _move_aside(stale: list[Path], folder: Path) -> None:
     """They would not match the new results, and may hold what those were told to hide."""
-    ours = (folder / f"{table}.{suffix}" for table in TABLES for suffix in ("csv", "xlsx", "jsonl", "parquet"))
-    if left := [path.name for path in ours if path.exists() and path not in current]:
-        warnings.warn(f"{folder} still holds {', '.join(left)} from an earlier run.", TextshoalWarning, stacklevel=2)
+    if not stale:
+        return
+    aside = next(path for number in count(1) if not (path := folder / EARLIER / str(number)).exists())
+    names = ", ".join(sorted(path.name for path in stale))
+    try:
+        aside.mkdir(parents=True)
+        for path in stale:
+            path.rename(aside / path.name)
+    except OSError as error:
+        warn(f"{folder} still holds {names} from an earlier run, which could not be moved ({error.strerror}).")
+    else:
+        warn(f"Moved {names} from an earlier run to {aside}.")

@@ -69,6 +69,11 @@ class SphericalKMeans(ClusterMixin, _Centroids):
         self.seeded = seeded
         self.n_jobs = n_jobs
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = bool(self.seeded)
+        return tags
+
     def fit(self, X: Any, y: Any = None) -> Self:
         rows = unit_rows(self._rows(X, fitting=True))
         max_iter = check_integer("max_iter", self.max_iter)

@@ -6,6 +6,7 @@ from scipy import sparse
 from textshoal.common.arrays import Array, Matrix, unit_vectors
 from textshoal.common.threads import blocks, thread_map
 from textshoal.methods.linear import by_feature, dot, top
+from textshoal.methods.polish import LEAST_SIZE
 
 NEIGHBOURS = 16  # their mean keeps the subject and loses the phrasing
 TEXTS_PER_NEIGHBOUR = 4  # in an average cluster; more neighbours than that would blur small clusters together
@@ -16,7 +17,8 @@ DIMENSIONS = 96  # further axes cost time and add nothing
 def smooth_embeddings(vectors: Array, rows: Matrix, n_clusters: int, n_jobs: int | None) -> Array:
     """The mean embedding of the texts nearest by embedding and `rows` together, on its main axes."""
     n_texts = len(vectors)
-    count = int(np.clip(n_texts // n_clusters // TEXTS_PER_NEIGHBOUR, 1, NEIGHBOURS))
+    per_cluster = n_texts // n_clusters
+    count = min(per_cluster // TEXTS_PER_NEIGHBOUR, NEIGHBOURS) if per_cluster >= LEAST_SIZE else 1
     columns = by_feature(rows)
 
     def nearest(block: slice) -> Array:

@@ -9,7 +9,7 @@ from textshoal.methods.linear import kernel_arrays
 from textshoal.methods.partition import SETTLED_SHARE
 from textshoal.methods.space import Space
 
-LEAST_SIZE = 20  # of the mean cluster
+LEAST_SIZE = 20  # of the mean cluster; in smaller ones, a text has too few mates to be judged or smoothed by
 EMBEDDING_WEIGHT = 0.3  # of the embeddings' cosine, beside the words' 1; it varies some three times as much
 
 

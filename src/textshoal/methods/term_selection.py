@@ -6,7 +6,6 @@ from numbers import Real
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from textshoal.common.arrays import Array, Matrix, count_pairs, document_frequency, with_data
@@ -14,6 +13,7 @@ from textshoal.errors import TextshoalError
 from textshoal.methods.term_groups import evolve_groups, largest_groups
 from textshoal.methods.validation import check_choice, check_integer, generator
 from textshoal.text.analyser import CONTENT
+from textshoal.text.estimator import TextTransformer
 from textshoal.text.options import TextOptions
 from textshoal.text.selection import word_vocabulary
 from textshoal.text.tokens import Tokens, as_texts, tokenise
@@ -66,10 +66,10 @@ def content_words(vocabulary: Vocabulary, tokens: Tokens) -> Tokens:
 def select_terms(words: Tokens, settings: SelectionSettings, rng: np.random.Generator) -> Selection:
     """From texts of content words. Settings that are left open are tried until 1 to 2.5% of the words are selected."""
     if len(words) > MOST_TEXTS:
-        raise TextshoalError(f"The narrow method takes up to {MOST_TEXTS:,} texts; use --method consensus for more.")
+        raise TextshoalError(f"The narrow method takes up to {MOST_TEXTS:,} texts; use the default `method` for more.")
     if len(np.unique(words.hashes())) < 2:
         raise TextshoalError(
-            "The narrow method needs texts that differ, and these are identical; use --method consensus."
+            "The narrow method needs texts that differ, and these are identical; use the default `method`."
         )
     counts = count_pairs(words.rows(), words.ids, (len(words), len(words.forms)))
     n_words = np.count_nonzero(document_frequency(counts))
@@ -82,8 +82,8 @@ def select_terms(words: Tokens, settings: SelectionSettings, rng: np.random.Gene
             break
     if best is None:
         raise TextshoalError(
-            f"No group of {settings.b or 2} candidate terms occurs in two texts; lower b (--narrow-b) or a "
-            "(--narrow-a), or use --method consensus."
+            f"No group of {settings.b or 2} candidate terms occurs in two texts; lower b (`narrow_b`) or a "
+            "(`narrow_a`), or use the default `method`."
         )
     return best
 
@@ -96,9 +96,9 @@ def _attempts(
     j = _threshold(frequency) if settings.j is None else settings.j
     frequent = np.flatnonzero(frequency > j)
     if not len(frequent):
-        advice = f"set J (--narrow-j) below {frequency.max()}"
+        advice = f"set J (`narrow_j`) below {frequency.max()}"
         if frequency.max() <= 1:
-            advice = "no J (--narrow-j) suits texts that share no word, so use the default --method"
+            advice = "no J (`narrow_j`) suits texts that share no word, so use the default `method`"
         raise TextshoalError(f"No word is in more than J = {j} texts; {advice}.")
     for a in A_VALUES if settings.a is None else (settings.a,):
         candidates = candidate_words(pairs, frequency, frequent, a, settings.model)
@@ -118,7 +118,7 @@ def _attempts(
                     yield Selection(j, a, b, frequent, candidates, np.unique(np.concatenate(groups)), groups)
     if not any_candidates:
         raise TextshoalError(
-            "No pair of words near the frequent words is good; lower a (--narrow-a) or J (--narrow-j)."
+            "No pair of words near the frequent words is good; lower a (`narrow_a`) or J (`narrow_j`)."
         )
 
 
@@ -149,7 +149,7 @@ def candidate_words(pairs: Matrix, frequency: Array, frequent: Array, a: float, 
     return np.union1d(first[good], second[good])
 
 
-class TermSelector(TransformerMixin, BaseEstimator):
+class TermSelector(TextTransformer):
     """Texts to binary vectors over a few significant terms.
 
     Words in more than `j` texts are frequent. Candidates come from the word pairs around them, by `model`: 1, good

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.base import ClusterMixin
 from sklearn.exceptions import NotFittedError
+from sklearn.utils import Tags
 
 from textshoal.common.arrays import Array
 from textshoal.common.files import staged
@@ -29,10 +30,11 @@ from textshoal.model.themes import Assignments, Cluster, Themes
 from textshoal.model.update import update_parts
 from textshoal.model.verdicts import Verdicts
 from textshoal.text.embeddings import DEFAULT_MODEL, SentenceEncoder
+from textshoal.text.estimator import TextEstimator
 from textshoal.text.options import TextOptions
 
 
-class TextClusterer(ClusterMixin, BaseEstimator):
+class TextClusterer(ClusterMixin, TextEstimator):
     """Finds the themes in a sequence of strings or token lists. docs/python.md describes every parameter.
 
     Fitted, with an entry for each text: `labels_`, `confidence_`, `flags_`, `second_`.
@@ -165,6 +167,11 @@ class TextClusterer(ClusterMixin, BaseEstimator):
         with staged(target.parent) as staging, (staging / target.name).open("wb") as file:
             storage.write_model(file, themes, saved_parameters(self))
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = self.method == "guided"
+        return tags
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_themes")
 
@@ -188,11 +195,7 @@ class TextClusterer(ClusterMixin, BaseEstimator):
 
     def _adopt(self, workers: Workers, scored: Scored) -> Self:
         self._verdicts: Verdicts = workers.call(_same, workers.gather(Verdicts.joined, scored.verdicts))
-        self._become(scored.themes)
-        # After an update the stored examples come from several batches, so their rows would mislead.
-        suggest = scored.themes.findings["method"] == "guided" and "update" not in scored.themes.findings
-        self.rows_to_label_ = np.array([one.row for one in rows_to_label(scored.themes) if suggest], np.int64)
-        return self
+        return self._become(scored.themes)
 
     def _become(self, themes: Themes) -> Self:
         self._themes = themes
@@ -203,6 +206,9 @@ class TextClusterer(ClusterMixin, BaseEstimator):
         self.promoted_words_: dict[str, list[str]] = themes.findings.get("promoted_words", {})
         self.selected_terms_: list[str] = themes.findings.get("selected_terms", [])
         self.new_clusters_: list[int] = themes.findings.get("update", {}).get("new", [])
+        # After an update the stored examples come from several batches, so their rows would mislead.
+        suggest = themes.findings["method"] == "guided" and "update" not in themes.findings
+        self.rows_to_label_ = np.array([one.row for one in rows_to_label(themes) if suggest], np.int64)
         if hasattr(self, "_verdicts"):
             rows = themes.naming.assignments(self._verdicts)
             self.labels_, self.confidence_, self.flags_, self.second_ = (

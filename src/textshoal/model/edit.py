@@ -1,5 +1,6 @@
 """Renaming, merging, splitting and cutting. Each only changes which cluster a leaf belongs to, or a name."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from numbers import Integral
@@ -7,11 +8,13 @@ from numbers import Integral
 import numpy as np
 
 from textshoal.common.arrays import Array, compact
+from textshoal.common.progress import warn
 from textshoal.common.threads import serial_blas
 from textshoal.errors import TextshoalError
 from textshoal.methods.tree import EVEN_POWER, build_tree, cut_tree, profile_gram
 from textshoal.methods.validation import check_integer
 from textshoal.model.keywords import name_clusters
+from textshoal.model.parts import label_key
 from textshoal.model.themes import Themes
 
 
@@ -33,7 +36,16 @@ def rename(themes: Themes, names: Mapping[int | str, str]) -> Themes:
     for cluster in themes.clusters:
         if cluster.cluster in changes and [other.group for other in themes.clusters].count(cluster.group) == 1:
             group_names[cluster.group] = changes[cluster.cluster]
-    return replace(themes, names=themes.names | changes, group_names=group_names)
+    renamed, findings = themes.names | changes, dict(themes.findings)
+    uses = Counter(map(label_key, renamed.values()))
+    if alike := [name for name in changes.values() if uses[label_key(name)] > 1]:
+        warn(f"Several clusters are now named {alike[0][:80]!r}, and are still counted apart; merge them to join them.")
+    if "promoted_words" in findings:
+        new_names = {themes.names[cluster]: name for cluster, name in changes.items()}
+        findings["promoted_words"] = {
+            new_names.get(name, name): own for name, own in findings["promoted_words"].items()
+        }
+    return replace(themes, names=renamed, group_names=group_names, findings=findings)
 
 
 def merge(themes: Themes, clusters: Iterable[int | str]) -> Themes:
@@ -60,7 +72,9 @@ def cut(themes: Themes, n_clusters: int) -> Themes:
     """Fewer clusters are unions of the present ones, and more are parts of them."""
     most = np.count_nonzero(themes.tally.sizes)
     if check_integer("The number of clusters", n_clusters) > most:
-        raise TextshoalError(f"This model can be cut into at most {most} clusters; fit again with a larger -k.")
+        raise TextshoalError(
+            f"This model can be cut into at most {most} clusters; fit again with a larger `n_clusters`."
+        )
     return _regrouped(themes, cut_tree(_tree(themes, np.arange(len(themes.owner))), n_clusters))
 
 

@@ -1,6 +1,5 @@
 """Where a model's embeddings come from."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from textshoal.common.arrays import Array, unit_vectors
-from textshoal.errors import TextshoalError, TextshoalWarning
+from textshoal.common.progress import warn
+from textshoal.errors import TextshoalError
 from textshoal.text.embeddings import SentenceEncoder
 from textshoal.text.tokens import Text, as_string
 
@@ -46,11 +46,9 @@ class Embedder:
     def check_languages(self, languages: Sequence[str]) -> None:
         others = [language for language in languages if language != "en"]
         if others and isinstance(self.encoder, SentenceEncoder) and self.encoder.is_english_only():
-            warnings.warn(
+            warn(
                 f"The embedding model {self.encoder.model} is for English, but the texts are in {', '.join(others)}; "
-                "give --embed-model a multilingual ONNX model, or leave --embed out.",
-                TextshoalWarning,
-                stacklevel=2,
+                "give `embed_model` a multilingual ONNX model, or leave `embed` out."
             )
 
 

@@ -1,6 +1,5 @@
 """A whole fit, on any workers: count, learn from a sample, carry that to every row, and describe the result."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -10,10 +9,9 @@ from typing import Any
 import numpy as np
 
 from textshoal.common.arrays import Array, offsets, rank_by_size
-from textshoal.common.progress import log
+from textshoal.common.progress import log, warn
 from textshoal.common.threads import serial_blas
 from textshoal.common.workers import Handle, Workers
-from textshoal.errors import TextshoalWarning
 from textshoal.methods import agreement
 from textshoal.model.calibration import calibrate
 from textshoal.model.embedding import Embedder
@@ -23,6 +21,7 @@ from textshoal.model.guidance import label_names, promoted_words
 from textshoal.model.keywords import keywords_of, name_clusters
 from textshoal.model.learn import Lesson, learn
 from textshoal.model.parts import count_part, prepare
+from textshoal.model.privacy import masked_names
 from textshoal.model.sample import (
     Sample,
     distinct_sample,
@@ -33,7 +32,7 @@ from textshoal.model.sample import (
 )
 from textshoal.model.sampling import choose_sampling, look_over, text_keys, total_overview
 from textshoal.model.scorer import Scorer
-from textshoal.model.settings import Settings
+from textshoal.model.settings import Settings, warn_of_unused
 from textshoal.model.themes import Themes
 from textshoal.model.verdicts import Tally, Verdicts, judge, tally_part
 from textshoal.text.selection import build_vocabulary
@@ -52,6 +51,7 @@ class Scored:
 
 
 def fit_parts(workers: Workers, batches: list[Handle], settings: Settings, embedder: Embedder | None) -> Scored:
+    warn_of_unused(settings)
     log.debug("Tokenising")
     parts = workers.keep(prepare, batches, pretokenized=settings.text.pretokenized)
     keys = workers.keep(text_keys, parts, *[batches] * bool(embedder))
@@ -93,8 +93,9 @@ def fit_parts(workers: Workers, batches: list[Handle], settings: Settings, embed
     findings = {**lesson.outcome.findings, "method": settings.method}
     if not sampling.is_whole:
         findings["sample"] = scorer.n_texts
+    shown_names = masked_names(names) if settings.text.mask else names
     with serial_blas():
-        themes = _describe(vocabulary, replace(lesson, scorer=scorer), tally, names, findings)
+        themes = _describe(vocabulary, replace(lesson, scorer=scorer), tally, shown_names, findings)
     _warn_of_a_giant(themes)
     return Scored(themes, counted, verdicts)
 
@@ -155,9 +156,7 @@ def _describe(
 def _warn_of_a_giant(themes: Themes) -> None:
     share = themes.sizes.max() / max(themes.sizes.sum(), 1e-9)
     if len(themes.ids) > 1 and share > max(GIANT_SHARE, 1.6 / len(themes.ids)):
-        warnings.warn(
-            f"One cluster holds {share:.0%} of the texts; try a larger -k, --stop-words for words that most texts "
-            "share, --embed, or splitting that cluster with textshoal edit.",
-            TextshoalWarning,
-            stacklevel=4,
+        warn(
+            f"One cluster holds {share:.0%} of the texts; try a larger `n_clusters`, `stop_words` for words that most "
+            "texts share, `embed`, or splitting that cluster."
         )

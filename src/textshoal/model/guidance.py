@@ -29,11 +29,11 @@ def label_names(labels: Counter[str], n_clusters: int | None) -> list[str]:
     if len(names) > (n_clusters or MOST_CLUSTERS):
         raise TextshoalError(
             f"The labels hold {len(names)} names, more than the {n_clusters or MOST_CLUSTERS} clusters allowed; "
-            "raise -k or use fewer names."
+            "raise `n_clusters` or use fewer names."
         )
     if len(names) == 1 and n_clusters is None:
         raise TextshoalError(
-            f"Every label is {names[0]!r}; use a second name too, or give -k to find other themes beside it."
+            f"Every label is {names[0]!r}; use a second name too, or give `n_clusters` to find other themes beside it."
         )
     return names
 

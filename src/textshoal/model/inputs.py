@@ -1,6 +1,7 @@
 """Python's columns and Dask's collections, as batches."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from textshoal.common.dask_workers import is_dask_collection, partitions_of
 from textshoal.common.threads import blocks
 from textshoal.common.workers import PART_ROWS, Handle, Workers
 from textshoal.errors import TextshoalError
-from textshoal.methods.labels import is_blank
+from textshoal.methods.labels import is_blank, warn_if_minus_one_is_a_class
 from textshoal.model.embedding import checked_embeddings
 from textshoal.model.parts import Batch
 from textshoal.text.tokens import as_texts
@@ -24,9 +25,11 @@ def as_batches(
         workers, partitions = partitions_of(texts)
         return workers, workers.keep(_batch_of, partitions)
     texts = as_texts(texts)
-    labels = None if y is None else [_name(label) for label in _column(y, "labels", len(texts))]
+    labels = None if y is None else _labels(y, len(texts))
     if weights is not None:
-        weights = _weights(_column(weights, "weights", len(texts)))
+        weights = _weights(
+            [weights] * len(texts) if isinstance(weights, Real) else _column(weights, "weights", len(texts))
+        )
     if embeddings is not None:
         embeddings = checked_embeddings(embeddings, len(texts))
     parts = blocks(len(texts), PART_ROWS) or [slice(0, 0)]
@@ -47,10 +50,24 @@ def _rows(column: Any, part: slice) -> Any:
 
 
 def _column(values: Any, what: str, n_texts: int) -> list[Any]:
-    entries = list(values) if isinstance(values, Iterable) and not isinstance(values, str) else None
-    if entries is None or len(entries) != n_texts:
+    if len(getattr(values, "shape", ())) == 2 and values.shape[1] == 1:
+        values = np.asarray(values, object)[:, 0]
+    entries = list(values) if isinstance(values, Iterable) and not isinstance(values, str | Mapping | Set) else None
+    if entries and all(isinstance(entry, list | tuple) and len(entry) == 1 for entry in entries):
+        entries = [entry for (entry,) in entries]
+    if entries is None or len(entries) != n_texts or len(getattr(values, "shape", ())) > 1:
         raise TextshoalError(f"The {what} must be a list with an entry for each of the {n_texts} texts.")
     return entries
+
+
+def _labels(y: Any, n_texts: int) -> list[str]:
+    if isinstance(y, Mapping):
+        if strays := [row for row in y if not (isinstance(row, Integral) and 0 <= int(row) < n_texts)]:
+            raise TextshoalError(f"The keys of `y` must be rows, from 0 to {n_texts - 1}, not {strays[0]!r}.")
+        y = [y.get(row) for row in range(n_texts)]
+    labels = _column(y, "labels", n_texts)
+    warn_if_minus_one_is_a_class(labels)
+    return [*map(_name, labels)]
 
 
 def _name(label: Any) -> str:

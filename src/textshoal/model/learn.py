@@ -83,7 +83,7 @@ def learn(
             outcome = replace(outcome, labels=labels, n_repeated=0)
     raise TextshoalError(
         f"{scorer.n_bases} clusters of at least {settings.min_size} texts each were not found; ask for fewer clusters "
-        "or a lower --min-size."
+        "or a lower `min_size`."
     )
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from textshoal.common.progress import warn
 from textshoal.common.threads import thread_count
 from textshoal.errors import TextshoalError
 from textshoal.methods.chain import ChainSettings
@@ -40,11 +41,11 @@ class Settings:
             raise TextshoalError(
                 f"Labels lead only the guided method, not {method}; leave out the labels or the method."
                 if labelled
-                else "The guided method needs labels for a few rows; give --labels COLUMN, or y in Python."
+                else "The guided method needs labels for a few rows; give them with `y`."
             )
         if embedded and method not in ("consensus", "guided"):
             raise TextshoalError(
-                f"The {method} method counts words only; leave out --embed, or use the default method."
+                f"The {method} method counts words only; leave out `embed`, or use the default method."
             )
         n_clusters = check_cluster_count(model.n_clusters, 2**62)
         if (n_clusters or 0) > MOST_CLUSTERS:
@@ -56,8 +57,8 @@ class Settings:
         return cls(
             method,
             n_clusters,
-            check_integer("min_size", model.min_size),
-            check_integer("sample_size", default_sample if model.sample_size is None else model.sample_size, 100),
+            check_integer("`min_size`", model.min_size),
+            check_integer("`sample_size`", default_sample if model.sample_size is None else model.sample_size, 100),
             int(generator(model.random_state).integers(2**32)),
             model.n_jobs,
             bool(model.keep_texts),
@@ -72,5 +73,19 @@ def _chain_settings(model: Any) -> ChainSettings:
     paper = _GSDMM if model.method == "gsdmm" else ChainSettings()
     beta = paper.beta if model.beta is None else model.beta
     check_priors(model.alpha, beta)
-    most, n_iter = check_integer("max_clusters", model.max_clusters), check_integer("n_iter", model.n_iter)
+    most, n_iter = check_integer("`max_clusters`", model.max_clusters), check_integer("`n_iter`", model.n_iter)
     return replace(paper, max_clusters=most, alpha=model.alpha, beta=beta, n_iter=n_iter)
+
+
+def warn_of_unused(settings: Settings) -> None:
+    """Options that were set, but belong to another method."""
+    unused = []
+    if settings.method not in ("gsdmm", "gsdmm+"):
+        unused += [name for name, usual in vars(ChainSettings()).items() if getattr(settings.chain, name) != usual]
+    if settings.method != "narrow":
+        changed = (
+            name for name, usual in vars(SelectionSettings()).items() if getattr(settings.selection, name) != usual
+        )
+        unused += [f"narrow_{name}" for name in changed]
+    if unused:
+        warn(f"The {settings.method} method ignores `{'`, `'.join(unused)}`; choose the `method` that is meant.")

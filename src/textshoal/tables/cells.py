@@ -36,6 +36,14 @@ class WrittenNumber(float):
         return (self.written,)
 
 
+@dataclass(frozen=True)
+class Formatted:
+    """A workbook's number or date, with the format that it is shown in."""
+
+    value: Any
+    number_format: str
+
+
 @dataclass
 class Chunk:
     """Consecutive rows, held by column."""
@@ -44,6 +52,7 @@ class Chunk:
     n_rows: int
     sources: list[str] = field(default_factory=list)  # each row's file
     types: dict[str, Any] = field(default_factory=dict)  # Arrow types, from a Parquet file
+    texts: list[str] = field(default_factory=list)  # each row's text, once its columns are known
 
     def column(self, name: str) -> Sequence[Any]:
         return self.columns.get(name) or [None] * self.n_rows
@@ -57,9 +66,8 @@ class Chunk:
             name: [cell for chunk in chunks for cell in chunk.column(name)] for name in names
         }
         sources = [source for chunk in chunks for source in chunk.sources]
-        return cls(
-            columns, sum(chunk.n_rows for chunk in chunks), sources, common_types(chunk.types for chunk in chunks)
-        )
+        texts, types = [text for chunk in chunks for text in chunk.texts], common_types(one.types for one in chunks)
+        return cls(columns, sum(chunk.n_rows for chunk in chunks), sources, types, texts)
 
 
 def common_types(types: Iterable[dict[str, Any]]) -> dict[str, Any]:
@@ -103,15 +111,19 @@ def too_long_error(source: str) -> TextshoalError:
 def column_names(header: Iterable[Any]) -> list[str]:
     """A name for every column: a missing one is numbered, and a repeated one gets a suffix."""
     given = [as_text(name) if as_text(name).strip() else f"column_{at}" for at, name in enumerate(header, 1)]
-    names: dict[str, None] = {}
+    used, numbers, names = set(given), dict[str, int](), []
     for name in given:
-        names[unused_name(name, {*names, *given}) if name in names else name] = None
-    return list(names)
+        number = numbers.get(name, 0) + 1
+        while number > 1 and f"{name}_{number}" in used:
+            number += 1
+        numbers[name] = number
+        names.append(f"{name}_{number}" if number > 1 else name)
+        used.add(names[-1])
+    return names
 
 
 def unused_name(name: str, used: set[str]) -> str:
-    options = (name if number == 1 else f"{name}_{number}" for number in range(1, len(used) + 2))
-    return next(option for option in options if option not in used)
+    return column_names([*used, name])[-1]
 
 
 def name_key(name: Any) -> str:
@@ -125,6 +137,12 @@ def as_text(cell: Any) -> str:
         return ""
     if isinstance(cell, WrittenNumber):
         return cell.written
+    if isinstance(cell, Formatted):
+        return as_text(cell.value)
+    if isinstance(cell, datetime.timedelta):  # in hours, as a spreadsheet shows it
+        days = abs(cell).days
+        hours, rest = str(abs(cell) - datetime.timedelta(days)).split(":", 1)
+        return f"{'-' * (cell.days < 0)}{24 * days + int(hours)}:{rest}"
     if isinstance(cell, bool | list | dict):
         return json.dumps(cell, ensure_ascii=False, default=as_text)
     if isinstance(cell, bytes):

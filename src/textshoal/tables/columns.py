@@ -25,6 +25,21 @@ def find_column(name: str, columns: Iterable[str], source: str, option: str) -> 
     return matches[0]
 
 
+def fields_of(chunk: Chunk) -> dict[str, tuple[str, ...]]:
+    """The columns, and the fields nested in them by dotted names, each with its path."""
+    fields: dict[str, tuple[str, ...]] = {name: (name,) for name in chunk.columns}
+    level: list[tuple[tuple[str, ...], Any]] = [
+        ((name,), cell) for name, cells in chunk.columns.items() for cell in cells[:SAMPLE_ROWS]
+    ]
+    while level := [(path, cell) for path, cell in level if isinstance(cell, dict | list)]:
+        inner = [(path, item) for path, cell in level if isinstance(cell, list) for item in cell]
+        level = inner + [
+            ((*path, key), item) for path, cell in level if isinstance(cell, dict) for key, item in cell.items()
+        ]
+        fields |= {name: path for path, _ in level if (name := ".".join(path)) not in fields}
+    return fields
+
+
 def guess_text_column(chunk: Chunk, source: str, taken: Iterable[str | None]) -> str:
     """The only column, the one named "text", or one that holds far more distinct words than any other."""
     columns = [name for name in chunk.columns if name not in taken]
@@ -41,13 +56,16 @@ def guess_text_column(chunk: Chunk, source: str, taken: Iterable[str | None]) ->
     if merits and merits[0][0] > CLEAR_LEAD * max([merit for merit, _ in merits[1:]], default=0):
         return merits[0][1]
     raise TextshoalError(
-        f"It is not clear which column of {source} holds the texts; give --text one of: {_listed(list(chunk.columns))}."
+        f"It is not clear which column of {source} holds the texts; give --text one of: {_listed([*fields_of(chunk)])}."
     )
 
 
-def texts_of(chunk: Chunk, names: Sequence[str]) -> list[str]:
-    """The cells of these columns, joined row by row. No phrase runs from one column into the next."""
-    columns = [[cell if type(cell) is str else _words(cell) for cell in chunk.column(name)] for name in names]
+def texts_of(chunk: Chunk, paths: Iterable[Sequence[str]]) -> list[str]:
+    """The cells of these columns or fields, joined row by row. No phrase runs from one column into the next."""
+    columns = [
+        [cell if type(cell) is str and not inner else _words(cell, inner) for cell in chunk.column(name)]
+        for name, *inner in paths
+    ]
     if len(columns) == 1:
         return columns[0]
     return [" | ".join(cell for cell in cells if cell.strip()) for cells in zip(*columns, strict=True)]
@@ -70,8 +88,12 @@ def weights_of(chunk: Chunk, name: str) -> Array:
     return weights
 
 
-def _words(cell: Any) -> str:
-    return " ".join(map(as_text, cell)) if isinstance(cell, list) else as_text(cell)
+def _words(cell: Any, path: Sequence[str] = ()) -> str:
+    if isinstance(cell, list):
+        return " ".join(_words(item, path) for item in cell)
+    if path:
+        return _words(cell.get(path[0]), path[1:]) if isinstance(cell, dict) else ""
+    return as_text(cell)
 
 
 def _wordiness(cells: Sequence[Any]) -> float:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
 
-from textshoal.common.progress import log
+from textshoal.common.progress import note, warn
 from textshoal.errors import TextshoalError
 from textshoal.tables.cells import LONGEST_CELL, too_long_error
 from textshoal.tables.header import has_known_name
@@ -80,13 +80,15 @@ def read_rows(
     # Some programs end a line with CR CR LF, which is no blank row.
     doubled = 0 < sample.count("\r\n") >= sum(line.endswith("\r") for line in sample) - 1 > 0
     reader, blanks, line = _reader(chain(sample, lines), reading.delimiter, reading.quoted), 0, 0
-    # With one column, nothing tells a quoted text from the rows between two stray marks.
-    unsure = reading.width == 1
+    unsure = True
     try:
         for row in reader:
-            if unsure and reader.line_num > line + 1:
-                unsure, span = False, (line + 1, reader.line_num)
-                log.info("%s: lines %d to %d are one quoted text; --no-quotes reads each line as a row.", source, *span)
+            if unsure and reader.line_num > line + 1 and _may_hide_rows(row, reading):
+                unsure, lines_in_doubt = False, f"{source}: lines {line + 1} to {reader.line_num} are one quoted text"
+                if reading.width == 1:
+                    note(f"{lines_in_doubt}; --no-quotes reads each line as a row.")
+                else:
+                    warn(f"{lines_in_doubt}, but look like rows; if they are, remove the marks that enclose them.")
             line = reader.line_num
             if not row:
                 blanks += not doubled
@@ -98,10 +100,18 @@ def read_rows(
     except csv.Error as error:
         if "field larger" in str(error):
             raise too_long_error(source) from error
+        # With several columns, ignoring the marks would cut every quoted text at its commas.
+        other_way = ", or give --no-quotes to read each line as a row" * (reading.width == 1)
         raise TextshoalError(
-            f"{source} has a stray or unclosed quotation mark in the row that starts on line {line + 1}; mend it, or "
-            "give --no-quotes to read quotation marks as plain text."
+            f"{source} has a stray or unclosed quotation mark in the row that starts on line {line + 1}; remove that "
+            f"mark{other_way}."
         ) from error
+
+
+def _may_hide_rows(row: list[str], reading: _Reading) -> bool:
+    """Two stray marks enclose the rows between them, and nothing tells that from a quoted text for sure."""
+    lines = reading.delimiter.join(row).splitlines()
+    return reading.width == 1 or all(line.count(reading.delimiter) == reading.width - 1 for line in lines)
 
 
 def is_tab_separated(lines: list[str]) -> bool:

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from statistics import median
 from typing import Any
 
-from textshoal.common.progress import log
+from textshoal.common.progress import note
 from textshoal.errors import TextshoalError
 from textshoal.tables.cells import as_text, name_key
 
@@ -39,18 +39,24 @@ def split_header(
     at = _find(cells, wanted) if header_row is None else header_row - 1
     if at == NONE:
         if guessing:
-            log.info("%s seems to have no header, so every row is data; --header-row 1 says otherwise.", source)
+            note(f"{source} seems to have no header, so every row is data; --header-row 1 says otherwise.")
         width = max(map(len, top))
         return ["text"] if width == 1 else [""] * width, chain(top, rows)
     if guessing and any(map(any, cells[:at])):
-        log.info(
-            "%s: the header is row %d, and the rows above it are taken as a title; see --header-row.", source, at + 1
+        title = next(filter(None, chain.from_iterable(cells)))[:60]
+        note(
+            f"{source}: row {at + 1} holds the column names, so what is above it ({title!r}) is skipped as a title; "
+            "--header-row says otherwise."
         )
-    elif guessing and sum(map(bool, cells[at])) == 1 and not has_known_name(cells[at], wanted):
-        log.info("%s: the first row is taken as a header; --header-row 0 says that it is a text.", source)
+    elif guessing and not has_known_name(cells[at], wanted) and _could_be_data(cells[at]):
+        note(f"{source}: row {at + 1} is taken as the header; --header-row 0 says that it is data.")
     below = cells[at + 1 :]
-    if extra := _marked_header_rows(below) or int(guessing and _is_second_header(cells[at], below)):
-        log.info("%s: skipped %d more header row(s) of a survey export, below the names.", source, extra)
+    extra, sign = _survey_header_rows(cells[at], below, guessing)
+    if extra:
+        skipped = f"row {at + 2} is" if extra == 1 else f"rows {at + 2} and {at + 3} are"
+        note(f"{source}: {skipped} skipped as more of a survey tool's header, by {sign}.")
+    elif guessing and _words_over_numbers(below) and any(cell.endswith("?") for cell in below[0]):
+        note(f"{source}: row {at + 2} is kept as data; if it holds a survey's questions, give --header-row {at + 2}.")
     return top[at], chain(top[at + 1 + extra :], rows)
 
 
@@ -79,18 +85,25 @@ def _find(rows: list[list[str]], wanted: Sequence[str]) -> int:
     # "Exported, 1 May" above a narrow table is as wide as its header; a blank row or a known name tells them apart.
     for place, at in enumerate(wide[1:5], 1):
         above, after_gap = wide[:place], not filled[at - 1]
-        after_title = after_gap or all(_has_values(rows[row]) or rows[row][0].endswith(":") for row in above)
+        after_title = all(_is_title(rows[row], rows[at], rows[at + 1 :], after_gap) for row in above)
         signs = (at in named, after_gap and filled[at] > filled[wide[0]])
         stands_out = any(signs) if named.isdisjoint(above) else all(signs)
-        if after_title and stands_out and not _has_values(rows[at]):
+        if after_title and stands_out and not _has_values(rows[at]) and not _recurs(rows[at], rows[at + 1 :]):
             return at
-    return NONE if wide[0] not in named and _is_like_the_rest(rows[wide[0]], rows[wide[0] + 1 :]) else wide[0]
+    first, rest = rows[wide[0]], rows[wide[0] + 1 :]
+    return NONE if _is_like_the_rest(first, rest, wide[0] in named) else wide[0]
+
+
+def _is_title(row: list[str], header: list[str], data: list[list[str]], before_gap: bool) -> bool:
+    """It is narrower than the header, or a label with its value. A row of data or of names is neither."""
+    is_labelled = row[0].endswith(":") or (_has_values(row) and not _is_like_the_rest(row, data, is_named=False))
+    return is_labelled or (before_gap and sum(map(bool, row)) < sum(map(bool, header)))
 
 
 def _find_in_one_column(cells: list[str], top: list[int], named: set[int]) -> int:
     """When in doubt there is no header: a header taken for a text does less harm than a text taken for a header."""
     for at in top[:5]:
-        if at in named and (at in top[:2] or not cells[at - 1]):
+        if at in named and (at == top[0] or _follows_a_title(cells, at)):
             return at
     first, others = cells[top[0]], [cell for cell in cells[top[0] + 1 :] if cell]
     words = name_key(first).split()
@@ -99,6 +112,19 @@ def _find_in_one_column(cells: list[str], top: list[int], named: set[int]) -> in
     is_name = (len(words) == 1 and is_short) or (len(words) <= 3 and not TEXT_NAMES.isdisjoint(words))
     is_code = re.fullmatch(r"[A-Za-z]\w*[_\d]\w*", first)
     return top[0] if (asks or is_name or is_code) and first not in others else NONE
+
+
+def _follows_a_title(cells: list[str], at: int) -> bool:
+    """An answer may be the one word "feedback" too, so the rows above must look like a title."""
+    above, below = cells[:at], cells[at + 1 :]
+    is_set_off = not above[-1] or any(
+        cell.endswith(":") or re.search(r"\d{4}|(?i:export|report|survey)", cell) for cell in above
+    )
+    return is_set_off and cells[at] not in below and not any(has_known_name([cell], ()) for cell in above)
+
+
+def _could_be_data(row: list[str]) -> bool:
+    return sum(map(bool, row)) == 1 or any(cell.count(" ") >= 2 for cell in row)
 
 
 def _has_values(row: list[str]) -> bool:
@@ -111,32 +137,58 @@ def _value_columns(rows: list[list[str]]) -> list[int]:
     return [at for at, cells in enumerate(columns) if len(cells) >= 2 and all(map(_VALUE.fullmatch, cells))]
 
 
-def _is_like_the_rest(row: list[str], rest: list[list[str]]) -> bool:
-    """It holds a text, and has numbers where they do, or a value that they repeat."""
-    values = [row[at] for at in _value_columns(rest[2:]) if at < len(row)]
-    recurs = any(cell and sum(other[at : at + 1] == [cell] for other in rest[2:]) >= 2 for at, cell in enumerate(row))
-    return any(" " in cell for cell in row) and (all(map(_VALUE.fullmatch, values)) if values else recurs)
+def _recurs(row: list[str], rest: list[list[str]]) -> bool:
+    """Whether other rows repeat one of its cells. Joined exports repeat their whole header, which says nothing."""
+    others = [other for other in rest if other != row] if has_known_name(row, ()) else rest
+    return any(cell and sum(other[at : at + 1] == [cell] for other in others) >= 2 for at, cell in enumerate(row))
 
 
-def _marked_header_rows(rows: list[list[str]]) -> int:
-    """Qualtrics ends its header with a row of import ids, and SurveyMonkey with the kinds of answer."""
+def _is_like_the_rest(row: list[str], rest: list[list[str]], is_named: bool) -> bool:
+    """It has numbers where they do, or a value that they repeat. Years can be names, so one sign is not enough."""
+    values = [row[at] for at in _value_columns(rest[2:]) if at < len(row) and row[at]]
+    has_text, recurs = any(" " in cell for cell in row), _recurs(row, rest[2:])
+    if not values:
+        return recurs and has_text and not is_named
+    return (
+        all(map(_VALUE.fullmatch, values))
+        and (recurs or not is_named)
+        and (has_text or not all(len(cell) == 4 for cell in values))
+    )
+
+
+def _survey_header_rows(header: list[str], rows: list[list[str]], guessing: bool) -> tuple[int, str]:
+    """How many rows below the names are no data, and the sure sign of that."""
     for at, row in enumerate(rows[:2]):
         if any(cell.startswith('{"ImportId"') for cell in row):
-            return at + 1
+            return at + 1, "Qualtrics's import ids"
     first = rows[0] if rows else []
-    return int(len(first) > 1 and ("Open-Ended Response" in first or (not first[0] and "Response" in first)))
+    kinds = [cell if cell in ("Open-Ended Response", "Response") else "" for cell in first]
+    is_marked = "Open-Ended Response" in kinds or (any(kinds) and not first[0] and _value_columns(rows[1:])[:1] == [0])
+    if len(first) > 1 and is_marked and not _recurs(kinds, rows[1:]):
+        return 1, "SurveyMonkey's kinds of answer"
+    return int(guessing and _repeats_the_names(header, rows)), "its repeating the columns' names"
 
 
-def _is_second_header(header: list[str], rows: list[list[str]]) -> bool:
-    """Words over columns of numbers, which repeat those columns' names or stand beside a question."""
-    if len(rows) < 3:
-        return False
-    columns = [at for at in _value_columns(rows[1:]) if at < min(len(header), len(rows[0]))]
-    cells = [rows[0][at] for at in columns]
-    if not any(cells) or any(map(_VALUE.fullmatch, cells)):
-        return False
-    echoes = any(len(_letters(header[at])) > 1 and _letters(header[at]) in _letters(rows[0][at]) for at in columns)
-    return echoes or (all(" " in cell for cell in cells) and any(cell.endswith("?") for cell in rows[0]))
+def _words_over_numbers(rows: list[list[str]]) -> list[int]:
+    """The columns that hold numbers or dates below the first row, if that row has words in every one."""
+    columns = _value_columns(rows[1:])
+    return (
+        columns
+        if all(at < len(rows[0]) and _letters(rows[0][at]) and not _VALUE.fullmatch(rows[0][at]) for at in columns)
+        else []
+    )
+
+
+def _repeats_the_names(header: list[str], rows: list[list[str]]) -> bool:
+    """As "Start Date" under StartDate. A row of data may say "not closed" under closed, but not for its id too."""
+    pairs = [(header[at], rows[0][at]) for at in _words_over_numbers(rows) if at < len(header)]
+    if any(" " in cell and " " not in name and _letters(cell) == _letters(name) for name, cell in pairs):
+        return True
+    echoes = all(len(_letters(name)) > 1 and _letters(name) in _letters(cell) for name, cell in pairs)
+    return (echoes and len(pairs) > 1 and pairs[0][0] == header[0]) or (header[:1], rows[:1] and rows[0][:1]) == (
+        ["V1"],
+        ["ResponseID"],
+    )
 
 
 def _letters(cell: str) -> str:

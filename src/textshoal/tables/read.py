@@ -1,21 +1,19 @@
 """Any supported file, or several, as chunks of rows."""
 
-import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from textshoal.common.progress import log
+from textshoal.common.progress import warn
 from textshoal.common.workers import PART_ROWS
-from textshoal.errors import TextshoalError, TextshoalWarning
-from textshoal.tables import binary, delimited, records
+from textshoal.errors import TextshoalError
+from textshoal.tables import delimited, parquet, records, sheets
 from textshoal.tables.cells import LONGEST_CELL, Chunk, chunks_of, name_key, too_long_error, unescaped
 from textshoal.tables.header import split_header
-from textshoal.tables.streams import check_gzip, lines_of, open_bytes, open_text
+from textshoal.tables.sources import ASSIGNMENTS, TEXT_SUFFIXES, Source, files_in
+from textshoal.tables.streams import check_gzip, lines_of, note_encoding, open_bytes, open_text
 
-TEXT_SUFFIXES = (".txt", ".text", ".md")
-TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".jsonl", ".ndjson", ".json", ".xlsx")
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OUR_HEADERS = ({"cluster", "cluster_name", "confidence", "flag"}, {"cluster", "name", "keywords"})
 
@@ -26,36 +24,11 @@ class ReadOptions:
     delimiter: str | None = None
     header_row: int | None = None
     sheet: str | None = None
-    usual_sheet: str = "assignments"  # read, if the workbook has it, when no sheet is named
+    usual_sheet: str = ASSIGNMENTS  # read, if the workbook has it, when no sheet is named
     quotes: bool = True
     escape: bool = True  # undo the formula escape in a CSV file that textshoal wrote
+    keep_formats: bool = False  # of a workbook's numbers and dates
     wanted: Sequence[str] = ()  # names that the header is known to hold
-
-
-@dataclass(frozen=True)
-class Source:
-    path: Path
-    name: str  # for messages
-
-    @property
-    def suffix(self) -> str:
-        return Path(self.path.name.lower().removesuffix(".gz")).suffix
-
-
-def find_sources(source: Source) -> list[Source]:
-    """The file itself; a folder of text files as one source; or each table in a folder of tables."""
-    if not source.path.exists():
-        raise TextshoalError(f"There is no file {source.name}; check the path.")
-    if not source.path.is_dir():
-        return [source]
-    texts, tables = (_files_in(source.path, suffixes) for suffixes in (TEXT_SUFFIXES, TABLE_SUFFIXES))
-    if len(texts) > len(tables):
-        return [source]
-    if tables:
-        if texts:
-            log.info("%s: reading %d tables, and leaving %d text file(s) alone.", source.name, len(tables), len(texts))
-        return tables
-    raise TextshoalError(f"The folder {source.name} holds no .txt files and no tables; give a file instead.")
 
 
 def read_sources(sources: Sequence[Source], options: ReadOptions) -> Iterator[tuple[Source, Chunk]]:
@@ -63,11 +36,12 @@ def read_sources(sources: Sequence[Source], options: ReadOptions) -> Iterator[tu
     spellings: dict[str, str] = {}
     for source in sources:
         for chunk in _read(source, options):
-            names = [
-                name if name in spellings.values() else spellings.get(name_key(name), name) for name in chunk.columns
-            ]
+            known = set(spellings.values())
+            names = [name if name in known else spellings.get(name_key(name), name) for name in chunk.columns]
             if len(set(names)) == len(names):
                 chunk = replace(chunk, columns=dict(zip(names, chunk.columns.values(), strict=True)))
+            for name, value in source.partitions:
+                chunk.columns.setdefault(name, [value] * chunk.n_rows)
             spellings = {name_key(name): name for name in chunk.columns} | spellings
             yield source, replace(chunk, sources=[source.name] * chunk.n_rows)
 
@@ -85,13 +59,6 @@ def coalesced(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
         yield Chunk.joined(held)
 
 
-def _files_in(folder: Path, suffixes: tuple[str, ...]) -> list[Source]:
-    visible = (
-        path for path in sorted(folder.rglob("*")) if not any(part[0] == "." for part in path.relative_to(folder).parts)
-    )
-    return [source for path in visible if (source := Source(path, str(path))).suffix in suffixes and path.is_file()]
-
-
 def _read(source: Source, options: ReadOptions) -> Iterator[Chunk]:
     path, name = source.path, source.name
     if path.is_dir():
@@ -100,20 +67,23 @@ def _read(source: Source, options: ReadOptions) -> Iterator[Chunk]:
     with open_bytes(path, name) as file:
         start = file.read(4)
     if start == b"PAR1" and source.suffix not in (".csv", ".tsv", ".txt"):
-        return binary.read_parquet(path, name)
+        return parquet.read_parquet(path, name)
     if start in _WORKBOOK_STARTS:
-        return _table(binary.read_sheet(path, name, options.sheet, options.usual_sheet), name, options)
+        return _table(
+            sheets.read_sheet(path, name, options.sheet, options.usual_sheet, options.keep_formats), name, options
+        )
     if start and source.suffix in (".xlsx", ".parquet"):
         raise TextshoalError(f"{name} is not a real {source.suffix} file; export it again, or rename it to .csv.")
     return _read_text(source, options)
 
 
 def _folder_rows(folder: Path, encoding: str | None) -> Iterator[list[str]]:
-    files = _files_in(folder, TEXT_SUFFIXES)
-    if others := sum(path.is_file() and path.name[0] != "." for path in folder.rglob("*")) - len(files):
-        log.info("%s: reading %d text files, and leaving %d other file(s) alone.", folder, len(files), others)
-    for source in files:
+    noted = set()
+    for source in (file for file in files_in(folder) if file.suffix in TEXT_SUFFIXES):
         with open_text(source.path, source.name, encoding) as file:
+            if not encoding and file.encoding not in noted:
+                noted.add(file.encoding)
+                note_encoding(file.encoding, source.name)
             if len(text := file.read(LONGEST_CELL + 1)) > LONGEST_CELL:
                 raise too_long_error(source.name)
         yield [source.path.relative_to(folder).as_posix(), text.rstrip("\r\n")]
@@ -123,6 +93,8 @@ def _read_text(source: Source, options: ReadOptions) -> Iterator[Chunk]:
     name, suffix = source.name, source.suffix
     delimiter = options.delimiter and delimited.delimiter_named(options.delimiter)
     with open_text(source.path, name, options.encoding) as text:
+        if not options.encoding:
+            note_encoding(text.encoding, name)
         start = text.read(1 << 20)
         text.seek(0)
         if suffix in (".xls", ".html", ".htm") and start.lstrip().startswith("<"):
@@ -159,10 +131,8 @@ def _table(
     for chunk in chunks_of(header, rows, source):
         if len(chunk.columns) > len(header) and not warned:
             warned, extra = True, list(chunk.columns)[len(header)]
-            warnings.warn(
+            warn(
                 f"Some rows of {source} have more cells than its header has names; they are kept from {extra} on. If "
-                f"they are the rest of a text, quote that text or add --text {extra}.",
-                TextshoalWarning,
-                stacklevel=2,
+                f"they are the rest of a text, quote that text or add --text {extra}."
             )
         yield chunk

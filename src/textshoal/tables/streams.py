@@ -12,6 +12,7 @@ from typing import IO, cast
 
 import chardet
 
+from textshoal.common.progress import note
 from textshoal.errors import TextshoalError
 from textshoal.tables.cells import LONGEST_CELL, too_long_error
 
@@ -50,8 +51,8 @@ def check_gzip(path: Path, source: str) -> None:
 
 
 @contextmanager
-def open_text(path: Path, source: str, encoding: str | None) -> Iterator[IO[str]]:
-    """Decoded strictly, so that a wrong guess is an error. Line ends are left as they are."""
+def open_text(path: Path, source: str, encoding: str | None) -> Iterator[io.TextIOWrapper]:
+    """Decoded strictly. Line ends are left as they are."""
     with open_bytes(path, source) as file:
         data = b"" if encoding else file.read(DETECTION_BYTES)
         encoding = encoding or chardet.detect(data, max_bytes=DETECTION_BYTES)["encoding"] or "utf-8"
@@ -67,6 +68,12 @@ def open_text(path: Path, source: str, encoding: str | None) -> Iterator[IO[str]
             raise TextshoalError(
                 f"{source} is not all {encoding} text; name the right encoding with --encoding, such as cp1252."
             ) from error
+
+
+def note_encoding(detected: str, source: str) -> None:
+    """Almost any bytes are valid in the older encodings, so a wrong guess among them gives no error."""
+    if not detected.startswith("utf-"):
+        note(f"{source} is read as {detected}, not Unicode; if its letters look wrong, give --encoding.")
 
 
 def lines_of(text: IO[str], source: str) -> Iterator[str]:

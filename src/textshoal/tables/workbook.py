@@ -2,15 +2,16 @@
 
 import datetime
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import xlsxwriter
 
 from textshoal.errors import TextshoalError
-from textshoal.tables.cells import Chunk, as_strings, as_text
+from textshoal.tables.cells import Chunk, Formatted, as_strings, as_text
 
 MOST_ROWS = 1_048_575  # below the header
 LONGEST_CELL = 32_767
@@ -21,12 +22,20 @@ _FORMATS: dict[Any, dict[str, Any]] = {
     datetime.datetime: {"num_format": "yyyy-mm-dd hh:mm:ss"},
     datetime.date: {"num_format": "yyyy-mm-dd"},
     datetime.time: {"num_format": "hh:mm:ss"},
+    datetime.timedelta: {"num_format": "[h]:mm:ss"},
     int: {"num_format": "0"},
 }
 
 
 def longest_cell(chunk: Chunk) -> int:
-    return max((len(cell) for name, column in chunk.columns.items() for cell in [name, *as_strings(column)]), default=0)
+    """In UTF-16 units, as Excel counts: an emoji is two."""
+    cells = (cell for name, column in chunk.columns.items() for cell in [name, *as_strings(column)])
+    long = (_writable(cell) for cell in cells if len(cell) > LONGEST_CELL // len(_writable("\ud800")))
+    return max((len(cell.encode("utf-16-le")) // 2 for cell in long), default=0)
+
+
+def _writable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()  # JSON input can hold half of a surrogate pair
 
 
 def check_fits_workbook(n_rows: int, longest: int) -> None:
@@ -34,7 +43,8 @@ def check_fits_workbook(n_rows: int, longest: int) -> None:
         raise TextshoalError(f"A workbook holds {MOST_ROWS:,} rows and there are {n_rows:,}; use --format csv.")
     if longest > LONGEST_CELL:
         raise TextshoalError(
-            f"A workbook's cell holds {LONGEST_CELL:,} characters and one has {longest:,}; use --format csv."
+            f"A workbook's cell holds {LONGEST_CELL:,} characters, an emoji counting as two, and one has "
+            f"{longest:,}; use --format csv."
         )
 
 
@@ -42,22 +52,24 @@ def write_workbook(path: Path, sheets: dict[str, Iterable[Chunk]]) -> None:
     try:
         with xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True}) as workbook:
             workbook.set_properties({"created": datetime.datetime(2000, 1, 1)})  # the same input gives the same bytes
-            formats = {kind: workbook.add_format(style | {"valign": "top"}) for kind, style in _FORMATS.items()}
+            formats = cache(
+                lambda kind: workbook.add_format(_FORMATS.get(kind, {"num_format": kind}) | {"valign": "top"})
+            )
             for name, chunks in sheets.items():
                 _write_sheet(workbook.add_worksheet(name), chunks, formats, summary=name == "clusters")
     except xlsxwriter.exceptions.FileCreateError as error:
         raise error.args[0] from error
 
 
-def _write_sheet(sheet: Any, chunks: Iterable[Chunk], formats: dict[Any, Any], summary: bool) -> None:
+def _write_sheet(sheet: Any, chunks: Iterable[Chunk], formats: Callable[[Any], Any], summary: bool) -> None:
     row, styles = 0, list[Any]()
     for chunk in chunks:
         if not styles:
             for column, (name, cells) in enumerate(chunk.columns.items()):
                 lengths = sorted(len(cell) for cell in as_strings(cells[:500])) or [0]
                 sheet.set_column(column, column, min(max(len(name) + 4, lengths[len(lengths) * 9 // 10] + 2), 70))
-                _write_cell(sheet, 0, column, name, formats["header"], formats)
-                styles.append(formats["share" if name == "share" else "lines"] if summary else None)
+                _write_cell(sheet, 0, column, name, formats("header"), formats)
+                styles.append(formats("share" if name == "share" else "lines") if summary else None)
         for cells in zip(*chunk.columns.values(), strict=True):
             row += 1
             for column, cell in enumerate(cells):
@@ -66,23 +78,28 @@ def _write_sheet(sheet: Any, chunks: Iterable[Chunk], formats: dict[Any, Any], s
     sheet.autofilter(0, 0, row, len(styles) - 1)
 
 
-def _write_cell(sheet: Any, row: int, column: int, cell: Any, style: Any, formats: dict[Any, Any]) -> None:
+def _write_cell(sheet: Any, row: int, column: int, cell: Any, style: Any, formats: Callable[[Any], Any]) -> None:
+    if isinstance(cell, Formatted):
+        cell, style = cell.value, formats(cell.number_format)
+    elif type(cell) in _FORMATS and not (style and type(cell) is int):
+        style = formats(type(cell))
     if isinstance(cell, bool):
         sheet.write_boolean(row, column, cell)
     elif _is_exact_in_excel(cell):
-        sheet.write_number(row, column, cell, style or formats.get(type(cell)))
-    elif (
-        type(cell) in formats
-        and type(cell) is not int
-        and getattr(cell, "tzinfo", None) is None
-        and getattr(cell, "year", 1901) > 1900
-    ):
-        sheet.write_datetime(row, column, cell, formats[type(cell)])
-    elif text := as_text(cell).encode(errors="backslashreplace").decode():
+        sheet.write_number(row, column, cell, style)
+    elif _is_time_in_excel(cell):
+        sheet.write_datetime(row, column, cell, style)
+    elif text := _writable(as_text(cell)):
         if text.startswith("<r>") and text.endswith("</r>"):  # xlsxwriter would take this for its own markup
             sheet.write_rich_string(row, column, text[0], text[1], text[2:])
         else:
             sheet.write_string(row, column, text, style)
+
+
+def _is_time_in_excel(cell: Any) -> bool:
+    """Excel has no time zones, and no days before 1900."""
+    is_time = isinstance(cell, datetime.date | datetime.time | datetime.timedelta)
+    return is_time and getattr(cell, "tzinfo", None) is None and getattr(cell, "year", 1901) > 1900
 
 
 def _is_exact_in_excel(cell: Any) -> bool:

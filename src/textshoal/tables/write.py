@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from textshoal.tables.binary import arrow
 from textshoal.tables.cells import Chunk, WrittenNumber, as_text, escaped
+from textshoal.tables.parquet import arrow
 
 
 def render(chunk: Chunk, file_format: str, escape: bool) -> Any:

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import sqlite3
-import warnings
 from pathlib import Path
 from typing import Self
 
@@ -11,7 +10,7 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from textshoal.common.arrays import Array
-from textshoal.errors import TextshoalWarning
+from textshoal.common.progress import warn
 
 
 class EmbeddingCache:
@@ -24,7 +23,7 @@ class EmbeddingCache:
             self._database = _open(str(folder / f"{model_fingerprint}.sqlite"))
         except (OSError, sqlite3.Error):
             message = f"Embeddings cannot be cached in {folder}; set TEXTSHOAL_CACHE to a writable folder."
-            warnings.warn(message, TextshoalWarning, stacklevel=2)
+            warn(message)
             self._database = _open(":memory:")
 
     def __enter__(self) -> Self:

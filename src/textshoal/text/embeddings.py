@@ -124,5 +124,5 @@ def _download(model: str) -> Path:
     except Exception as error:  # the hub client's errors share no base class
         raise TextshoalError(
             f"The embedding model {model!r} is not a folder and could not be fetched from huggingface.co; check the "
-            "name and the connection, or give --embed-model a folder that holds model.onnx and tokenizer.json."
+            "name and the connection, or give `embed_model` a folder that holds model.onnx and tokenizer.json."
         ) from error

@@ -40,7 +40,7 @@ class TextOptions:
         for name in ("min_df", "min_length", "max_length"):
             value = getattr(self, name)
             if value is not None and (not isinstance(value, Integral) or int(value) < 1):
-                raise TextshoalError(f"{name} must be a whole number of at least 1, not {value!r}.")
+                raise TextshoalError(f"`{name}` must be a whole number of at least 1, not {value!r}.")
         if self.language and not isinstance(self.language, str):
             raise TextshoalError(f'language must be a string such as "de" or "en,fr", not {self.language!r}.')
         if self.language:
@@ -60,5 +60,5 @@ class TextOptions:
 def no_words_error() -> TextshoalError:
     return TextshoalError(
         "The vocabulary is empty: the texts hold only blanks, non-answers, stop words or words that are too rare; "
-        "check the text column, or lower min_df (--min-df)."
+        "check the text column, or lower `min_df`."
     )

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from textshoal.common.arrays import Array, Matrix
 from textshoal.text.analyser import CONTENT
+from textshoal.text.estimator import TextTransformer
 from textshoal.text.options import TextOptions, no_words_error
 from textshoal.text.selection import word_vocabulary
 from textshoal.text.tokens import as_texts, tokenise
 
 
-class TextVectorizer(TransformerMixin, BaseEstimator):
+class TextVectorizer(TextTransformer):
     """Texts to a sparse matrix of content-word counts, tokenised as `TextClusterer` does it."""
 
     def __init__(

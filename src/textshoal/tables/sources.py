@@ -1,0 +1,70 @@
+"""Which files an argument stands for."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote
+
+from textshoal.common.progress import note, warn
+from textshoal.errors import TextshoalError
+
+TEXT_SUFFIXES = (".txt", ".text", ".md")
+TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".jsonl", ".ndjson", ".json", ".xlsx", ".xlsm", ".xls", ".ods")
+ASSIGNMENTS, REPORT_FILE, MODEL_FILE, EARLIER = "assignments", "report.html", "model.shoal", "earlier"
+OUR_TABLES = (ASSIGNMENTS, "clusters", "label_next", "terms")
+_BOOKKEEPING = ("_delta_log", "_spark_metadata", "_temporary", "_SUCCESS", "__MACOSX")
+_NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    name: str  # for messages
+    partitions: tuple[tuple[str, str | None], ...] = ()  # columns that are in its folders' names, as in region=north
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.path.name.lower().removesuffix(".gz")).suffix
+
+
+def find_sources(source: Source) -> list[Source]:
+    """The file itself; a folder of text files as one source; or each table in a folder of tables."""
+    if not source.path.exists():
+        raise TextshoalError(f"There is no file {source.name}; check the path.")
+    if not source.path.is_dir():
+        return [source]
+    files = files_in(source.path)
+    texts, tables = ([file for file in files if file.suffix in kind] for kind in (TEXT_SUFFIXES, TABLE_SUFFIXES))
+    if not texts and not tables:
+        raise TextshoalError(f"The folder {source.name} holds no .txt files and no tables; give a file instead.")
+    kind, chosen = ("text files", texts) if len(texts) > len(tables) else ("tables", tables)
+    if others := len(files) - len(chosen):
+        note(f"{source.name}: reading {len(chosen)} {kind}, and leaving {others} other file(s) alone.")
+    if (source.path / "_delta_log").is_dir():
+        warn(f"{source.name} is a Delta table, whose files may still hold deleted rows; if so, vacuum or export it.")
+    return [source] if chosen is texts else tables
+
+
+def files_in(folder: Path) -> list[Source]:
+    """Without hidden files, Excel's lock files, other programs' logs and our own results."""
+    files = []
+    for path in sorted(folder.rglob("*")):
+        parts = path.relative_to(folder).parts
+        is_hidden = any(part.startswith((".", "~$")) or part in _BOOKKEEPING for part in parts)
+        if path.is_file() and not is_hidden and not any(map(is_our_result, [path, *path.parents[: len(parts) - 1]])):
+            named = (map(unquote, part.split("=", 1)) for part in parts[:-1] if "=" in part[1:])
+            partitions = tuple((name, None if value == _NO_PARTITION else value) for name, value in named)
+            files.append(Source(path, str(path), partitions))
+    return files
+
+
+def is_our_result(path: Path) -> bool:
+    """A file or folder with one of our names, beside a report."""
+    is_table = path.stem in OUR_TABLES and path.suffix in ("", ".csv", ".xlsx", ".jsonl", ".parquet")
+    return (is_table or path.name in (REPORT_FILE, MODEL_FILE, EARLIER)) and _is_our_report(path.parent / REPORT_FILE)
+
+
+def _is_our_report(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return b"<title>Themes in " in file.read(1024)
