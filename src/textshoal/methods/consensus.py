@@ -4,7 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from textshoal.common.arrays import Array, Matrix, join_columns, membership, sum_by_label, unit_rows
+from textshoal.common.arrays import (
+    Array,
+    Matrix,
+    join_columns,
+    membership,
+    row_norms,
+    scale_rows,
+    sum_by_label,
+    unit_rows,
+)
 from textshoal.common.progress import Sweep, log, report_sweep
 from textshoal.common.threads import thread_map
 from textshoal.methods import agreement
@@ -53,9 +62,12 @@ class _View:
         vague_power = EVEN_POWER if self.smoothed is None else EMBEDDED_POWER
         return fine, build_tree(gram, sizes, vague_power + (CRISP_POWER - vague_power) * crispness)
 
-    def cluster(self, start: Array, k: int, crispness: float, rng: np.random.Generator) -> tuple[Array, list[Sweep]]:
+    def cluster(self, start: Array, k: int, crispness: float, rng: np.random.Generator) -> Array:
         fine, merges = self.tree(start, k * FINE_PER_CLUSTER, crispness, rng)
-        labels = cut_tree(merges, k)[fine]
+        return self.settle(cut_tree(merges, k)[fine], crispness, rng)[0]
+
+    def settle(self, labels: Array, crispness: float, rng: np.random.Generator) -> tuple[Array, list[Sweep]]:
+        k = labels.max() + 1
         if has_enough_to_polish(self.space, k):
             return polish(self.space, labels, SWEEPS, rng, shrinkage=crispness)
         partition = Partition(self.rows, labels, k, self.space.weights).refine(SWEEPS)
@@ -76,21 +88,23 @@ def find_consensus(space: Space, n_clusters: int | None, rng: np.random.Generato
     log.debug("Comparing ways to make %d clusters", k)
     view = _View.of(space, _first_round(space, chains, smoothed, k, crispness, rng, n_jobs), smoothed)
     tasks = zip(chains, rng.spawn(RUNS), strict=True)
-    runs, histories = zip(
-        *thread_map(lambda task: view.cluster(task[0], k, crispness, task[1]), tasks, n_jobs), strict=True
-    )
-    best = agreement.most_typical([*runs])
-    for number, sweep in enumerate(histories[best], 1):
+    runs = thread_map(lambda task: view.cluster(task[0], k, crispness, task[1]), tasks, n_jobs)
+
+    # Letting the runs vote once more makes two seeds agree better.
+    view = _View.of(space, memberships(runs), smoothed)
+    voted = Partition(view.rows, runs[agreement.most_typical(runs)], k, space.weights).refine(SWEEPS, by_gain=False)
+    labels, history = view.settle(voted.labels, crispness, rng)
+    for number, sweep in enumerate(history, 1):
         report_sweep("Refining", number, sweep)
-    others = [run for number, run in enumerate(runs) if number != best]
-    return Outcome(runs[best], others, histories[best], shrinkage=crispness)
+    return Outcome(labels, runs, history, shrinkage=crispness)
 
 
 def for_fitting(space: Space, n_clusters: int | None) -> Space:
     """The texts without the features that only one of them has."""
     most = DENSE_CELLS // max(FINE_PER_CLUSTER * (n_clusters or 0), MOST_AUTO_CLUSTERS)
+    rows = shared_columns(space.rows, most, space.weights)
     # A text with only a scrap left is not stretched to full length, or that scrap would decide where it goes.
-    return replace(space, rows=shared_columns(space.rows, most, space.weights))
+    return replace(space, rows=scale_rows(rows, 1 / np.maximum(row_norms(rows), 0.5)))
 
 
 def smoothed_vectors(space: Space, chains: list[Array], n_clusters: int, n_jobs: int | None) -> Array | None:
@@ -114,10 +128,12 @@ def _first_round(
     n_jobs: int | None,
 ) -> Matrix:
     """Memberships in the chains and in k-means runs, of which few texts and vague themes get most."""
-    rows, per_chain = _with_embeddings(space.rows, smoothed), (1 - crispness) * (KMEANS_SHARE + FEW_TEXTS / len(space))
+    rows, doubt = _with_embeddings(space.rows, smoothed), max(1 - crispness, 0.1)  # on a few texts, any chains agree
+    per_chain = doubt * (KMEANS_SHARE + FEW_TEXTS / len(space))
     rngs = rng.spawn(round(RUNS * min(per_chain, RUNS)))
-    means = thread_map(lambda rng: Partition.random(rows, k, rng, space.weights).refine(SWEEPS).labels, rngs, n_jobs)
-    return memberships(chains + means)
+    means = thread_map(lambda rng: Partition.random(rows, k, rng, space.weights).refine(SWEEPS), rngs, n_jobs)
+    best = sorted(means, key=lambda run: -run.objective)[: 2 * RUNS]  # more would only repeat their mistakes
+    return memberships(chains + [run.labels for run in best])
 
 
 def _automatic_count(view: _View, chains: list[Array], rng: np.random.Generator, n_jobs: int | None) -> int:

@@ -28,8 +28,8 @@ from textshoal.text.options import no_words_error
 from textshoal.text.selection import need_for_pieces
 from textshoal.text.vocabulary import Vocabulary
 
-# Content words, function words, pairs, pieces. A word has two pairs and some five pieces, which must not outweigh it.
-KIND_WEIGHTS = (1.0, 0.0, 0.4, 0.25)
+# Content words, function words, pairs, pieces. The others far outnumber the words, and must not outweigh them.
+KIND_WEIGHTS = (1.0, 0.4, 0.4, 0.25)
 LEAVES_PER_CLUSTER, LEAST_LEAVES = 4, 100  # how finely a model can be split later; they move no text
 MIN_SIZE_ATTEMPTS = 30
 MOST_REPEATED = 8  # themes of one repeated text; with the usual working number, still no more than 40 in all
