@@ -59,5 +59,6 @@ def test_text_options():
     assert words_of("mouse mouse", "mice", normalise="lemma") == {"mouse"}
     assert "the" in words_of(text, keep_stop_words=True)
     assert words_of("big cat", "big dog", min_df=2) == {"big"}
-    with pytest.raises(TextshoalError, match="not known"):
-        words_of(text, language="klingon")
+    for language in ("klingon", "é1"):
+        with pytest.raises(TextshoalError, match="not known"):
+            words_of(text, language=language)

@@ -13,6 +13,7 @@ from pathlib import Path
 import openpyxl
 import pandas as pd
 import pytest
+import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from synthetic import column, planted, read_csv, write_csv
@@ -162,6 +163,13 @@ def test_an_extent_that_is_only_declared_or_formatted_is_read(command):
     assert column("out/assignments.csv", "text") == TEXTS
 
 
+def test_a_carriage_return_in_a_cell_is_no_escape_code(command):
+    with xlsxwriter.Workbook("in.xlsx") as book:
+        book.add_worksheet().write_column(0, 0, ["text", "lost\r\ncard", *TEXTS])
+    command("cluster", "in.xlsx", "-o", "out")
+    assert column("out/assignments.csv", "text")[0] == "lost\r\ncard"
+
+
 def test_cells_that_read_as_blank_bring_a_warning(command):
     assert "merged cells, such as A3:A5" in cluster_workbook(command, lambda book: book.active.merge_cells("A3:A5")).err
     assert "no saved value" in cluster_workbook(command, lambda book: book.active.cell(3, 1, "=1+1")).err
@@ -223,3 +231,26 @@ def test_a_nested_field_can_be_the_text(command):
     command("assign", "out/model.shoal", "in.json", "-o", "again")
     command("cluster", write_csv("all.csv", [["text"], *zip(TEXTS)]), "-o", "one")
     assert read_csv("out/clusters.csv") == read_csv("again/clusters.csv") == read_csv("one/clusters.csv")
+
+
+def changed_workbook(old, new, change=lambda book: None):
+    with (
+        zipfile.ZipFile(io.BytesIO(workbook([["id", "text"], *enumerate(TEXTS)], change))) as book,
+        zipfile.ZipFile("in.xlsx", "w") as changed,
+    ):
+        for name in book.namelist():
+            changed.writestr(name, book.read(name).replace(old, new))
+    return "in.xlsx"
+
+
+def test_formats_that_cannot_be_read_lose_no_row(command):
+    run = command("cluster", changed_workbook(b"workbookViewId", b"unheardOf"), "-o", "out", "--format", "xlsx")
+    assert "written plainly" in run.err
+    assert openpyxl.load_workbook("out/assignments.xlsx")["assignments"].max_row == 1 + len(TEXTS)
+
+
+def test_a_duration_too_long_for_python_is_refused(command):
+    path = changed_workbook(
+        b"<v>9</v>", b"<v>1e15</v>", lambda book: setattr(book.active["A11"], "number_format", "[h]:mm")
+    )
+    assert command("cluster", path, "-o", "out").refuses("not a readable workbook")

@@ -210,7 +210,11 @@ def test_several_files_a_folder_and_standard_input(command, monkeypatch):
     ],
 )
 def test_dates_as_people_write_them(written):
-    assert dates.days_of([written, "soon", ""], "dmy").tolist() == [datetime.date(2025, 3, 4).toordinal(), 0, 0]
+    assert dates.days_of([written, "soon", "1:" + "9" * 30], "dmy").tolist() == [
+        datetime.date(2025, 3, 4).toordinal(),
+        0,
+        0,
+    ]
 
 
 def test_day_and_month_are_settled_by_the_column_or_asked_for():

@@ -205,3 +205,30 @@ def test_names_go_only_to_the_themes_that_they_were_written_for(command):
     write_csv("names.csv", [("cluster", "name", "keywords"), ("0.0", "Ours", keywords)])
     assert command("edit", "ours/model.shoal", "--names", "names.csv", "-o", "m.shoal").status == 0
     assert load("m.shoal").clusters_[0].name == "Ours"
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("findings", {}),
+        ("findings", 1.5),
+        ("analyser", {"languages": [[]]}),
+        ("analyser", {"min_length": "3"}),
+        ("next_id", 2**70),
+        ("parameters", {"embed_model": [1]}),
+        ("examples", [{"leaf": 0, "text": [], "row": 0, "fit": "", "confidence": 1, "typical": True}]),
+        ("mass_indptr", lambda array: np.where(np.arange(len(array)) == 1, 10**9, 0)),
+        ("leaf_groups", lambda array: array.astype(np.float32)),
+    ],
+)
+def test_a_model_with_a_part_of_the_wrong_kind_is_refused(tmp_path, key, value):
+    with zipfile.ZipFile(DATA / "format-1.shoal") as old, zipfile.ZipFile(tmp_path / "m.shoal", "w") as new:
+        parts = {name: old.read(name) for name in old.namelist()}
+        if callable(value):
+            parts[f"{key}.npy"] = npy(value(np.load(io.BytesIO(parts[f"{key}.npy"]))))
+        else:
+            parts["model.json"] = json.dumps(json.loads(parts["model.json"]) | {key: value})
+        for name, content in parts.items():
+            new.writestr(name, content)
+    with pytest.raises(TextshoalError, match="damaged"):
+        load(tmp_path / "m.shoal")

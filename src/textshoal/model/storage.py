@@ -6,9 +6,10 @@ import zipfile
 import zlib
 from dataclasses import asdict, astuple
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Annotated, Any, Required, TypedDict
 
 import numpy as np
+from msgspec import Meta, ValidationError, convert
 from scipy import sparse
 
 from textshoal.common.arrays import Array
@@ -32,6 +33,21 @@ MOST_HEADER_BYTES = 256 << 20
 _SCORER_NUMBERS = {"n_texts": int, "shrinkage": float, "temperature": float}
 _SCORER_ARRAYS = ("weights", "kind_weights", "gains", "steer", "weak_below", "floors")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, AttributeError, RuntimeError)
+
+
+class _Update(TypedDict):
+    new: list[int]
+    added: list[tuple[int, float]]
+
+
+class _Findings(TypedDict, total=False):
+    method: Required[str]
+    sample: int
+    text_columns: list[str]
+    promoted_words: dict[str, list[str]]
+    selected_terms: list[str]
+    selection: dict[str, Any]
+    update: _Update
 
 
 def write_model(file: IO[bytes], themes: Themes, parameters: dict[str, Any]) -> None:
@@ -83,12 +99,14 @@ def read_model(path: Path) -> tuple[Themes, dict[str, Any]]:
             arrays |= _missing_from_format_1(arrays)
         themes = _themes(header, arrays)
         _check_consistent(themes)
+        convert([header["parameters"].get("embed_model"), header["embed_model"]], list[str | None])
+        convert(header["parameters"].get("stop_words"), list[str] | None)
         return themes, dict(header["parameters"])
     except TextshoalError:
         raise
     except OSError as error:
         raise TextshoalError(f"The model {path} cannot be read ({error.strerror or error}); check its path.") from error
-    except (*_DAMAGE, MemoryError) as error:
+    except (*_DAMAGE, ValidationError, OverflowError, MemoryError) as error:
         raise TextshoalError(
             f"{path} is damaged or is not a textshoal model; give the model.shoal of a fit."
         ) from error
@@ -119,7 +137,7 @@ def _themes(header: dict[str, Any], arrays: dict[str, Array]) -> Themes:
     if not all(array.dtype.kind in "iuf" and np.isfinite(array).all() for array in arrays.values()):
         raise ValueError("arrays must hold finite numbers")
     features = (arrays[name] for name in ("kinds", "halves", "boilerplate"))
-    vocabulary = Vocabulary(Analyser(**header["analyser"]), header["terms"], header["shown"], *features)
+    vocabulary = Vocabulary(convert(header["analyser"], Analyser), header["terms"], header["shown"], *features)
     entries = (arrays["mass_data"], arrays["mass_indices"], arrays["mass_indptr"])
     mass = sparse.csr_array(entries, shape=(len(arrays["leaf_base"]), len(vocabulary)))
     leaves = Leaves(arrays["leaf_base"], mass, arrays["leaf_volume"], arrays["leaf_vectors"], arrays["leaf_counts"])
@@ -134,12 +152,12 @@ def _themes(header: dict[str, Any], arrays: dict[str, Array]) -> Themes:
         arrays["owner"],
         arrays["leaf_groups"],
         arrays["leaf_stability"],
-        Tally(arrays["leaf_sizes"], arrays["flag_counts"], [Example(**example) for example in header["examples"]]),
-        dict(header["names"]),
-        header["group_names"],
-        header["next_id"],
-        [Sweep(*sweep) for sweep in header["history"]],
-        header["findings"],
+        Tally(arrays["leaf_sizes"], arrays["flag_counts"], convert(header["examples"], list[Example])),
+        dict(convert(header["names"], list[tuple[int, str]])),
+        convert(header["group_names"], list[str]),
+        convert(header["next_id"], Annotated[int, Meta(lt=2**30)]),
+        [Sweep(*sweep) for sweep in convert(header["history"], list[tuple[int, int]])],
+        dict(convert(header["findings"], _Findings)),
     )
 
 
@@ -147,6 +165,7 @@ def _check_consistent(themes: Themes) -> None:
     """The kernels check no bounds, so every shape and index is checked here."""
     vocabulary, scorer, leaves = themes.vocabulary, themes.scorer, themes.scorer.leaves
     leaves.mass.check_format(full_check=True)
+    numbers = (leaves.base, themes.owner, themes.leaf_groups, vocabulary.kinds, vocabulary.halves, themes.tally.flags)
     n_features, n_leaves = len(vocabulary), len(leaves)
     dimensions = len(themes.embedder.centre) if themes.embedder and themes.embedder.centre is not None else 0
     by_leaf = (
@@ -161,7 +180,8 @@ def _check_consistent(themes: Themes) -> None:
     texts = [*vocabulary.terms, *vocabulary.shown, *themes.names.values(), *themes.group_names]
     checks = (
         all(array.shape == (n_leaves,) for array in by_leaf),
-        all(array.dtype.kind == "i" for array in (leaves.base, themes.owner, vocabulary.kinds, vocabulary.halves)),
+        all(array.dtype.kind == "i" for array in (*numbers, vocabulary.boilerplate)),
+        (np.diff(leaves.mass.indptr) >= 0).all() and leaves.mass.nnz > 0,  # SciPy skips this if there are no entries
         scorer.weights.shape == vocabulary.kinds.shape == (len(vocabulary.shown),) == (n_features,),
         vocabulary.halves.shape == (n_features, 2)
         and -1 <= vocabulary.halves.min() <= vocabulary.halves.max() < n_features,

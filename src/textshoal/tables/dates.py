@@ -81,7 +81,7 @@ def days_of(cells: Sequence[Any], order: str) -> Array:
 
 
 def _parse(text: str, order: str) -> date | None:
-    with suppress(ValueError, OverflowError):
+    with suppress(ValueError, ArithmeticError):
         day = _read(text, order)
         return day if day and day.year in _YEARS else None
     return None

@@ -1,5 +1,6 @@
 """Reading a workbook's sheet."""
 
+import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -41,10 +42,13 @@ def read_sheet(
             rows.pop()
         _warn_of_merged_cells(cells.merged_cell_ranges or [], rows, source)
         if keep_formats and name in surveys and rows:
-            _add_number_formats(rows, path, name)
+            try:
+                _add_number_formats(rows, path, name)
+            except Exception:  # this reader is stricter than the first, and its errors share no base class
+                warn(f"The number formats of {source} cannot be read, so its numbers and dates are written plainly.")
     except TextshoalError:
         raise
-    except (CalamineError, *DAMAGE) as error:
+    except (CalamineError, OverflowError, *DAMAGE) as error:
         raise TextshoalError(
             f"{source} is not a readable workbook; save it again as .xlsx, with no password."
         ) from error
@@ -83,7 +87,7 @@ def _add_number_formats(rows: list[list[Any]], path: Path, name: str) -> None:
     """By a second, slower reader, since the first gives values only."""
     import openpyxl
 
-    with path.open("rb") as file:
+    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):  # of features that it would not keep
         sheet = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)[name]
         for row, cells in zip(rows, sheet.iter_rows(1, len(rows), 1, len(rows[0])), strict=False):
             for at, cell in enumerate(cells):

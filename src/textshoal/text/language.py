@@ -119,7 +119,7 @@ def _script(word: str) -> str:
 def _has_stemmer(language: str) -> bool:
     try:
         Stemmer.Stemmer(language)
-    except KeyError:
+    except (KeyError, UnicodeError):
         return False
     return True
 

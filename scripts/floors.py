@@ -1,0 +1,11 @@
+"""Prints pip constraints that pin each dependency, and those of the users' extras, to its declared minimum."""
+
+import re
+import tomllib
+from pathlib import Path
+
+project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+extras = (project["optional-dependencies"][extra] for extra in ("embed", "parquet", "dask"))
+for requirement in sorted(set(project["dependencies"]).union(*extras)):
+    name, floor = re.sub(r"\[.*\]", "", requirement).split(">=")
+    print(f"{name}=={floor}")
