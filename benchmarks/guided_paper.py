@@ -14,7 +14,7 @@ from sklearn.preprocessing import normalize
 
 from textshoal import CentroidClassifier, DistributionWeighting, SphericalKMeans, TextVectorizer
 from textshoal.common.threads import thread_map
-from textshoal.methods.weighting import BASES
+from textshoal.methods.guided.weighting import BASES
 from textshoal.metrics import geometric_mean
 
 TASKS = {

@@ -8,7 +8,8 @@ import pytest
 from scipy import sparse
 from scipy.special import gammaln, softmax, xlogy
 
-from textshoal.methods.chain import Chain, ChainSettings
+from textshoal.methods.gsdmm.chain import Chain
+from textshoal.methods.gsdmm.method import ChainSettings
 
 
 def plain_conditional(counts, labels, text, k, alpha, beta, refill):

@@ -11,8 +11,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from synthetic import planted, write_csv
 
-from textshoal.model.privacy import masked
-from textshoal.report.breakdowns import timeline
+from textshoal.analysis.breakdowns import timeline
+from textshoal.text.privacy import masked
 
 HOSTILE = "lost card </script><script>alert(1)</script> <img src=x onerror=alert(2)> <!--"
 

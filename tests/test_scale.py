@@ -14,8 +14,8 @@ from synthetic import GARDEN, about, column, planted, planted_file, read_csv, wr
 
 import textshoal
 from textshoal import TextClusterer, load
-from textshoal.common import dask_workers
 from textshoal.metrics import accuracy, nmi
+from textshoal.workers import dask_cluster
 
 TEXTS, TRUTH = planted(400)
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
@@ -96,7 +96,7 @@ def test_a_dask_collection_from_python(client):
 
 
 def test_the_job_survives_a_killed_worker(command, client, monkeypatch):
-    gather, killed = dask_workers.DaskWorkers.gather, []
+    gather, killed = dask_cluster.DaskWorkers.gather, []
 
     def kill_then_gather(self, *arguments, **shared):
         if killed:
@@ -106,7 +106,7 @@ def test_the_job_survives_a_killed_worker(command, client, monkeypatch):
         killed[0].kill()
         return gather(self, *arguments, **shared)
 
-    monkeypatch.setattr(dask_workers.DaskWorkers, "gather", kill_then_gather)
+    monkeypatch.setattr(dask_cluster.DaskWorkers, "gather", kill_then_gather)
     assert command("cluster", partitioned(TEXTS), "--scheduler", client.scheduler.address, "-o", "out").status == 0
     assert not killed[0].is_running()
     assert [row["text"] for row in output_rows()] == TEXTS
@@ -114,7 +114,7 @@ def test_the_job_survives_a_killed_worker(command, client, monkeypatch):
 
 
 def test_an_unreachable_scheduler(command, monkeypatch):
-    monkeypatch.setattr(dask_workers, "CONNECT_SECONDS", 1)
+    monkeypatch.setattr(dask_cluster, "CONNECT_SECONDS", 1)
     with socket.socket() as reserved:  # bound but not listening, so nothing else can answer there
         reserved.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
@@ -130,13 +130,13 @@ def test_what_a_worker_says_reaches_the_user(command, client):
 
 
 def test_workers_with_another_version_are_refused(command, client, monkeypatch):
-    monkeypatch.setattr(dask_workers, "VERSION", "99")
+    monkeypatch.setattr(dask_cluster, "VERSION", "99")
     run = command("cluster", planted_file("in.csv"), "--scheduler", client.scheduler.address, "-o", "out")
     assert run.refuses(f"has textshoal {textshoal.__version__}", "99")
 
 
 def test_a_folder_that_workers_cannot_see_is_refused(client, tmp_path):
-    workers = dask_workers.DaskWorkers(client)
+    workers = dask_cluster.DaskWorkers(client)
     workers.check_can_write(tmp_path)
     with pytest.raises(textshoal.TextshoalError, match="cannot see or write"):
         workers.check_can_write(tmp_path / "elsewhere" / "out")
@@ -149,4 +149,4 @@ def test_a_part_that_kills_its_workers_gives_one_sentence():
         Client(cluster, set_as_default=False) as client,
         pytest.raises(textshoal.TextshoalError, match="killed every worker"),
     ):
-        dask_workers.DaskWorkers(client).call(os._exit, 1)
+        dask_cluster.DaskWorkers(client).call(os._exit, 1)

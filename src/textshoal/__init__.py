@@ -8,14 +8,13 @@ from textshoal.version import VERSION
 
 if TYPE_CHECKING:
     from textshoal import metrics
-    from textshoal.methods.gsdmm import GSDMM, GSDMMPlus
-    from textshoal.methods.kmeans import CentroidClassifier, SphericalKMeans
-    from textshoal.methods.narrow import ThresholdKMeans
-    from textshoal.methods.stages import ConsensusClustering, MergeTree
-    from textshoal.methods.term_selection import TermSelector
-    from textshoal.methods.weighting import DistributionWeighting
+    from textshoal.methods.consensus.estimators import ConsensusClustering, MergeTree
+    from textshoal.methods.gsdmm.estimators import GSDMM, GSDMMPlus
+    from textshoal.methods.guided.estimators import CentroidClassifier, SphericalKMeans
+    from textshoal.methods.guided.weighting import DistributionWeighting
+    from textshoal.methods.narrow.estimators import TermSelector, ThresholdKMeans
     from textshoal.model.clusterer import TextClusterer, load
-    from textshoal.model.themes import Assignments, Cluster
+    from textshoal.model.model import Assignments, Cluster
     from textshoal.text.embeddings import SentenceEncoder
     from textshoal.text.vectorizer import TextVectorizer
 
@@ -42,14 +41,13 @@ __all__ = [
 ]
 
 _HOMES = {
-    "methods.gsdmm": ("GSDMM", "GSDMMPlus"),
-    "methods.kmeans": ("CentroidClassifier", "SphericalKMeans"),
-    "methods.narrow": ("ThresholdKMeans",),
-    "methods.stages": ("ConsensusClustering", "MergeTree"),
-    "methods.term_selection": ("TermSelector",),
-    "methods.weighting": ("DistributionWeighting",),
+    "methods.consensus.estimators": ("ConsensusClustering", "MergeTree"),
+    "methods.gsdmm.estimators": ("GSDMM", "GSDMMPlus"),
+    "methods.guided.estimators": ("CentroidClassifier", "SphericalKMeans"),
+    "methods.guided.weighting": ("DistributionWeighting",),
+    "methods.narrow.estimators": ("TermSelector", "ThresholdKMeans"),
     "model.clusterer": ("TextClusterer", "load"),
-    "model.themes": ("Assignments", "Cluster"),
+    "model.model": ("Assignments", "Cluster"),
     "text.embeddings": ("SentenceEncoder",),
     "text.vectorizer": ("TextVectorizer",),
 }

@@ -63,11 +63,10 @@ def progress(quiet: bool) -> Iterator[None]:
 def summary(finished: "Finished", quiet: bool, fitted: bool = False) -> None:
     if quiet:
         return
-    themes = finished.themes
-    update = themes.findings.get("update", {})
-    added, new = dict(update.get("added", [])), update.get("new", [])
+    model, update = finished.model, finished.model.details.update
+    added, new = (update.added, update.new) if update else ({}, [])
     ranked = sorted(
-        themes.clusters, key=lambda one: (one.mixed, one.cluster not in new, -added.get(one.cluster, 0), -one.size)
+        model.clusters, key=lambda one: (one.mixed, one.cluster not in new, -added.get(one.cluster, 0), -one.size)
     )
     shown = [
         (one, _plain("NEW " * (one.cluster in new) + "(mixed) " * one.mixed + one.name))
@@ -91,30 +90,30 @@ def summary(finished: "Finished", quiet: bool, fitted: bool = False) -> None:
 
 
 def _facts(finished: "Finished", fitted: bool) -> Iterator[str]:
-    themes, findings = finished.themes, finished.themes.findings
-    flags, n_clusters = themes.tally.by_flag, len(themes.clusters)
+    model, details = finished.model, finished.model.details
+    flags, n_clusters = model.flags, len(model.clusters)
     shown = f" ({SHOWN_CLUSTERS} shown)" if n_clusters > SHOWN_CLUSTERS else ""
     flagged = ", ".join(f"{count:,} {flag}" for flag, count in flags.items() if flag and count)
     clusters = f"{n_clusters} cluster{'s' * (n_clusters > 1)}{shown}"
     yield f"{sum(flags.values()):,} texts, {clusters}. Flagged: {flagged or 'none'}."
     if finished.reject_weak and flags["weak"]:
         yield "The weak texts are in no cluster, and in no count."
-    if mixed := [one.share for one in themes.clusters if one.mixed]:
+    if mixed := [one.share for one in model.clusters if one.mixed]:
         yield f"Mixed clusters, whose texts have little in common: {len(mixed)}, with {sum(mixed):.0%} of the texts."
-    if "update" in findings:
-        new, added = findings["update"]["new"], findings["update"]["added"]
+    if details.update:
+        new, added = details.update.new, details.update.added.items()
         grew = sum(count > 0 and cluster not in new for cluster, count in added)
         yield f"New clusters: {len(new)}. Old clusters that grew: {grew}."
-    if fitted and themes.history:
-        last = themes.history[-1]
-        verdict = "The fit settled" if themes.settled else "The fit had not quite settled"
+    if fitted and details.history:
+        last = details.history[-1]
+        verdict = "The fit settled" if model.settled else "The fit had not quite settled"
         yield f"{verdict}: its last sweep moved {last.moved:,} texts, and left {last.clusters} clusters."
-    if fitted and "sample" in findings:
-        yield f"The clusters were found in a sample of {findings['sample']:,} distinct texts; every row was assigned."
-    if fitted and "selected_terms" in findings:
-        yield f"Selected terms: {', '.join(findings['selected_terms'])}"
-    if fitted and "promoted_words" in findings:
-        best = [words[0] for words in findings["promoted_words"].values() if words]
+    if fitted and details.n_sampled:
+        yield f"The clusters were found in a sample of {details.n_sampled:,} distinct texts; every row was assigned."
+    if fitted and details.selected:
+        yield f"Selected terms: {', '.join(details.selected.terms)}"
+    if fitted and details.promoted_words:
+        best = [words[0] for words in details.promoted_words.values() if words]
         yield f"Words that the labels promoted most: {', '.join(best[:20]) or 'none'}"
 
 

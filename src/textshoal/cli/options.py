@@ -1,12 +1,13 @@
 """The options that commands share. Each docstring is that option's help."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, make_dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from cyclopts import Group, Parameter
 
 from textshoal.jobs.requests import Request
+from textshoal.methods.registry import DEFAULT_METHOD, all_methods, all_options
 
 _MAIN, _COLUMNS, _READING, _OUTPUT, _WORDS, _METHODS, _RUNNING = (
     Group.create_ordered(name) for name in ("Clustering", "Columns", "Reading", "Output", "Words", "Methods", "Running")
@@ -81,12 +82,23 @@ class Shared:
         )
 
 
+MethodName: Any = Literal[tuple(all_methods())]
+MethodOptions: Any = make_dataclass(
+    "MethodOptions",
+    [
+        (name, Annotated[one.type, Parameter(help=one.help, group=_METHODS)], one.default)
+        for name, one in all_options().items()
+    ],
+    frozen=True,
+)
+
+
 @Parameter(name="*", group=_MAIN)
 @dataclass(frozen=True)
-class Fitting:
+class Fitting(MethodOptions):
     clusters: Annotated[str, Parameter(alias="-k", allow_leading_hyphen=True)] = "auto"
     """The number of clusters, or "auto"."""
-    method: Literal["consensus", "gsdmm", "gsdmm+", "narrow", "guided"] = "consensus"
+    method: MethodName = DEFAULT_METHOD
     """The default suits almost everything."""
     labels: str | None = None
     """A column with a theme's name on a few rows and blanks elsewhere. Implies --method guided."""
@@ -118,24 +130,6 @@ class Fitting:
     """The fewest characters in a word."""
     max_length: Annotated[int | None, Parameter(group=_WORDS)] = None
     """The most characters in a word."""
-    max_clusters: Annotated[int, Parameter(group=_METHODS)] = 500
-    """gsdmm, gsdmm+: how many clusters the sampler starts with."""
-    alpha: Annotated[float, Parameter(group=_METHODS)] = 0.1
-    """gsdmm, gsdmm+: the weight of an empty cluster."""
-    beta: Annotated[float | None, Parameter(group=_METHODS)] = None
-    """gsdmm (0.1), gsdmm+ (0.01): the weight of a word that a cluster lacks."""
-    n_iter: Annotated[int, Parameter(group=_METHODS)] = 20
-    """gsdmm, gsdmm+: the number of sweeps."""
-    narrow_j: Annotated[int | None, Parameter(group=_METHODS)] = None
-    """narrow: a word in more texts than this is frequent."""
-    narrow_a: Annotated[float | None, Parameter(group=_METHODS)] = None
-    """narrow: a larger value makes fewer word pairs good."""
-    narrow_b: Annotated[int | None, Parameter(group=_METHODS)] = None
-    """narrow: the size of a group of terms."""
-    narrow_model: Annotated[Literal[1, 2, 3], Parameter(group=_METHODS)] = 1
-    """narrow: the paper's model for candidate terms."""
-    narrow_search: Annotated[Literal["genetic", "exact"], Parameter(group=_METHODS)] = "genetic"
-    """narrow: how groups of terms are found."""
     sample_size: Annotated[int | None, Parameter(group=_RUNNING)] = None
     """The most texts to find the clusters in (150,000, or 50,000 with --embed). Every row is still assigned."""
 

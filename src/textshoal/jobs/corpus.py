@@ -10,18 +10,18 @@ from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any
 
-from textshoal.common.dask_workers import DaskWorkers, connect
 from textshoal.common.progress import log, note
-from textshoal.common.workers import Handle, Workers
 from textshoal.errors import TextshoalError
 from textshoal.jobs.requests import STANDARD_INPUT, Request
-from textshoal.model.parts import Batch
-from textshoal.scale.spool import SpoolWorkers
+from textshoal.scoring.encoding import Batch
 from textshoal.tables import dates, workbook
 from textshoal.tables.cells import Chunk, as_strings, common_types, name_key
 from textshoal.tables.columns import fields_of, find_column, guess_text_column, texts_of, weights_of
 from textshoal.tables.read import ReadOptions, coalesced, read_sources
 from textshoal.tables.sources import Source, find_sources
+from textshoal.workers.dask_cluster import DaskWorkers, connect
+from textshoal.workers.disk import DiskWorkers
+from textshoal.workers.threads import Handle, Workers
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def _read_here(
     start = list(islice(chunks, 2)) or [first]
     if len(start) == 1:
         return Workers(request.n_jobs), [*start], layout
-    workers = SpoolWorkers(folder, request.n_jobs)
+    workers = DiskWorkers(folder, request.n_jobs)
     return workers, [workers.hold(chunk) for chunk in chain(start, chunks)], layout
 
 

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from textshoal.codeframe import edits
 from textshoal.errors import TextshoalError
+from textshoal.jobs.output_folder import refuse_to_overwrite
 from textshoal.jobs.requests import STANDARD_INPUT
-from textshoal.jobs.run import Finished, refuse_to_overwrite
+from textshoal.jobs.run import Finished
 from textshoal.jobs.small_tables import read_columns
-from textshoal.model.clusterer import TextClusterer, load, themes_of
-from textshoal.model.themes import Cluster
+from textshoal.model.model import Cluster
+from textshoal.model.storage import read_model, save_model
 
 
 def edit_model(
@@ -25,10 +28,10 @@ def edit_model(
     """Names come first, so that every id in the request is one of the model as it was given."""
     if not (names or renames or merges or splits or k is not None):
         raise TextshoalError("There is nothing to change; give --rename, --names, --merge, --split or -k.")
-    model = load(path)
+    model, parameters = read_model(path)
     if output.is_dir():
         raise TextshoalError(f"{output} is a folder; give -o the new model's file name, such as edited.shoal.")
-    new_names: dict[int | str, str] = _names_in(names, model.clusters_) if names else {}
+    new_names: dict[int | str, str] = _names_in(names, model.clusters) if names else {}
     refuse_to_overwrite([path, *([Path(names)] if names and names != STANDARD_INPUT else [])], [output])
     if output.is_file() and output.stat().st_size and not (output.suffix == ".shoal" or _is_model(output)):
         raise TextshoalError(f"{output} is not a model, and would be overwritten; give -o a name such as edited.shoal.")
@@ -37,20 +40,20 @@ def edit_model(
         if not equals:
             raise TextshoalError(f'--rename takes ID=NAME, such as 3="Late delivery", not {rename!r}.')
         new_names[_cluster(cluster)] = name.strip()
-    model.rename(new_names)
+    frame = edits.rename(model.codeframe, new_names)
     for merge in merges:
-        model.merge(map(_cluster, merge.split(",")))
+        frame = edits.merge(frame, map(_cluster, merge.split(",")))
     for split in splits:
-        _split(model, split)
+        frame = edits.split(frame, *_split(split))
     if k is not None:
-        model.cut(k)
-    model.save(output)
-    return Finished(themes_of(model), [output])
+        frame = edits.cut(frame, k)
+    save_model(output, model := replace(model, codeframe=frame), parameters)
+    return Finished(model, [output])
 
 
 def _is_model(path: Path) -> bool:
     try:
-        load(path)
+        read_model(path)
     except TextshoalError:
         return False
     return True
@@ -62,11 +65,11 @@ def _cluster(text: str) -> int | str:
     return int(number[1]) if number else text.strip()
 
 
-def _split(model: TextClusterer, request: str) -> None:
+def _split(request: str) -> tuple[int | str, int]:
     cluster, _, parts = request.replace(":", "=").partition("=")
     if parts and not parts.strip().isdecimal():
         raise TextshoalError(f"--split takes ID or ID=PARTS, such as 3=4, not {request!r}.")
-    model.split(_cluster(cluster), int(parts or 2))
+    return _cluster(cluster), int(parts or 2)
 
 
 def _names_in(file: str, clusters: list[Cluster]) -> dict[int | str, str]:

@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from textshoal.coding.codings import Codings
 from textshoal.jobs.corpus import Corpus
 from textshoal.jobs.requests import Request
-from textshoal.model.fit import Scored
-from textshoal.model.guidance import rows_to_label
-from textshoal.model.themes import Naming, Themes
-from textshoal.model.verdicts import Verdicts
+from textshoal.model.model import Model, Naming
+from textshoal.model.pipeline import Coded
 from textshoal.tables.cells import Chunk, unused_name
 from textshoal.tables.sources import ASSIGNMENTS
 from textshoal.tables.workbook import write_workbook
@@ -38,11 +37,11 @@ class _Form:
         return [*self.inputs.values(), *self.own]
 
 
-def write_tables(folder: Path, corpus: Corpus, scored: Scored, request: Request, *, suggest: bool) -> None:
-    form, workers = _form(corpus, scored.themes, request), corpus.workers
-    summaries = dict(_summaries(scored.themes, suggest))
+def write_tables(folder: Path, corpus: Corpus, coded: Coded, request: Request, *, suggest: bool) -> None:
+    form, workers = _form(corpus, coded.model, request), corpus.workers
+    summaries = dict(_summaries(coded.model, suggest))
     if request.format == "xlsx":
-        rows = workers.fetch(_render_part, corpus.chunks, scored.verdicts, form=form)
+        rows = workers.fetch(_render_part, corpus.chunks, coded.codings, form=form)
         sheets = {name: [chunk] for name, chunk in summaries.items()}
         write_workbook(folder / f"{ASSIGNMENTS}.xlsx", {"clusters": sheets["clusters"], ASSIGNMENTS: rows, **sheets})
         return
@@ -52,16 +51,16 @@ def write_tables(folder: Path, corpus: Corpus, scored: Scored, request: Request,
             str(folder.resolve() / ASSIGNMENTS / f"part-{number:05}.{request.format}")
             for number in range(len(corpus.chunks))
         ]
-        list(workers.fetch(_write_part, corpus.chunks, scored.verdicts, paths, form=form))
+        list(workers.fetch(_write_part, corpus.chunks, coded.codings, paths, form=form))
     else:
-        rows = workers.fetch(_render_part, corpus.chunks, scored.verdicts, form=form)
+        rows = workers.fetch(_render_part, corpus.chunks, coded.codings, form=form)
         write_table(folder / f"{ASSIGNMENTS}.{request.format}", form.names, rows, request.escape)
     for name, chunk in summaries.items():
         pieces = [render(chunk, request.format, request.escape)]
         write_table(folder / f"{name}.{request.format}", list(chunk.columns), pieces, request.escape)
 
 
-def _form(corpus: Corpus, themes: Themes, request: Request) -> _Form:
+def _form(corpus: Corpus, model: Model, request: Request) -> _Form:
     own = ["cluster", "cluster_name", "confidence", "flag", "second_cluster"] + ["source_file"] * (
         len(corpus.sources) > 1
     )
@@ -69,43 +68,40 @@ def _form(corpus: Corpus, themes: Themes, request: Request) -> _Form:
     for name in corpus.columns:
         inputs[name] = unused_name(f"{name}_input", {*corpus.columns, *inputs.values()}) if name in own else name
     types = {inputs[name]: kind for name, kind in corpus.types.items()} | {name: _TYPES.get(name) for name in own}
-    return _Form(inputs, own, types, themes.naming, request.format, request.escape)
+    return _Form(inputs, own, types, model.naming, request.format, request.escape)
 
 
-def _render_part(chunk: Chunk, verdicts: Verdicts, *, form: _Form) -> Any:
-    rows = form.naming.assignments(verdicts)
+def _render_part(chunk: Chunk, codings: Codings, *, form: _Form) -> Any:
+    rows = form.naming.assignments(codings)
     second = np.where(rows.second < 0, None, rows.second)  # type: ignore[call-overload]
     own = [column.tolist() for column in (rows.labels, rows.names, rows.confidence.round(4), rows.flags, second)]
     columns = dict(zip(form.names, [*map(chunk.column, form.inputs), *own, chunk.sources], strict=False))
     return render(Chunk(columns, chunk.n_rows, types=form.types), form.file_format, form.escape)
 
 
-def _write_part(chunk: Chunk, verdicts: Verdicts, path: str, *, form: _Form) -> None:
-    write_table(Path(path), form.names, [_render_part(chunk, verdicts, form=form)], form.escape)
+def _write_part(chunk: Chunk, codings: Codings, path: str, *, form: _Form) -> None:
+    write_table(Path(path), form.names, [_render_part(chunk, codings, form=form)], form.escape)
 
 
-def _summaries(themes: Themes, suggest: bool) -> Iterator[tuple[str, Chunk]]:
-    findings, rows = themes.findings, [asdict(cluster) for cluster in themes.clusters]
-    added = dict(findings.get("update", {}).get("added", []))
+def _summaries(model: Model, suggest: bool) -> Iterator[tuple[str, Chunk]]:
+    frame, update, rows = model.codeframe, model.details.update, [asdict(cluster) for cluster in model.clusters]
     for row in rows:
         row["share"], row["keywords"] = round(row["share"], 6), ", ".join(word[:100] for word in row["keywords"])
         row["examples"] = "\n".join(" ".join(example.splitlines()) for example in row["examples"])
-        if "promoted_words" in findings:
-            row["promoted_words"] = ", ".join(findings["promoted_words"].get(row["name"], []))
-        if "update" in findings:
-            count, is_new = float(added.get(row["cluster"], 0)), row["cluster"] in findings["update"]["new"]
-            row["added"], row["status"] = (
-                int(count) if count.is_integer() else count,
-                "new" if is_new else "grew" if count else "unchanged",
-            )
+        if model.is_guided:
+            row["promoted_words"] = ", ".join(model.details.promoted_words.get(row["cluster"], []))
+        if update:
+            count = float(update.added.get(row["cluster"], 0))
+            row["added"] = int(count) if count.is_integer() else count
+            row["status"] = "new" if row["cluster"] in update.new else "grew" if count else "unchanged"
         row["mixed"] = row.pop("mixed")  # last, so that the other columns keep their places
     yield "clusters", _chunk(list(rows[0]), [list(row.values()) for row in rows])
-    if suggest and "selected_terms" in findings:
-        yield "terms", _chunk(["term"], [[term] for term in findings["selected_terms"]])
-    if suggest and findings["method"] == "guided":
+    if suggest and model.details.selected:
+        yield "terms", _chunk(["term"], [[term] for term in model.details.selected.terms])
+    if suggest and model.is_guided:
         doubtful = [
-            [one.row + 1, one.text, themes.names[int(themes.owner[one.leaf])], one.confidence]
-            for one in rows_to_label(themes)
+            [one.row + 1, one.text, frame.names[int(frame.theme_of[one.subcluster])], one.confidence]
+            for one in model.rows_to_label()
         ]
         yield "label_next", _chunk(["row", "text", "cluster_name", "confidence"], doubtful)
 

@@ -1,7 +1,7 @@
 """The collapsed Gibbs sampler of the Dirichlet multinomial mixture.
 
 With text d left out, cluster k holds m_k texts and n_k words, c_kw of them the word w. A text of L words, with
-N_w copies of w, joins k with probability proportional to
+N_w copies of w, joins k with probability proportional to (Eq. 25 of the paper, and Eq. 28 with entropies as beta)
 
     (m_k + alpha) * prod_w prod_{j<N_w} (c_kw + beta_w + j) / prod_{i<L} (n_k + B + i),    B = sum_w beta_w.
 
@@ -32,7 +32,7 @@ Whole: TypeAlias = Any  # a Python or NumPy integer
 
 @helper
 def _entropies(totals: Array, log_totals: Array, c_log_c: Array, used: Array, n_alive: int, beta: Array) -> float:
-    """Write H_w / max H into `beta` (words,) and return its sum.
+    """Write H_w / max H into `beta` (words,) and return its sum: Eq. 26 and 27.
 
     H_w = ln n_w - (sum_k c_kw ln c_kw) / n_w + 2.3e-9 * (clusters that lack w), and n_w is `totals`.
     """

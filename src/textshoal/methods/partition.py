@@ -68,7 +68,7 @@ def best_of_restarts(
 
 
 def at_least(labels: Array, n_clusters: int, rng: np.random.Generator) -> Array:
-    """Deal the largest clusters out at random until there are enough, for k-means to sort out afterwards."""
+    """Divide the largest clusters at random until there are enough, for k-means to sort out afterwards."""
     labels = compact(labels)
     sizes = np.bincount(labels)
     parts = np.ones(len(sizes), np.int64)

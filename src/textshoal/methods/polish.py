@@ -5,21 +5,21 @@ import numpy as np
 from textshoal.common.arrays import Array, Matrix, membership, sum_by_label
 from textshoal.common.progress import Sweep
 from textshoal.kernels.polish import polish_sweep
+from textshoal.methods.dataset import Dataset
 from textshoal.methods.linear import kernel_arrays
 from textshoal.methods.partition import SETTLED_SHARE
-from textshoal.methods.space import Space
 
 LEAST_SIZE = 20  # of the mean cluster; in smaller ones, a text has too few mates to be judged or smoothed by
-EMBEDDING_WEIGHT = 0.3  # of the embeddings' cosine, beside the words' 1; it varies some three times as much
+SCORE_EMBEDDING_WEIGHT = 0.3  # of the embeddings' cosine, beside the words' 1; it varies some three times as much
 
 
-def has_enough_to_polish(space: Space, n_clusters: int) -> bool:
+def has_enough_to_polish(data: Dataset, n_clusters: int) -> bool:
     """With few or long texts, leaving a text out favours whichever cluster has seen the most words."""
-    return bool(len(space) / n_clusters >= max(LEAST_SIZE, space.counts.nnz / len(space)))
+    return bool(len(data) / n_clusters >= max(LEAST_SIZE, data.counts.nnz / len(data)))
 
 
 def polish(
-    space: Space,
+    data: Dataset,
     labels: Array,
     n_sweeps: int,
     rng: np.random.Generator,
@@ -29,17 +29,19 @@ def polish(
 ) -> tuple[Array, list[Sweep]]:
     """Sweeps over the texts, or over the `movable` ones. No cluster ends empty."""
     n_clusters = int(labels.max()) + 1
-    weights = space.weights.astype(np.float32)
-    sums = sum_by_label(space.rows, labels, n_clusters, weights)
+    weights = data.weights.astype(np.float32)
+    sums = sum_by_label(data.rows, labels, n_clusters, weights)
     totals = np.asarray(sums.sum(axis=1), np.float64)
     roots = np.sqrt(sums.T.toarray(order="C"), dtype=np.float32)
     polished = labels.astype(np.int32)
-    rows, visit = kernel_arrays(space.rows), rng.permutation(np.arange(len(labels)) if movable is None else movable)
+    rows, visit = kernel_arrays(data.rows), rng.permutation(np.arange(len(labels)) if movable is None else movable)
     prior, history = float(shrinkage * totals.mean() + 1e-3), []
     for _ in range(n_sweeps):
         bonus: Array = np.empty((0, 0), np.float32)
-        if space.vectors is not None:
-            bonus = EMBEDDING_WEIGHT * _cosines_without_self(space.vectors, membership(polished, n_clusters, weights))
+        if data.vectors is not None:
+            bonus = SCORE_EMBEDDING_WEIGHT * _cosines_without_self(
+                data.vectors, membership(polished, n_clusters, weights)
+            )
         moved = polish_sweep(rows, visit, weights, polished, roots, totals, prior, bonus)
         history.append(Sweep(len(np.unique(polished)), moved))
         if moved <= SETTLED_SHARE * len(visit):

@@ -6,7 +6,7 @@ from textshoal.common.arrays import Array, Matrix, compact, unit_vectors
 from textshoal.kernels.tree import merge_all
 from textshoal.methods.linear import dot_rows, root_centroids
 
-EMBEDDING_WEIGHT = 0.67  # at 1, different stories on one subject merge
+MERGE_EMBEDDING_WEIGHT = 0.67  # at 1, different stories on one subject merge
 EVEN_POWER = 0.55  # suits themes that shade into each other
 
 
@@ -27,10 +27,10 @@ def build_tree(gram: Array, sizes: Array, power: float, families: Array | None =
 
 
 def cut_tree(merges: Array, n_clusters: int) -> Array:
-    """Each leaf's cluster, numbered from 0, when merging stops at `n_clusters`."""
-    n_leaves = len(merges) + 1
-    owner = np.arange(n_leaves)
-    for kept, absorbed in merges[: max(n_leaves - n_clusters, 0)][::-1].tolist():
+    """Each fine cluster's cluster, numbered from 0, when merging stops at `n_clusters`."""
+    n_fine = len(merges) + 1
+    owner = np.arange(n_fine)
+    for kept, absorbed in merges[: max(n_fine - n_clusters, 0)][::-1].tolist():
         owner[absorbed] = owner[kept]
     return compact(owner)
 
@@ -40,5 +40,5 @@ def profile_gram(sums: Matrix, vector_sums: Array | None, sizes: Array) -> Array
     gram = gram_matrix(root_centroids(sums))
     if vector_sums is not None and vector_sums.size:
         directions = unit_vectors(vector_sums)
-        gram += EMBEDDING_WEIGHT * (directions @ directions.T)
+        gram += MERGE_EMBEDDING_WEIGHT * (directions @ directions.T)
     return gram * sizes * sizes[:, None]

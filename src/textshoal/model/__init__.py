@@ -1,1 +1,1 @@
-"""The text model: fitting it, describing its clusters, changing it and saving it."""
+"""The fitted model: the pipeline that makes it, its file, and the estimator around it."""

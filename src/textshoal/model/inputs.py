@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from textshoal.common.dask_workers import is_dask_collection, partitions_of
 from textshoal.common.threads import blocks
-from textshoal.common.workers import PART_ROWS, Handle, Workers
 from textshoal.errors import TextshoalError
 from textshoal.methods.labels import is_blank, warn_if_minus_one_is_a_class
-from textshoal.model.embedding import checked_embeddings
-from textshoal.model.parts import Batch
+from textshoal.scoring.embedder import checked_embeddings
+from textshoal.scoring.encoding import Batch
 from textshoal.text.tokens import as_texts
+from textshoal.workers.dask_cluster import is_dask_collection, partitions_of
+from textshoal.workers.threads import PART_ROWS, Handle, Workers
 
 
 def as_batches(

@@ -2,7 +2,7 @@
 
 from html import escape
 
-from textshoal.model.themes import Cluster
+from textshoal.model.model import Cluster
 
 MOST_ROWS = 50
 

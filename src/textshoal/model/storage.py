@@ -4,21 +4,25 @@ import io
 import json
 import zipfile
 import zlib
-from dataclasses import asdict, astuple
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Annotated, Any, Required, TypedDict
+from typing import IO, Annotated, Any
 
 import numpy as np
-from msgspec import Meta, ValidationError, convert
+from msgspec import Meta, ValidationError, convert, to_builtins
 from scipy import sparse
 
+from textshoal.codeframe.codeframe import Codeframe
+from textshoal.coding.summary import Example
 from textshoal.common.arrays import Array
-from textshoal.common.progress import Sweep
+from textshoal.common.files import staged
 from textshoal.errors import TextshoalError
-from textshoal.model.embedding import Embedder
-from textshoal.model.scorer import Leaves, Scorer
-from textshoal.model.themes import Themes
-from textshoal.model.verdicts import Example, Tally
+from textshoal.fitting.settings import DEFAULTS, saved_parameters
+from textshoal.model.migration import from_format_1
+from textshoal.model.model import Details, Model
+from textshoal.scoring.classifier import Classifier, Sums
+from textshoal.scoring.embedder import Embedder
 from textshoal.text.analyser import PIECE, Analyser
 from textshoal.text.embeddings import SentenceEncoder
 from textshoal.text.non_answers import FLAGS
@@ -30,65 +34,66 @@ FORMAT_VERSION = 2
 HEADER = "model.json"
 MOST_BYTES = 2 << 30
 MOST_HEADER_BYTES = 256 << 20
-_SCORER_NUMBERS = {"n_texts": int, "shrinkage": float, "temperature": float}
-_SCORER_ARRAYS = ("weights", "kind_weights", "gains", "steer", "weak_below", "floors")
+_VOCABULARY = ("kinds", "halves", "boilerplate")
+_CLASSIFIER = ("weights", "kind_weights", "cluster_of", "gains", "coefficients", "weak_below", "floors")
+_CODEFRAME = ("theme_of", "group_of", "part_stability", "part_sizes")
+_SUMS, _CSR = ("totals", "vectors", "counts"), ("data", "indices", "indptr")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, AttributeError, RuntimeError)
 
 
-class _Update(TypedDict):
-    new: list[int]
-    added: list[tuple[int, float]]
+@dataclass(frozen=True)
+class _Header:
+    format: str
+    format_version: int
+    written_by: str
+    parameters: dict[str, bool | int | float | str | list[str] | None]
+    analyser: Analyser
+    terms: list[str]
+    shown: list[str]
+    n_texts: int
+    shrinkage: float
+    temperature: Annotated[float, Meta(gt=0)]
+    embed_model: str | None
+    names: dict[int, str]
+    group_names: list[str]
+    next_id: Annotated[int, Meta(lt=2**30)]
+    examples: list[Example]
+    details: Details
 
 
-class _Findings(TypedDict, total=False):
-    method: Required[str]
-    sample: int
-    text_columns: list[str]
-    promoted_words: dict[str, list[str]]
-    selected_terms: list[str]
-    selection: dict[str, Any]
-    update: _Update
+def save_model(path: Path, model: Model, parameters: Mapping[str, Any]) -> None:
+    with staged(path.parent) as staging, (staging / path.name).open("wb") as file:
+        write_model(file, model, parameters)
 
 
-def write_model(file: IO[bytes], themes: Themes, parameters: dict[str, Any]) -> None:
-    vocabulary, scorer, leaves, embedder = themes.vocabulary, themes.scorer, themes.scorer.leaves, themes.embedder
-    header = {
-        "format": FORMAT,
-        "format_version": FORMAT_VERSION,
-        "written_by": VERSION,
-        "parameters": parameters,
-        "analyser": asdict(vocabulary.analyser),
-        "terms": vocabulary.terms,
-        "shown": vocabulary.shown,
-        "scorer": {name: getattr(scorer, name) for name in _SCORER_NUMBERS},
-        "embed_model": embedder.model_name if embedder else None,
-        "names": sorted(themes.names.items()),
-        "group_names": themes.group_names,
-        "next_id": themes.next_id,
-        "examples": [vars(example) for example in themes.tally.examples],
-        "history": [astuple(sweep) for sweep in themes.history],
-        "findings": themes.findings,
-    }
-    arrays = {
-        **{name: getattr(vocabulary, name) for name in ("kinds", "halves", "boilerplate")},
-        **{name: getattr(scorer, name) for name in _SCORER_ARRAYS},
-        **{f"leaf_{name}": getattr(leaves, name) for name in ("base", "volume", "vectors", "counts")},
-        **{f"mass_{name}": getattr(leaves.mass, name) for name in ("data", "indices", "indptr")},
-        **{name: getattr(themes, name) for name in ("owner", "leaf_groups", "leaf_stability")},
-        "leaf_sizes": themes.tally.sizes,
-        "flag_counts": themes.tally.flags,
-        "centre": embedder.centre if embedder else np.empty(0, np.float32),
-    }
+def write_model(file: IO[bytes], model: Model, parameters: Mapping[str, Any]) -> None:
+    frame, classifier = model.codeframe, model.classifier
+    vocabulary, sums, embedder = classifier.vocabulary, classifier.sums, classifier.embedder
+    texts = (saved_parameters(parameters), vocabulary.analyser, vocabulary.terms, vocabulary.shown)
+    scoring = (classifier.n_texts, classifier.shrinkage, classifier.temperature, embedder and embedder.model_name)
+    themes = (dict(sorted(frame.names.items())), frame.group_names, frame.next_id, model.examples, model.details)
+    values = (FORMAT, FORMAT_VERSION, VERSION, *texts, *scoring, *themes)
+    header = dict(zip(_Header.__dataclass_fields__, values, strict=True))
+    owners = (
+        (vocabulary, _VOCABULARY),
+        (classifier, _CLASSIFIER),
+        (frame, _CODEFRAME),
+        (sums, _SUMS),
+        (sums.features, _CSR),
+    )
+    arrays = {name: getattr(owner, name) for owner, names in owners for name in names}
+    arrays |= {"flag_counts": model.flag_counts, "centre": embedder.centre if embedder else np.empty(0, np.float32)}
     with zipfile.ZipFile(file, "w") as archive:
         # ZipInfo's fixed date keeps the same model the same bytes.
-        archive.writestr(zipfile.ZipInfo(HEADER), json.dumps(header, default=np.generic.item), zipfile.ZIP_DEFLATED, 1)
+        text = json.dumps(to_builtins(header, enc_hook=np.generic.item))
+        archive.writestr(zipfile.ZipInfo(HEADER), text, zipfile.ZIP_DEFLATED, 1)
         for name, array in arrays.items():
             buffer = io.BytesIO()
             np.save(buffer, array, allow_pickle=False)
             archive.writestr(zipfile.ZipInfo(f"{name}.npy"), buffer.getvalue(), zipfile.ZIP_DEFLATED, 1)
 
 
-def read_model(path: Path) -> tuple[Themes, dict[str, Any]]:
+def read_model(path: Path) -> tuple[Model, dict[str, Any]]:
     """The model and the parameters that it was fitted with."""
     try:
         with zipfile.ZipFile(path) as archive:
@@ -96,12 +101,11 @@ def read_model(path: Path) -> tuple[Themes, dict[str, Any]]:
             names = [name for name in archive.namelist() if name.endswith(".npy")]
             arrays = {name[:-4]: np.load(io.BytesIO(archive.read(name)), allow_pickle=False) for name in names}
         if header["format_version"] == 1:
-            arrays |= _missing_from_format_1(arrays)
-        themes = _themes(header, arrays)
-        _check_consistent(themes)
-        convert([header["parameters"].get("embed_model"), header["embed_model"]], list[str | None])
-        convert(header["parameters"].get("stop_words"), list[str] | None)
-        return themes, dict(header["parameters"])
+            header, arrays = from_format_1(header, arrays)
+        _check_consistent(model := _model(convert(header, _Header, str_keys=True), arrays))
+        parameters = {name: header["parameters"].get(name, default) for name, default in DEFAULTS.items()}
+        convert([parameters["embed_model"], parameters["stop_words"]], tuple[str | None, list[str] | None])
+        return model, parameters
     except TextshoalError:
         raise
     except OSError as error:
@@ -126,75 +130,55 @@ def _header(archive: zipfile.ZipFile, path: Path) -> dict[str, Any]:
     return header
 
 
-def _missing_from_format_1(arrays: dict[str, Array]) -> dict[str, Array]:
-    """A leaf's texts are counted from the sums of their lengths and of their lengths' inverses, to a few percent."""
-    entries = arrays["mass_data"] * np.square(arrays["weights"][arrays["mass_indices"]], dtype=np.float64)
-    lengths = np.diff(np.append(0, np.cumsum(entries))[arrays["mass_indptr"]])
-    return {"floors": np.zeros_like(arrays["gains"]), "leaf_counts": np.sqrt(np.abs(lengths * arrays["leaf_volume"]))}
-
-
-def _themes(header: dict[str, Any], arrays: dict[str, Array]) -> Themes:
+def _model(header: _Header, arrays: dict[str, Array]) -> Model:
     if not all(array.dtype.kind in "iuf" and np.isfinite(array).all() for array in arrays.values()):
         raise ValueError("arrays must hold finite numbers")
-    features = (arrays[name] for name in ("kinds", "halves", "boilerplate"))
-    vocabulary = Vocabulary(convert(header["analyser"], Analyser), header["terms"], header["shown"], *features)
-    entries = (arrays["mass_data"], arrays["mass_indices"], arrays["mass_indptr"])
-    mass = sparse.csr_array(entries, shape=(len(arrays["leaf_base"]), len(vocabulary)))
-    leaves = Leaves(arrays["leaf_base"], mass, arrays["leaf_volume"], arrays["leaf_vectors"], arrays["leaf_counts"])
-    fields: dict[str, Any] = {name: kind(header["scorer"][name]) for name, kind in _SCORER_NUMBERS.items()}
-    fields |= {name: arrays[name] for name in _SCORER_ARRAYS}
-    scorer = Scorer(leaves=leaves, **fields)
-    encoder = SentenceEncoder(header["embed_model"]) if header["embed_model"] else None
-    return Themes(
-        vocabulary,
-        scorer,
-        Embedder(encoder, arrays["centre"]) if len(arrays["centre"]) else None,
-        arrays["owner"],
-        arrays["leaf_groups"],
-        arrays["leaf_stability"],
-        Tally(arrays["leaf_sizes"], arrays["flag_counts"], convert(header["examples"], list[Example])),
-        dict(convert(header["names"], list[tuple[int, str]])),
-        convert(header["group_names"], list[str]),
-        convert(header["next_id"], Annotated[int, Meta(lt=2**30)]),
-        [Sweep(*sweep) for sweep in convert(header["history"], list[tuple[int, int]])],
-        dict(convert(header["findings"], _Findings)),
-    )
+    vocabulary = Vocabulary(header.analyser, header.terms, header.shown, *(arrays[name] for name in _VOCABULARY))
+    features = sparse.csr_array(tuple(arrays[name] for name in _CSR), shape=(len(arrays["totals"]), len(vocabulary)))
+    encoder = SentenceEncoder(header.embed_model) if header.embed_model else None
+    fields: dict[str, Any] = {name: getattr(header, name) for name in ("n_texts", "shrinkage", "temperature")}
+    fields |= {name: arrays[name] for name in _CLASSIFIER}
+    embedder = Embedder(encoder, arrays["centre"]) if len(arrays["centre"]) else None
+    classifier = Classifier(vocabulary, embedder, sums=Sums(features, *(arrays[name] for name in _SUMS)), **fields)
+    by_part = {name: arrays[name] for name in _CODEFRAME}
+    frame = Codeframe(classifier, **by_part, names=header.names, group_names=header.group_names, next_id=header.next_id)
+    return Model(frame, arrays["flag_counts"], header.examples, header.details)
 
 
-def _check_consistent(themes: Themes) -> None:
+def _check_consistent(model: Model) -> None:
     """The kernels check no bounds, so every shape and index is checked here."""
-    vocabulary, scorer, leaves = themes.vocabulary, themes.scorer, themes.scorer.leaves
-    leaves.mass.check_format(full_check=True)
-    numbers = (leaves.base, themes.owner, themes.leaf_groups, vocabulary.kinds, vocabulary.halves, themes.tally.flags)
-    n_features, n_leaves = len(vocabulary), len(leaves)
-    dimensions = len(themes.embedder.centre) if themes.embedder and themes.embedder.centre is not None else 0
-    by_leaf = (
-        leaves.base,
-        leaves.volume,
-        leaves.counts,
-        themes.owner,
-        themes.leaf_groups,
-        themes.leaf_stability,
-        themes.tally.sizes,
+    frame, classifier = model.codeframe, model.classifier
+    vocabulary, sums, cluster_of, k = (
+        classifier.vocabulary,
+        classifier.sums,
+        classifier.cluster_of,
+        classifier.n_clusters,
     )
-    texts = [*vocabulary.terms, *vocabulary.shown, *themes.names.values(), *themes.group_names]
+    sums.features.check_format(full_check=True)
+    n_features, n_parts, embedder = len(vocabulary), len(sums), classifier.embedder
+    dimensions = len(embedder.centre) if embedder and embedder.centre is not None else 0
+    whole = (
+        cluster_of,
+        frame.theme_of,
+        frame.group_of,
+        model.flag_counts,
+        *(getattr(vocabulary, name) for name in _VOCABULARY),
+    )
+    by_part = (cluster_of, sums.totals, sums.counts, *(getattr(frame, name) for name in _CODEFRAME))
     checks = (
-        all(array.shape == (n_leaves,) for array in by_leaf),
-        all(array.dtype.kind == "i" for array in (*numbers, vocabulary.boilerplate)),
-        (np.diff(leaves.mass.indptr) >= 0).all() and leaves.mass.nnz > 0,  # SciPy skips this if there are no entries
-        scorer.weights.shape == vocabulary.kinds.shape == (len(vocabulary.shown),) == (n_features,),
-        vocabulary.halves.shape == (n_features, 2)
-        and -1 <= vocabulary.halves.min() <= vocabulary.halves.max() < n_features,
-        0 <= vocabulary.kinds.min() <= vocabulary.kinds.max() <= PIECE == len(scorer.kind_weights) - 1,
-        vocabulary.boilerplate.shape[1:] == (2,) and themes.tally.flags.shape == (len(FLAGS),),
-        scorer.gains.shape == scorer.weak_below.shape == scorer.floors.shape == (scorer.n_bases,),
-        leaves.vectors.shape == (n_leaves, dimensions),
-        scorer.steer.shape[1:] == (n_features + dimensions + 1,) and len(scorer.steer) <= scorer.n_bases,
-        (np.diff(leaves.base) >= 0).all() and np.array_equal(np.unique(leaves.base), np.arange(scorer.n_bases)),
-        sorted(themes.names) == themes.ids.tolist() and 0 <= themes.ids[0] <= themes.ids[-1] < themes.next_id,
-        0 <= themes.leaf_groups.min() <= themes.leaf_groups.max() < len(themes.group_names),
-        all(0 <= example.leaf < n_leaves for example in themes.tally.examples),
-        all(isinstance(text, str) for text in texts) and scorer.temperature > 0 and leaves.mass.data.min() >= 0,
+        all(array.shape == (n_parts,) for array in by_part) and all(array.dtype.kind == "i" for array in whole),
+        (np.diff(sums.features.indptr) >= 0).all() and sums.features.nnz > 0,  # SciPy skips this with no entries
+        classifier.weights.shape == vocabulary.kinds.shape == (len(vocabulary.shown),) == (n_features,),
+        vocabulary.halves.shape == (n_features, 2) and vocabulary.boilerplate.shape[1:] == (2,),
+        -1 <= vocabulary.halves.min() <= vocabulary.halves.max() < n_features,
+        0 <= vocabulary.kinds.min() <= vocabulary.kinds.max() <= PIECE == len(classifier.kind_weights) - 1,
+        classifier.gains.shape == classifier.weak_below.shape == classifier.floors.shape == (k,),
+        sums.vectors.shape == (n_parts, dimensions) and model.flag_counts.shape == (len(FLAGS),),
+        classifier.coefficients.shape[1:] == (n_features + dimensions + 1,) and len(classifier.coefficients) <= k,
+        (np.diff(cluster_of) >= 0).all() and np.array_equal(np.unique(cluster_of), np.arange(k)),
+        sorted(frame.names) == frame.ids.tolist() and 0 <= frame.ids[0] <= frame.ids[-1] < frame.next_id,
+        0 <= frame.group_of.min() <= frame.group_of.max() < len(frame.group_names),
+        all(0 <= example.subcluster < n_parts for example in model.examples) and sums.features.data.min() >= 0,
     )
     if not all(checks):
         raise ValueError("the parts of the model do not match")

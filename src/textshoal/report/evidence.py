@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from textshoal.common.arrays import Array, compact, inverse
-from textshoal.model.parts import Batch, Counted
-from textshoal.model.privacy import masked
-from textshoal.model.themes import Themes
-from textshoal.model.verdicts import Verdicts
+from textshoal.coding.codings import Codings
+from textshoal.common.arrays import Array, inverse
+from textshoal.scoring.classifier import Classifier
+from textshoal.scoring.encoding import Batch, Encoded
+from textshoal.scoring.scores import score, softmax
+from textshoal.text.privacy import masked
 from textshoal.text.tokens import as_string
 
 MOST_TEXTS = 25_000
@@ -45,27 +46,28 @@ class Evidence:
 
 def gather_evidence(
     batch: Batch,
-    counted: Counted,
-    verdicts: Verdicts,
+    encoded: Encoded,
+    codings: Codings,
     days: Array | None,
     segments: list[str] | None,
     *,
-    themes: Themes,
+    classifier: Classifier,
+    theme_of: Array,
     centres: Array,
     keep_texts: bool,
     n_rows: int,
 ) -> Evidence:
-    labels, mask = np.append(themes.owner, -1)[verdicts.leaf], themes.vocabulary.analyser.mask
+    labels, mask = np.append(theme_of, -1)[codings.subcluster], classifier.vocabulary.analyser.mask
     share = len(labels) / max(n_rows, 1)
     rows = np.sort(np.random.default_rng(0).permutation(len(labels))[: int(np.ceil(MOST_TEXTS * share))])
     texts = [_shown(as_string(batch.texts[row]), mask) if keep_texts else "" for row in rows.tolist()]
     placed = np.flatnonzero(labels[rows] >= 0)
     placed = np.sort(np.random.default_rng(1).permutation(placed)[: int(np.ceil(MOST_POINTS * share))])
-    anchors, sketches = _positions(counted.take(rows[placed]), themes, centres)
+    anchors, sketches = _positions(encoded.take(rows[placed]), classifier, theme_of, centres)
     if segments is not None and mask:
         segments = [masked(segment) for segment in segments]
     return Evidence(
-        list(zip(texts, labels[rows].tolist(), verdicts.flags[rows].tolist(), strict=True)),
+        list(zip(texts, labels[rows].tolist(), codings.flags[rows].tolist(), strict=True)),
         [Point(*point) for point in zip(placed.tolist(), anchors, sketches, strict=True)],
         _totals(None if days is None else days.tolist(), labels, batch.weights),
         _totals(segments, labels, batch.weights),
@@ -80,13 +82,12 @@ def _shown(text: str, mask: bool) -> str:
     return clipped(masked(text) if mask else text, LONGEST_TEXT)
 
 
-def _positions(texts: Counted, themes: Themes, centres: Array) -> tuple[Array, Array]:
-    scorer = themes.scorer
-    rows, _ = scorer.rows(texts.centred(themes.embedder))
-    scores = scorer.cluster_scores(rows, scorer.base_scores(rows), compact(themes.owner))
-    chances = scorer.probabilities(scores, scorer.temperature * inverse(MAP_TEMPERATURE * scores.max(axis=1).clip(0)))
-    projection = np.random.default_rng(0).standard_normal((rows.shape[1], SKETCH_DIMENSIONS), np.float32)
-    return chances @ centres, rows @ projection
+def _positions(texts: Encoded, classifier: Classifier, theme_of: Array, centres: Array) -> tuple[Array, Array]:
+    scores = score(classifier, texts)
+    by_theme = scores.by_theme(theme_of)
+    chances = softmax(by_theme, inverse(MAP_TEMPERATURE * by_theme.max(axis=1).clip(0)))
+    projection = np.random.default_rng(0).standard_normal((scores.rows.shape[1], SKETCH_DIMENSIONS), np.float32)
+    return chances @ centres, scores.rows @ projection
 
 
 def _totals(keys: list[Any] | None, labels: Array, weights: Array | None) -> Counter[Any]:

@@ -2,38 +2,38 @@
 
 import numpy as np
 
+from textshoal.codeframe.codeframe import Codeframe
+from textshoal.codeframe.groups import similarities
 from textshoal.common.arrays import Array
 from textshoal.common.threads import serial_blas
-from textshoal.model.groups import similarities
-from textshoal.model.themes import Themes
 from textshoal.report.evidence import Evidence
 
 LEAST_FOR_TSNE = 13
 SAME_GROUP_DISTANCE = 0.6
 
 
-def cluster_centres(themes: Themes) -> Array:
+def cluster_centres(frame: Codeframe) -> Array:
     """(clusters, 2), scaled so that a typical centre lies 1 from its nearest neighbour."""
-    groups = np.array([cluster.group for cluster in themes.clusters])
+    groups = np.array(frame.groups)
     with serial_blas():
-        distances = np.sqrt(np.maximum(1 - similarities(themes.sums, themes.scorer, themes.vocabulary), 0))
+        distances = np.sqrt(np.maximum(1 - similarities(frame.sums, frame.classifier), 0))
         distances *= np.where(groups == groups[:, None], SAME_GROUP_DISTANCE, 1)
         centres = _on_a_circle(groups) if len(groups) < LEAST_FOR_TSNE else _by_tsne(distances)
     gaps = np.linalg.norm(centres - centres[:, None], axis=2) + np.diag(np.full(len(centres), np.inf))
     return _spread(centres / max(np.median(gaps.min(axis=1)), 1e-9)) if len(centres) > 1 else centres
 
 
-def text_positions(evidence: Evidence, themes: Themes) -> Array:
+def text_positions(evidence: Evidence, frame: Codeframe) -> Array:
     """Each point's anchor, moved along the two directions in which its cluster's texts differ most."""
     positions = np.array([point.anchor for point in evidence.points]).reshape(-1, 2)
     labels = np.array([evidence.texts[point.text][1] for point in evidence.points])
-    for cluster, size in zip(themes.ids, themes.sizes, strict=True):
+    for cluster, size in zip(frame.ids, frame.sizes, strict=True):
         members = np.flatnonzero(labels == cluster)
         if len(members) > 2:
             sketches = np.array([evidence.points[member].sketch for member in members], np.float64)
             axes = np.linalg.svd(sketches - sketches.mean(axis=0), full_matrices=False)
             offsets = axes.U[:, :2] * np.sqrt(len(members)) * (axes.S[:2] > 1e-4)
-            positions[members] += np.tanh(offsets / 2) * 0.4 * np.clip((size / themes.sizes.mean()) ** 0.35, 0.5, 1.4)
+            positions[members] += np.tanh(offsets / 2) * 0.4 * np.clip((size / frame.sizes.mean()) ** 0.35, 0.5, 1.4)
     return positions
 
 

@@ -10,9 +10,9 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from textshoal.analysis import breakdowns
 from textshoal.common.arrays import Array
-from textshoal.model.themes import Themes
-from textshoal.report import breakdowns
+from textshoal.model.model import Model
 from textshoal.report.evidence import Evidence, clipped
 from textshoal.report.layout import text_positions
 from textshoal.text.non_answers import FLAGS
@@ -57,7 +57,7 @@ class Heading:
     segment_column: str | None = None
 
 
-def write_report(path: Path, themes: Themes, centres: Array, evidence: Evidence, heading: Heading) -> None:
+def write_report(path: Path, model: Model, centres: Array, evidence: Evidence, heading: Heading) -> None:
     environment = Environment(
         loader=PackageLoader(__package__, "."),
         autoescape=True,
@@ -66,19 +66,20 @@ def write_report(path: Path, themes: Themes, centres: Array, evidence: Evidence,
         lstrip_blocks=True,
     )
     environment.filters |= {"number": _number, "percent": _percent, "clip": clipped}
-    timeline = breakdowns.timeline(evidence.by_day, themes.ids)
-    data = _script_data(themes, centres, evidence, timeline, heading.keep_texts)
-    flags, order = themes.tally.by_flag, np.lexsort((-themes.sizes, themes.mixed))
+    frame, update = model.codeframe, model.details.update
+    timeline = breakdowns.timeline(evidence.by_day, frame.ids)
+    data = _script_data(model, centres, evidence, timeline, heading.keep_texts)
+    flags, order = model.flags, np.lexsort((-frame.sizes, np.array([one.mixed for one in model.clusters])))
     reasons = _SET_ASIDE | ({"weak": "fitted no theme well"} if heading.reject_weak else {})
     page = environment.get_template("report.html.j2").render(
         heading=heading,
-        themes=themes,
-        ranked=[themes.clusters[at] for at in order],
-        mixed=set(themes.ids[themes.mixed].tolist()),
-        largest=max(one.share for one in themes.clusters) or 1,
-        detailed=set(themes.ids[order[:MOST_DETAILED]].tolist()),
-        groups=_groups(themes),
-        borderline=themes.examples(typical=False),
+        model=model,
+        ranked=[model.clusters[at] for at in order],
+        mixed={one.cluster for one in model.clusters if one.mixed},
+        largest=max(one.share for one in model.clusters) or 1,
+        detailed=set(frame.ids[order[:MOST_DETAILED]].tolist()),
+        groups=_groups(model),
+        borderline=model.examples_by_theme(typical=False),
         example_length=min(400, EXAMPLE_CHARACTERS // (8 * min(len(order), MOST_DETAILED))),
         n_rows=sum(flags.values()),
         n_weak=0 if heading.reject_weak else flags["weak"],
@@ -86,10 +87,10 @@ def write_report(path: Path, themes: Themes, centres: Array, evidence: Evidence,
         n_searchable=len(data["texts"]),
         n_points=len(data["points"]),
         timeline=timeline,
-        segments=breakdowns.segments(evidence.by_segment, themes.ids),
+        segments=breakdowns.segments(evidence.by_segment, frame.ids),
         segment_rows=order[:SEGMENT_ROWS].tolist(),
-        added=dict(themes.findings.get("update", {}).get("added", [])),
-        new=themes.findings.get("update", {}).get("new", []),
+        added=update.added if update else {},
+        new=update.new if update else [],
         colours=COLOURS,
         version=VERSION,
         data=Markup(_json(data)),
@@ -108,19 +109,24 @@ _ASSETS = {
 }
 
 
-def _groups(themes: Themes) -> list[dict[str, Any]]:
+def _groups(model: Model) -> list[dict[str, Any]]:
     members: dict[int, list[Any]] = {}
-    for cluster in sorted(themes.clusters, key=lambda cluster: (cluster.mixed, -cluster.size)):
+    for cluster in sorted(model.clusters, key=lambda cluster: (cluster.mixed, -cluster.size)):
         members.setdefault(cluster.group, []).append(cluster)
     groups: list[dict[str, Any]] = [
-        {"number": number, "name": themes.group_names[number], "clusters": own, "share": sum(one.share for one in own)}
+        {
+            "number": number,
+            "name": model.codeframe.group_names[number],
+            "clusters": own,
+            "share": sum(one.share for one in own),
+        }
         for number, own in members.items()
     ]
     return sorted(groups, key=lambda group: -sum(one.share for one in group["clusters"] if not one.mixed))
 
 
 def _script_data(
-    themes: Themes, centres: Array, evidence: Evidence, timeline: breakdowns.Timeline | None, keep_texts: bool
+    model: Model, centres: Array, evidence: Evidence, timeline: breakdowns.Timeline | None, keep_texts: bool
 ) -> dict[str, Any]:
     # The texts on the map come first, so that they are the last to be dropped.
     on_map = [point.text for point in evidence.points]
@@ -138,12 +144,12 @@ def _script_data(
                 "group": one.group,
                 "at": centre,
             }
-            for one, centre in zip(themes.clusters, centres.round(2).tolist(), strict=True)
+            for one, centre in zip(model.clusters, centres.round(2).tolist(), strict=True)
         ],
         "colours": COLOURS,
         "flags": FLAGS,
         "texts": texts,
-        "points": text_positions(evidence, themes).round(2).tolist()[: len(texts)],
+        "points": text_positions(evidence, model.codeframe).round(2).tolist()[: len(texts)],
         "timeline": timeline
         and {
             "periods": timeline.periods,

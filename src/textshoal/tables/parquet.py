@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from textshoal.common.workers import PART_ROWS
 from textshoal.errors import TextshoalError, missing_extra
 from textshoal.tables.cells import CHUNK_CELLS, LONGEST_CELL, Chunk, check_width, column_names, too_long_error
 from textshoal.tables.streams import check_expansion
+from textshoal.workers.threads import PART_ROWS
 
 
 def arrow() -> Any:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from textshoal.common.workers import PART_ROWS
 from textshoal.errors import TextshoalError
 from textshoal.tables.cells import (
     CHUNK_CELLS,
@@ -16,6 +15,7 @@ from textshoal.tables.cells import (
     column_names,
     too_long_error,
 )
+from textshoal.workers.threads import PART_ROWS
 
 MOST_DEPTH = 100
 LARGEST_DOCUMENT = 1 << 30

@@ -1,6 +1,6 @@
 """The user's text settings."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -26,9 +26,9 @@ class TextOptions:
     mask: bool = False
 
     @classmethod
-    def of(cls, estimator: Any, texts: Sequence[Text] = ()) -> "TextOptions":
+    def of(cls, parameters: Mapping[str, Any], texts: Sequence[Text] = ()) -> "TextOptions":
         """From an estimator's parameters of the same names. Token lists among `texts` imply `pretokenized`."""
-        values = {name: getattr(estimator, name) for name in cls.__dataclass_fields__ if hasattr(estimator, name)}
+        values = {name: parameters[name] for name in cls.__dataclass_fields__ if name in parameters}
         values["pretokenized"] = bool(values.get("pretokenized")) or list in map(type, texts)
         return cls(**values)
 

@@ -1,4 +1,4 @@
-"""Which of a census's words and pairs enter the vocabulary."""
+"""Which of a corpus's words and pairs enter the vocabulary."""
 
 from collections import Counter
 from dataclasses import replace
@@ -7,10 +7,10 @@ import numpy as np
 
 from textshoal.common.arrays import Array, number_distinct
 from textshoal.text.analyser import CONTENT, IGNORED, PAIR, PIECE
-from textshoal.text.census import Census
 from textshoal.text.options import TextOptions
 from textshoal.text.tokens import Tokens
 from textshoal.text.vocabulary import Vocabulary, pair_keys
+from textshoal.text.word_counts import WordCounts
 from textshoal.text.words import join_words, pieces
 
 ENOUGH_TEXTS = 10_000  # pieces of words stand in for the evidence of more texts, and by now add only time
@@ -28,16 +28,16 @@ def word_vocabulary(tokens: Tokens, options: TextOptions) -> Vocabulary:
 def build_vocabulary(tokens: Tokens, *, repeats: Array, options: TextOptions, words_only: bool = False) -> Vocabulary:
     """From distinct texts, and how often each occurs."""
     analyser, min_df = options.analyser(tokens), options.min_df
-    census = Census.take(tokens, repeats, analyser, all_pairs=not words_only)
+    counts = WordCounts.take(tokens, repeats, analyser, all_pairs=not words_only)
     no_pairs = np.empty((0, 2), np.int32)
     empty = Vocabulary(analyser, [], [], np.empty(0, np.int8), no_pairs, no_pairs)
-    vocabulary, word_of = _with_words(empty, census, min_df)
+    vocabulary, word_of = _with_words(empty, counts, min_df)
     if not analyser.pretokenized:
-        vocabulary = replace(vocabulary, boilerplate=_boilerplate(vocabulary, census, word_of))
+        vocabulary = replace(vocabulary, boilerplate=_boilerplate(vocabulary, counts, word_of))
     if words_only:
         return vocabulary
-    vocabulary = _with_pairs(vocabulary, census, word_of)
-    return _with_pieces(vocabulary) if need_for_pieces(census.n_texts) and not analyser.pretokenized else vocabulary
+    vocabulary = _with_pairs(vocabulary, counts, word_of)
+    return _with_pieces(vocabulary) if need_for_pieces(counts.n_texts) and not analyser.pretokenized else vocabulary
 
 
 def need_for_pieces(n_texts: int) -> float:
@@ -45,48 +45,48 @@ def need_for_pieces(n_texts: int) -> float:
     return max(1 - n_texts / ENOUGH_TEXTS, 0)
 
 
-def extend_vocabulary(vocabulary: Vocabulary, census: Census, min_df: int | None) -> Vocabulary:
+def extend_vocabulary(vocabulary: Vocabulary, counts: WordCounts, min_df: int | None) -> Vocabulary:
     """The same features, then the new words and pairs of more texts."""
-    vocabulary, word_of = _with_words(vocabulary, census, min_df)
-    return _with_pairs(vocabulary, census, word_of)
+    vocabulary, word_of = _with_words(vocabulary, counts, min_df)
+    return _with_pairs(vocabulary, counts, word_of)
 
 
-def _with_words(vocabulary: Vocabulary, census: Census, min_df: int | None) -> tuple[Vocabulary, Array]:
+def _with_words(vocabulary: Vocabulary, counts: WordCounts, min_df: int | None) -> tuple[Vocabulary, Array]:
     """Also gives each form's feature number, or -1."""
-    terms, term_of = number_distinct(vocabulary.analyser.terms(census.forms))
+    terms, term_of = number_distinct(vocabulary.analyser.terms(counts.forms))
     known = vocabulary.word_numbers
     numbers = np.array([known.get(term, -1) for term in terms], np.int32)
-    common = np.flatnonzero((np.bincount(term_of, census.holders) >= (min_df or 1)) & (numbers < 0)).tolist()
+    common = np.flatnonzero((np.bincount(term_of, counts.holders) >= (min_df or 1)) & (numbers < 0)).tolist()
     new = sorted((place for place in common if terms[place][0] != IGNORED), key=terms.__getitem__)
     numbers[new] = len(vocabulary) + np.arange(len(new))
-    shown = _commonest_forms(census, numbers[term_of] - len(vocabulary), len(new))
+    shown = _commonest_forms(counts, numbers[term_of] - len(vocabulary), len(new))
     kinds = np.array([terms[place][0] for place in new])
     return _appended(vocabulary, [terms[place][1] for place in new], shown, kinds), numbers[term_of]
 
 
-def _commonest_forms(census: Census, word_of: Array, n_words: int) -> list[str]:
+def _commonest_forms(counts: WordCounts, word_of: Array, n_words: int) -> list[str]:
     """For each word, from 0; negative ones are skipped. A tie goes to the shorter form, then by the alphabet."""
     forms, most, shown = np.flatnonzero(word_of >= 0), np.zeros(n_words), [""] * n_words
-    np.maximum.at(most, word_of[forms], census.occurrences[forms].astype(np.float64))
-    forms = forms[census.occurrences[forms] == most[word_of[forms]]]
-    for word, form in zip(word_of[forms].tolist(), map(census.forms.__getitem__, forms.tolist()), strict=True):
+    np.maximum.at(most, word_of[forms], counts.occurrences[forms].astype(np.float64))
+    forms = forms[counts.occurrences[forms] == most[word_of[forms]]]
+    for word, form in zip(word_of[forms].tolist(), map(counts.forms.__getitem__, forms.tolist()), strict=True):
         if not shown[word] or (len(form), form) < (len(shown[word]), shown[word]):
             shown[word] = form
     return shown
 
 
-def _with_pairs(vocabulary: Vocabulary, census: Census, word_of: Array) -> Vocabulary:
-    halves = word_of[census.pairs]
+def _with_pairs(vocabulary: Vocabulary, counts: WordCounts, word_of: Array) -> Vocabulary:
+    halves = word_of[counts.pairs]
     usable = np.flatnonzero((halves >= 0).all(axis=1))
     keys, pair_of = np.unique(pair_keys(*halves[usable].T), return_inverse=True)
-    totals = np.bincount(pair_of, census.pair_occurrences[usable])
+    totals = np.bincount(pair_of, counts.pair_occurrences[usable])
     least = max(2, np.sort(totals)[-MOST_PAIRS] + 1 if len(totals) > MOST_PAIRS else 0)
     wanted = (totals >= least) & ~np.isin(keys, pair_keys(*vocabulary.halves.T))
     usable, pair_of = usable[wanted[pair_of]], pair_of[wanted[pair_of]]
-    order = np.lexsort((-census.pair_occurrences[usable], pair_of))
+    order = np.lexsort((-counts.pair_occurrences[usable], pair_of))
     commonest = usable[order[np.unique(pair_of[order], return_index=True)[1]]]
     shown = [
-        join_words([census.forms[first], census.forms[second]]) for first, second in census.pairs[commonest].tolist()
+        join_words([counts.forms[first], counts.forms[second]]) for first, second in counts.pairs[commonest].tolist()
     ]
     return _appended(vocabulary, [""] * len(shown), shown, np.full(len(shown), PAIR), halves[commonest])
 
@@ -98,15 +98,15 @@ def _with_pieces(vocabulary: Vocabulary) -> Vocabulary:
     return _appended(vocabulary, shared, [""] * len(shared), np.full(len(shared), PIECE))
 
 
-def _boilerplate(vocabulary: Vocabulary, census: Census, word_of: Array) -> Array:
+def _boilerplate(vocabulary: Vocabulary, counts: WordCounts, word_of: Array) -> Array:
     """Pairs that nearly every text holds, unless the texts would be left with too little."""
-    pairs = word_of[census.pairs[census.pair_holders >= BOILERPLATE_SHARE * census.n_texts]]
+    pairs = word_of[counts.pairs[counts.pair_holders >= BOILERPLATE_SHARE * counts.n_texts]]
     pairs = pairs[(pairs >= 0).all(axis=1)]
     content = np.append(vocabulary.kinds == CONTENT, False)[word_of]
-    shared = np.bincount(word_of[content], census.occurrences[content], len(vocabulary))
+    shared = np.bincount(word_of[content], counts.occurrences[content], len(vocabulary))
     shared[pairs] = 0
-    enough_left = shared[shared >= 2].sum() >= census.n_texts
-    return pairs if enough_left and census.n_texts >= BOILERPLATE_LEAST_TEXTS else pairs[:0]
+    enough_left = shared[shared >= 2].sum() >= counts.n_texts
+    return pairs if enough_left and counts.n_texts >= BOILERPLATE_LEAST_TEXTS else pairs[:0]
 
 
 def _appended(

@@ -44,7 +44,7 @@ class TextVectorizer(TextTransformer):
 
     def fit_transform(self, X: Any, y: Any = None) -> Matrix:
         texts = as_texts(X)
-        options = TextOptions.of(self, texts)
+        options = TextOptions.of(self.get_params(), texts)
         tokens = tokenise(texts, options.pretokenized)
         self._vocabulary = word_vocabulary(tokens, options)
         self.languages_ = list(self._vocabulary.analyser.languages)

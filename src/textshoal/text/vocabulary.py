@@ -41,6 +41,10 @@ class Vocabulary:
             ids[at] = ids[at + 1] = IGNORED
         return Tokens(self.shown, ids, tokens.indptr)
 
+    def content_words(self, tokens: Tokens) -> Tokens:
+        words = self.words(tokens)
+        return words.keep(np.append(self.kinds == CONTENT, [False, False])[words.ids])
+
     def count(self, tokens: Tokens) -> tuple[Matrix, Array]:
         """The (texts, features) counts, and how many of each text's content words are not in the vocabulary."""
         words = self.words(tokens)

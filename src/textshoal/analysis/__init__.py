@@ -1,0 +1,1 @@
+"""What the codings say over time and by segment."""

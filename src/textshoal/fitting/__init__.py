@@ -1,0 +1,1 @@
+"""From texts to a classifier: sampling, training, and learning from more texts."""

@@ -1,0 +1,102 @@
+"""The default method's route for corpora about everything, where chains put most texts in one cluster.
+
+Two texts on one subject seldom share a word there, so words get vectors from the company that they keep.
+"""
+
+import numpy as np
+from scipy.sparse.linalg import eigsh
+
+from textshoal.common.arrays import (
+    Array,
+    Matrix,
+    document_frequency,
+    inverse,
+    membership,
+    row_norms,
+    row_of_entries,
+    sum_by_label,
+    unit_vectors,
+    with_data,
+)
+from textshoal.common.progress import Sweep, log, report_sweep
+from textshoal.common.threads import blocks, thread_map
+from textshoal.methods.consensus.cluster_count import breadth, working_count
+from textshoal.methods.consensus.neighbours import DIMENSIONS
+from textshoal.methods.dataset import Clustering, Dataset
+from textshoal.methods.linear import dense_by_feature, dot, shared_columns, tfidf
+from textshoal.methods.partition import SWEEPS
+from textshoal.methods.polish import restore_lost
+
+LEAST_BREADTH = 700  # feedback on one service stays below 500, and titles on any subject above 1,000
+GIANT_SHARE = 0.25  # news is as broad, but there no chain has a cluster half this large
+MOST_WORDS = 20_000  # bounds the table of pairs
+WORDS_PER_TEXT = 30  # longer texts are left out of the pairs, whose number grows with the square
+LEAST_SEED = 20  # texts; a smaller cluster of a chain is tight by chance
+
+
+def is_diffuse(data: Dataset, chains: list[Array]) -> bool:
+    if data.vectors is not None or data.counts.nnz > WORDS_PER_TEXT / 2 * len(data):
+        return False
+    has_giant = any(np.bincount(labels).max() > GIANT_SHARE * len(data) for labels in chains)
+    # A few unrelated texts are broad too, but have too few shared words to learn from.
+    return has_giant and min(breadth(data.counts), int(np.sum(document_frequency(data.counts) > 1))) > LEAST_BREADTH
+
+
+def find_diffuse(
+    data: Dataset, chains: list[Array], n_clusters: int | None, rng: np.random.Generator, n_jobs: int | None
+) -> Clustering:
+    k, rows = n_clusters or working_count(data), tfidf(shared_columns(data.counts, MOST_WORDS))
+    log.debug("Learning word vectors")
+    vectors = word_vectors(rows, rng)
+    points, has_words = dot(rows, dense_by_feature(vectors), vectors.shape[1]), np.flatnonzero(np.diff(rows.indptr))
+
+    def run(task: tuple[Array, np.random.Generator]) -> tuple[Array, list[Sweep]]:
+        seeds = labels = _seeds(rows, task[0], k, task[1])
+        history = []
+        for number in range(1, SWEEPS + 1):
+            centres = unit_vectors(membership(labels, k).T @ points)
+            earlier, labels = labels, labels.copy()
+            for block in blocks(len(has_words), 1024):
+                labels[has_words[block]] = (points[has_words[block]] @ centres.T).argmax(axis=1)
+            history.append(Sweep(k, int(np.sum(restore_lost(labels, seeds) != earlier))))
+            report_sweep("Refining", number, history[-1])
+        # Texts of rare words only are spread evenly, so that they distort no cluster.
+        return np.where(labels < 0, np.arange(len(labels)) % k, labels), history
+
+    (labels, history), (other, _) = thread_map(run, zip(chains, rng.spawn(2), strict=True), n_jobs)
+    return Clustering(labels, [other], history, words_only=True)
+
+
+def word_vectors(rows: Matrix, rng: np.random.Generator) -> Array:
+    """Centred unit vectors from the main axes of the words' positive pointwise mutual information."""
+    held = with_data(rows, np.ones(rows.nnz, np.float32))[np.diff(rows.indptr) <= WORDS_PER_TEXT]
+    together = held.T.tocsr() @ held
+    first = row_of_entries(together.indptr)
+    together.data[first == together.indices] = 0
+    totals = np.maximum(together.sum(axis=1), 1)
+    by_chance = totals[first] * totals[together.indices] / totals.sum()
+    together.data = np.log(np.maximum(together.data / by_chance, 1), dtype=np.float32)
+    together.eliminate_zeros()
+    start = rng.standard_normal(len(totals), np.float32)
+    values, axes = eigsh(together, DIMENSIONS, v0=start, tol=1e-2)
+    vectors = unit_vectors(axes * np.sqrt(np.abs(values)))
+    totals = np.asarray(rows.sum(axis=0), np.float32)
+    return vectors - totals @ vectors / totals.sum()
+
+
+def _seeds(rows: Matrix, chain: Array, k: int, rng: np.random.Generator) -> Array:
+    """The chain's tightest clusters found up to a third of the clusters, so that a small clear theme is not missed.
+
+    Random texts found the rest.
+    """
+    sizes = np.bincount(chain)
+    tightness = (np.square(row_norms(sum_by_label(rows, chain, len(sizes)))) - sizes) * inverse(sizes * (sizes - 1.0))
+    eligible = np.flatnonzero((sizes >= LEAST_SEED) & (sizes < len(chain) / k))
+    tight = eligible[np.argsort(-tightness[eligible], kind="stable")[: k // 3]]
+    numbers = np.full(len(sizes), -1)
+    numbers[tight] = np.arange(len(tight))
+    labels = numbers[chain]
+    free = rng.permutation(np.flatnonzero(labels < 0))
+    founders = free[np.argsort(np.diff(rows.indptr)[free] < 2, kind="stable")][: k - len(tight)]
+    labels[founders] = np.arange(len(tight), k)
+    return labels

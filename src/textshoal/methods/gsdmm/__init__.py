@@ -1,0 +1,1 @@
+"""GSDMM and GSDMM+."""

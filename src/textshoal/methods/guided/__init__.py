@@ -1,0 +1,1 @@
+"""Clustering led by a few labels."""

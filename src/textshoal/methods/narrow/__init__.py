@@ -1,0 +1,1 @@
+"""Term selection for narrow domains."""

@@ -1,0 +1,32 @@
+"""Earlier formats of the model file, as the present one."""
+
+from typing import Any
+
+import numpy as np
+
+from textshoal.common.arrays import Array
+
+_RENAMED = {"steer": "coefficients", "owner": "theme_of", "leaf_base": "cluster_of", "leaf_groups": "group_of"}
+_RENAMED |= {"leaf_stability": "part_stability", "leaf_sizes": "part_sizes", "leaf_volume": "totals"}
+
+
+def from_format_1(header: dict[str, Any], arrays: dict[str, Array]) -> tuple[dict[str, Any], dict[str, Array]]:
+    arrays = {_RENAMED.get(name, name).removeprefix("mass_").removeprefix("leaf_"): one for name, one in arrays.items()}
+    # A subcluster's texts are counted from the sums of their lengths and of their lengths' inverses, to a few percent.
+    entries = arrays["data"] * np.square(arrays["weights"][arrays["indices"]], dtype=np.float64)
+    lengths = np.diff(np.append(0, np.cumsum(entries))[arrays["indptr"]])
+    arrays |= {"floors": np.zeros_like(arrays["gains"]), "counts": np.sqrt(np.abs(lengths * arrays["totals"]))}
+    old, ids = header["findings"], {name: theme for theme, name in header["names"]}
+    details = old | {
+        "history": [{"clusters": clusters, "moved": moved} for clusters, moved in header["history"]],
+        "n_sampled": old.get("sample"),
+        "promoted_words": {ids[name]: own for name, own in old.get("promoted_words", {}).items() if name in ids},
+        "selected": {"terms": old["selected_terms"], "settings": old["selection"]} if "selection" in old else None,
+        "update": old["update"] | {"added": dict(old["update"]["added"])} if "update" in old else None,
+    }
+    examples = [one | {"subcluster": one["leaf"]} for one in header["examples"]]
+    return header | header["scorer"] | {
+        "details": details,
+        "examples": examples,
+        "names": dict(header["names"]),
+    }, arrays

@@ -1,1 +1,0 @@
-"""Corpora larger than memory."""

@@ -1,0 +1,71 @@
+"""Workers on one machine that keep their results on disk, so that memory holds only a few parts at a time."""
+
+import pickle
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count, repeat
+from pathlib import Path
+from typing import Any
+
+from textshoal.common.threads import stream_map
+from textshoal.errors import TextshoalError
+from textshoal.workers.threads import Handle, Result, Workers
+
+
+@dataclass(frozen=True)
+class _Stored:
+    path: Path
+
+
+class DiskWorkers(Workers):
+    """`folder` must be private to this process, because what is in it gets unpickled."""
+
+    def __init__(self, folder: Path, n_jobs: int | None) -> None:
+        super().__init__(n_jobs)
+        self._paths = (folder / f"{number}.part" for number in count())
+
+    def hold(self, value: Any) -> Handle:
+        return _store(value, next(self._paths))
+
+    def keep(self, function: Callable[..., Any], *columns: Sequence[Handle], **shared: Any) -> list[Handle]:
+        return list(self._map(function, columns, shared, self._paths))
+
+    def fetch(self, function: Callable[..., Result], *columns: Sequence[Handle], **shared: Any) -> Iterator[Result]:
+        return self._map(function, columns, shared, repeat(None))
+
+    def gather(self, function: Callable[..., Any], column: Sequence[Handle], **shared: Any) -> Handle:
+        return function([_load(value) for value in column], **shared)
+
+    def _map(
+        self,
+        function: Callable[..., Any],
+        columns: Sequence[Sequence[Handle]],
+        shared: dict[str, Any],
+        targets: Iterator[Path | None],
+    ) -> Iterator[Any]:
+        tasks = [(function, values, shared, next(targets)) for values in zip(*columns, strict=True)]
+        return stream_map(_run, tasks, self.n_jobs if len(tasks) > 1 else 1)
+
+
+def _run(task: tuple[Callable[..., Any], Sequence[Handle], dict[str, Any], Path | None]) -> Any:
+    function, values, shared, target = task
+    result = function(*map(_load, values), **shared)
+    return result if target is None else _store(result, target)
+
+
+def _store(value: Any, path: Path) -> _Stored:
+    try:
+        with path.open("wb") as file:
+            pickle.dump(value, file, pickle.HIGHEST_PROTOCOL)
+    except OSError as error:
+        raise TextshoalError(
+            f"Working files cannot be written in {path.parent} ({error.strerror}); free some space, or set TMPDIR."
+        ) from error
+    return _Stored(path)
+
+
+def _load(value: Handle) -> Any:
+    if not isinstance(value, _Stored):
+        return value
+    with value.path.open("rb") as file:
+        return pickle.load(file)
