@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from textshoal import SentenceEncoder, TextshoalError
 from textshoal.cli.app import run
 
 settings.register_profile(
@@ -65,3 +66,12 @@ def command(capsys, tmp_path, monkeypatch):
         return Run(run([str(argument) for argument in arguments]), *capsys.readouterr())
 
     return call
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    try:
+        SentenceEncoder().encode(["hello"])
+    except TextshoalError as error:
+        pytest.skip(f"needs the embedding model: {error}")
+    return SentenceEncoder()

@@ -1,5 +1,6 @@
 """What a user should get from a fit."""
 
+import re
 import subprocess
 import sys
 
@@ -181,7 +182,9 @@ def test_columns_weights_and_the_notebook_view():
 def test_any_strings_give_labels_or_our_error(texts, k, method):
     try:
         model = TextClusterer(k, method, n_jobs=1).fit(texts)
-    except TextshoalError:
+    except TextshoalError as error:
+        too_few = len(set(texts) & set(TEXTS)) < (1 if k == "auto" else k)
+        assert too_few or (method == "narrow" and re.search("`narrow_|`method`", str(error)))
         return
     assert len(model.labels_) == len(texts)
     assert (model.predict(texts) == model.labels_).all()

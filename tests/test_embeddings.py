@@ -28,15 +28,6 @@ MONEY = [
 ]
 
 
-@pytest.fixture(scope="module")
-def encoder():
-    try:
-        SentenceEncoder().encode(["hello"])
-    except TextshoalError as error:
-        pytest.skip(f"needs the embedding model: {error}")
-    return SentenceEncoder()
-
-
 def test_the_real_model_joins_texts_that_share_no_word(encoder, tmp_path):
     model = TextClusterer(2, embed=True).fit([*ANIMALS, *MONEY, ""])
     assert accuracy([0] * 6 + [1] * 6 + [2], model.labels_) == 1

@@ -99,6 +99,7 @@ def test_every_row_comes_out_once_and_in_order(table, title, form):
     try:
         marks = marks_read(form, FORMS[form](title + rows if form in SHEETS else rows))
     except TextshoalError as error:
+        assert ".csv" in form
         assert "could divide the columns" in str(error)
     else:
         assert marks == [[str(number)] for number in range(count)]

@@ -25,29 +25,108 @@ __all__ = [
 
 
 def accuracy(truth: Any, predicted: Any) -> float:
-    """ACC: the share of rows that are right under the best one-to-one map from clusters to classes."""
+    """ACC: the share of rows that are right under the best one-to-one map from clusters to classes.
+
+    Parameters
+    ----------
+    truth, predicted : sequences of labels
+        One of each for every row.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> round(accuracy(["a", "a", "b", "b"], [0, 0, 0, 1]), 2)
+    0.75
+    """
     table = _table(truth, predicted)
     return float(table[linear_sum_assignment(table, maximize=True)].sum() / table.sum())
 
 
 def nmi(truth: Any, predicted: Any) -> float:
-    """Mutual information, divided by the arithmetic mean of the two entropies."""
+    """Mutual information, divided by the arithmetic mean of the two entropies.
+
+    Parameters
+    ----------
+    truth, predicted : sequences of labels
+        One of each for every row.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> round(nmi(["a", "a", "b", "b"], [0, 0, 0, 1]), 2)
+    0.34
+    """
     return float(normalized_mutual_info_score(*_pair(truth, predicted)))
 
 
 def ari(truth: Any, predicted: Any) -> float:
-    """The adjusted Rand index."""
+    """The adjusted Rand index.
+
+    Parameters
+    ----------
+    truth, predicted : sequences of labels
+        One of each for every row.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> round(ari(["a", "a", "b", "b"], [0, 0, 0, 1]), 2)
+    0.0
+    """
     return float(adjusted_rand_score(*_pair(truth, predicted)))
 
 
 def purity(truth: Any, predicted: Any) -> float:
-    """The share of rows that belong to their cluster's commonest class."""
+    """The share of rows that belong to their cluster's commonest class.
+
+    Parameters
+    ----------
+    truth, predicted : sequences of labels
+        One of each for every row.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> round(purity(["a", "a", "b", "b"], [0, 0, 0, 1]), 2)
+    0.75
+    """
     table = _table(truth, predicted)
     return float(table.max(axis=0).sum() / table.sum())
 
 
 def macro_purity(truth: Any, predicted: Any) -> float:
-    """The mean over clusters of the share of their commonest class."""
+    """The mean over clusters of the share of their commonest class.
+
+    Parameters
+    ----------
+    truth, predicted : sequences of labels
+        One of each for every row.
+
+    Returns
+    -------
+    float
+
+    References
+    ----------
+    .. [1] "Document Clustering Using K-Means with Term Weighting as Similarity-Based Constraints", Eq. 15.
+
+    Examples
+    --------
+    >>> round(macro_purity(["a", "a", "b", "b"], [0, 0, 0, 1]), 2)
+    0.83
+    """
     table = _table(truth, predicted)
     return float((table.max(axis=0) / table.sum(axis=0)).mean())
 
@@ -56,6 +135,24 @@ def geometric_mean(truth: Any, predicted: Any) -> float:
     """GM: sqrt(accuracy * macro F1), from 0 to 1, after a greedy map from clusters to classes.
 
     The map takes the largest cells of the table first, one to one. A cluster left over takes its commonest class.
+
+    Parameters
+    ----------
+    truth, predicted : sequences of labels
+        One of each for every row.
+
+    Returns
+    -------
+    float
+
+    References
+    ----------
+    .. [1] "Document Clustering Using K-Means with Term Weighting as Similarity-Based Constraints", Eq. 14.
+
+    Examples
+    --------
+    >>> round(geometric_mean(["a", "a", "b", "b"], [0, 0, 0, 1]), 2)
+    0.74
     """
     table = _table(truth, predicted)
     class_of = table.argmax(axis=0)
@@ -75,7 +172,21 @@ def geometric_mean(truth: Any, predicted: Any) -> float:
 def f_measure(truth: Any, predicted: Any, *, over: str = "classes") -> float:
     """FM: each class's best F1 with any cluster, weighted by the class's size.
 
-    `over="clusters"` swaps the roles, as the narrow-domain paper prints the formula.
+    Parameters
+    ----------
+    truth, predicted : sequences of labels
+        One of each for every row.
+    over : {"classes", "clusters"}, default="classes"
+        "clusters" swaps the roles, as the narrow-domain paper prints the formula.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> round(f_measure(["a", "a", "b", "b"], [0, 0, 0, 1]), 2)
+    0.73
     """
     if over not in ("classes", "clusters"):
         raise TextshoalError(f'over must be "classes" or "clusters", not {over!r}.')
@@ -86,14 +197,54 @@ def f_measure(truth: Any, predicted: Any, *, over: str = "classes") -> float:
 
 
 def intra_similarity(vectors: Any, labels: Any) -> float:
-    """The mean cosine between two rows of one cluster, averaged over the clusters of two or more rows."""
+    """The mean cosine between two rows of one cluster, averaged over the clusters of two or more rows.
+
+    Parameters
+    ----------
+    vectors : array or sparse matrix of shape (n_rows, n_features)
+    labels : sequence
+        Each row's cluster.
+
+    Returns
+    -------
+    float
+
+    References
+    ----------
+    .. [1] "Document Clustering Using K-Means with Term Weighting as Similarity-Based Constraints", Eq. 16.
+
+    Examples
+    --------
+    >>> round(intra_similarity([[1, 0], [1, 1], [0, 1]], [0, 0, 1]), 2)
+    0.71
+    """
     sums, sizes, self_similarity = _cluster_sums(vectors, labels)
     pair_means = ((sums * sums).sum(axis=1) - self_similarity) * inverse(sizes * (sizes - 1))
     return float(pair_means[sizes > 1].mean()) if (sizes > 1).any() else 0.0
 
 
 def inter_similarity(vectors: Any, labels: Any) -> float:
-    """The mean cosine between rows of two different clusters, averaged over the pairs of clusters."""
+    """The mean cosine between rows of two different clusters, averaged over the pairs of clusters.
+
+    Parameters
+    ----------
+    vectors : array or sparse matrix of shape (n_rows, n_features)
+    labels : sequence
+        Each row's cluster.
+
+    Returns
+    -------
+    float
+
+    References
+    ----------
+    .. [1] "Document Clustering Using K-Means with Term Weighting as Similarity-Based Constraints", Eq. 17.
+
+    Examples
+    --------
+    >>> round(inter_similarity([[1, 0], [1, 1], [0, 1]], [0, 0, 1]), 2)
+    0.35
+    """
     sums, sizes, _ = _cluster_sums(vectors, labels)
     means = sparse.diags_array(1 / sizes) @ sums
     total = means.sum(axis=0)
@@ -102,7 +253,22 @@ def inter_similarity(vectors: Any, labels: Any) -> float:
 
 
 def evaluate(truth: Any, predicted: Any) -> dict[str, float]:
-    """Every measure that needs only the two labellings."""
+    """Every measure that needs only the two labellings.
+
+    Parameters
+    ----------
+    truth, predicted : sequences of labels
+        One of each for every row.
+
+    Returns
+    -------
+    dict of str to float
+
+    Examples
+    --------
+    >>> round(evaluate(["a", "a", "b", "b"], [0, 0, 0, 1])["acc"], 2)
+    0.75
+    """
     truth, predicted = _pair(truth, predicted)
     return {
         "acc": accuracy(truth, predicted),

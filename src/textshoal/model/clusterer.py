@@ -29,11 +29,104 @@ from textshoal.workers.threads import Workers
 
 
 class TextClusterer(ClusterMixin, TextEstimator):
-    """Finds the themes in a sequence of strings or token lists. docs/python.md describes every parameter.
+    """Find the themes in short texts.
 
-    Fitted, with an entry for each text: `labels_`, `confidence_`, `flags_`, `second_`.
-    Fitted, and kept by `save`: `clusters_`, `n_clusters_`, `history_`, `languages_`, `promoted_words_` (guided),
-    `selected_terms_` (narrow), `new_clusters_` (after `partial_fit`).
+    docs/methods.md describes the methods, and how the number of themes is chosen.
+
+    Parameters
+    ----------
+    n_clusters : int or "auto", default="auto"
+        Exactly this many themes, up to 2,000; or as many as suit the texts.
+    method : {"consensus", "gsdmm", "gsdmm+", "narrow", "guided"}, default="consensus"
+        The default suits almost everything. Labels given to `fit` make it "guided".
+    embed : bool, str, array or encoder, default=False
+        Sentence embeddings beside the words: True, a model's name, a row for each text, or any object with
+        ``encode(texts)``.
+    random_state : int, RandomState, Generator or None, default=0
+        The same seed gives the same result.
+    embed_model : str, optional
+        An ONNX sentence model, by its Hugging Face name or its folder. It implies `embed`.
+    min_size : int, default=1
+        The fewest texts in a theme.
+    sample_size : int, optional
+        The most distinct texts to find the themes in: 150,000, or 50,000 with embeddings. Every row is still
+        assigned.
+    n_jobs : int, optional
+        Threads to use; all cores by default, and -2 for all but one. The result does not depend on it.
+    language : str, optional
+        A code such as "de", or several: "en,fr". Detected if left out.
+    pretokenized : bool, default=False
+        Split at spaces and take the words as they are. Token lists imply it.
+    stop_words : list of str, optional
+        More words to ignore, in any of their forms.
+    keep_stop_words : bool, default=False
+        Treat the language's function words like any others.
+    normalise : {"stem", "lemma", "none"}, default="stem"
+        How the forms of one word are joined.
+    min_df : int, optional
+        The fewest texts that a word must be in; 1 if left out.
+    min_length : int, default=1
+        The fewest characters in a word.
+    max_length : int, optional
+        The most characters in a word.
+    mask : bool, default=False
+        Hide e-mail addresses and long numbers in what the model holds.
+    keep_texts : bool, default=True
+        Whether the model holds example texts.
+    max_clusters : int, default=500
+        For "gsdmm" and "gsdmm+": how many clusters the sampler starts with.
+    alpha : float, default=0.1
+        For those methods: the weight of an empty cluster.
+    beta : float, optional
+        For those methods: the weight of a word that a cluster lacks; 0.1 and 0.01 if left out.
+    n_iter : int, default=20
+        For those methods: the number of sweeps.
+    narrow_j, narrow_a, narrow_b, narrow_model, narrow_search
+        For "narrow": `j`, `a`, `b`, `model` and `search` of `TermSelector`.
+    reject_weak : bool, default=False
+        Give texts that fit their theme only weakly the label -1, and leave them out of the sizes.
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_texts,)
+        Each text's theme, or -1. This and the next three are not saved.
+    confidence_ : ndarray of shape (n_texts,)
+        How clearly that theme beats the others, from 0 to 1.
+    flags_ : ndarray of shape (n_texts,)
+        "", "weak", "empty", "non_answer" or "no_known_words".
+    second_ : ndarray of shape (n_texts,)
+        The runner-up where it is close, or -1.
+    clusters_ : list of Cluster
+        The themes, in order of id.
+    n_clusters_ : int
+        The number of themes.
+    history_ : list
+        The `clusters` and `moved` of each last sweep.
+    languages_ : list of str
+        As given or detected.
+    promoted_words_ : dict of str to list of str
+        For each labelled theme, the words whose weight the labels raised most.
+    rows_to_label_ : ndarray
+        After a guided fit, the rows whose labels would help most.
+    selected_terms_ : list of str
+        The terms of the narrow method.
+    new_clusters_ : list of int
+        The ids that the last `partial_fit` added.
+
+    References
+    ----------
+    .. [1] "An Enhanced Model-based Approach for Short Text Clustering".
+    .. [2] "Document Clustering Using K-Means with Term Weighting as Similarity-Based Constraints".
+    .. [3] Popova and Khodyrev, "Narrow-Domain Short Texts Clustering Algorithm".
+
+    Examples
+    --------
+    >>> texts = ["I lost my card", "my card was stolen", "the refund is late", "still no refund"]
+    >>> model = TextClusterer(2).fit(texts)
+    >>> sorted(theme.keywords[0] for theme in model.clusters_)
+    ['card', 'refund']
+    >>> model.predict(["a new card"]).tolist() == model.labels_[:1].tolist()
+    True
     """
 
     def __init__(
@@ -98,6 +191,21 @@ class TextClusterer(ClusterMixin, TextEstimator):
         self.reject_weak = reject_weak
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Find the themes.
+
+        Parameters
+        ----------
+        X : sequence of str or of token lists
+            Also a pandas or polars column, or a Dask series or bag. A missing value is an empty text.
+        y : sequence or dict by row, optional
+            A theme's name for a few rows, and None, "" or -1 for the rest. It implies the guided method.
+        sample_weight : array of shape (n_texts,), optional
+            How many times each row counts in sizes and shares. It does not move the clusters.
+
+        Returns
+        -------
+        self
+        """
         embedder, parameters = choose_embedder(self.embed, self.embed_model, self.n_jobs), self.get_params(deep=False)
         ready = self.embed if embedder and embedder.encoder is None else None
         workers, batches = as_batches(X, self.n_jobs, y, sample_weight, ready)
@@ -107,9 +215,25 @@ class TextClusterer(ClusterMixin, TextEstimator):
         return self._keep(workers, pipeline.fit(workers, batches, settings, embedder))
 
     def fit_predict(self, X: Any, y: Any = None, sample_weight: Any = None) -> Array:
+        """As `fit`, but gives `labels_`."""
         return self.fit(X, y, sample_weight).labels_
 
     def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None, *, embeddings: Any = None) -> Self:
+        """Learn from more texts: old ids and names stay, and texts that fit nothing may found new themes.
+
+        `labels_` then describes these texts. On a model that is not fitted, this is `fit`; only then is `y` taken.
+
+        Parameters
+        ----------
+        X, y, sample_weight
+            As for `fit`.
+        embeddings : array of shape (n_texts, n_dimensions), optional
+            Needed if the model was fitted on an array of your own.
+
+        Returns
+        -------
+        self
+        """
         if not self.__sklearn_is_fitted__():
             return self.fit(X, y, sample_weight)
         if y is not None:
@@ -119,30 +243,122 @@ class TextClusterer(ClusterMixin, TextEstimator):
         return self._keep(workers, pipeline.update(workers, batches, self._model, settings))
 
     def predict(self, X: Any, *, embeddings: Any = None) -> Array:
+        """Give each text its theme. A text's result does not depend on the other texts.
+
+        Parameters
+        ----------
+        X : sequence of str or of token lists
+            Also a pandas or polars column, or a Dask series or bag. A missing value is an empty text.
+        embeddings : array of shape (n_texts, n_dimensions), optional
+            Needed if the model was fitted on an array of your own.
+
+        Returns
+        -------
+        ndarray of shape (n_texts,)
+            Ids, or -1.
+        """
         if self.reject_weak:
             return self.assign(X, embeddings=embeddings).labels
         return np.concatenate(self._map(theme_ids, X, embeddings))
 
     def predict_proba(self, X: Any, *, embeddings: Any = None) -> Array:
+        """Give each text's chance of each theme.
+
+        Parameters
+        ----------
+        X : sequence of str or of token lists
+            Also a pandas or polars column, or a Dask series or bag. A missing value is an empty text.
+        embeddings : array of shape (n_texts, n_dimensions), optional
+            Needed if the model was fitted on an array of your own.
+
+        Returns
+        -------
+        ndarray of shape (n_texts, n_clusters)
+            In the order of `clusters_`. A text that cannot be clustered gets equal chances.
+        """
         return np.vstack(self._map(theme_probabilities, X, embeddings))
 
     def assign(self, X: Any, *, embeddings: Any = None) -> Assignments:
+        """As `predict`, with names, confidence, flags and runners-up.
+
+        Parameters
+        ----------
+        X : sequence of str or of token lists
+            Also a pandas or polars column, or a Dask series or bag. A missing value is an empty text.
+        embeddings : array of shape (n_texts, n_dimensions), optional
+            Needed if the model was fitted on an array of your own.
+
+        Returns
+        -------
+        Assignments
+        """
         parts = self._map(code, X, embeddings, reject_weak=self.reject_weak, n_jobs=self.n_jobs)
         return self._model.naming.assignments(Codings.joined(parts))
 
     def rename(self, names: Mapping[int | str, str]) -> Self:
+        """Rename themes, in place.
+
+        Parameters
+        ----------
+        names : dict
+            The new names, by id or by present name.
+
+        Returns
+        -------
+        self
+        """
         return self._edit(edits.rename, names)
 
     def merge(self, clusters: Iterable[int | str]) -> Self:
+        """Merge themes, in place.
+
+        Parameters
+        ----------
+        clusters : list of int or str
+            Ids or names. The first takes in the others, and keeps its id and name.
+
+        Returns
+        -------
+        self
+        """
         return self._edit(edits.merge, clusters)
 
     def split(self, cluster: int | str, n_parts: int = 2) -> Self:
+        """Split a theme, in place. The largest part keeps the id and the name.
+
+        Parameters
+        ----------
+        cluster : int or str
+            An id or a name.
+        n_parts : int, default=2
+
+        Returns
+        -------
+        self
+        """
         return self._edit(edits.split, cluster, n_parts)
 
     def cut(self, n_clusters: int) -> Self:
+        """Change the number of themes in place, without fitting again.
+
+        Parameters
+        ----------
+        n_clusters : int
+            Fewer themes are unions of the present ones, and more are parts of them.
+
+        Returns
+        -------
+        self
+        """
         return self._edit(edits.cut, n_clusters)
 
     def save(self, path: str | PathLike[str]) -> None:
+        """Write the model, for `load` or the command. docs/model-file.md says what it holds.
+
+        Parameters
+        ----------
+        path : str or path
+        """
         storage.save_model(Path(path), self._fitted, self.get_params(deep=False))
 
     def __sklearn_tags__(self) -> Tags:
@@ -196,6 +412,26 @@ class TextClusterer(ClusterMixin, TextEstimator):
 
 
 def load(path: str | PathLike[str], *, embed: Any = None) -> TextClusterer:
+    """Open a saved model.
+
+    Parameters
+    ----------
+    path : str or path
+        A file of `TextClusterer.save` or the command, from this release or an earlier one.
+    embed : encoder, optional
+        Needed if the model was fitted with one of your own, or its folder has moved.
+
+    Returns
+    -------
+    TextClusterer
+
+    Examples
+    --------
+    >>> texts = ["I lost my card", "my card was stolen", "the refund is late", "still no refund"]
+    >>> TextClusterer(2).fit(texts).save("themes.shoal")
+    >>> load("themes.shoal").n_clusters_
+    2
+    """
     model, parameters = storage.read_model(Path(path))
     if model.classifier.embedder and embed is not None:
         classifier = replace(model.classifier, embedder=replace(model.classifier.embedder, encoder=embed))

@@ -27,7 +27,27 @@ SETTLED_SHARE = 0.05  # of the texts, moved by the last sweep
 
 @dataclass(frozen=True)
 class Cluster:
-    """A row of clusters.csv. `size` is a whole number unless rows had fractional weights."""
+    """A theme: a row of clusters.csv.
+
+    Attributes
+    ----------
+    cluster : int
+        Its id, which never changes.
+    name : str
+    size : float
+        Its rows; a whole number unless they had fractional weights.
+    share : float
+        Of the rows that have a theme.
+    keywords, examples : list of str
+        The best first.
+    group : int
+        Its place on the coarse level.
+    stability : float
+        Its mean overlap with its best match in other runs, from 0 to 1.
+    group_name : str
+    mixed : bool
+        Whether its texts have so little in common that the name fits only some.
+    """
 
     cluster: int
     name: str
@@ -43,7 +63,21 @@ class Cluster:
 
 @dataclass(frozen=True)
 class Assignments:
-    """An entry for each text. `second` is the next-best cluster where that is close, and -1 elsewhere."""
+    """What `TextClusterer.assign` gives: an entry for each text.
+
+    Attributes
+    ----------
+    labels : ndarray of int
+        Its theme, or -1.
+    names : ndarray of str
+        That theme's name.
+    confidence : ndarray of float
+        How clearly that theme beats the others, from 0 to 1.
+    flags : ndarray of str
+        "", "weak", "empty", "non_answer" or "no_known_words".
+    second : ndarray of int
+        The runner-up where it is close, or -1.
+    """
 
     labels: Array
     names: Array

@@ -24,9 +24,24 @@ POOLING_FILE = "1_Pooling/config.json"
 
 
 class SentenceEncoder:
-    """Turns texts into unit vectors with a model named on the Hugging Face hub, or held in a folder.
+    """Turn texts into unit vectors with an ONNX sentence model. Vectors are cached on disk.
 
-    The folder needs `tokenizer.json` and `model.onnx` (or `onnx/model.onnx`). Vectors are cached on disk.
+    Parameters
+    ----------
+    model : str, default="Xenova/all-MiniLM-L6-v2"
+        A name on the Hugging Face hub, or a folder with `tokenizer.json` and `model.onnx` (or
+        `onnx/model.onnx`). It is fetched on first use.
+    n_jobs : int, optional
+        Threads to use; all cores by default, and -2 for all but one. The result does not depend on it.
+
+    References
+    ----------
+    .. [1] Reimers and Gurevych, "Sentence-BERT: Sentence Embeddings using Siamese BERT-Networks", 2019.
+
+    Examples
+    --------
+    >>> SentenceEncoder().encode(["my card is lost"]).shape
+    (1, 384)
     """
 
     def __init__(self, model: str = DEFAULT_MODEL, n_jobs: int | None = None) -> None:
@@ -34,7 +49,16 @@ class SentenceEncoder:
         self.n_jobs = n_jobs
 
     def encode(self, texts: Sequence[str]) -> Array:
-        """A (texts, dimensions) array. A text's vector does not depend on the other texts."""
+        """Embed texts. A text's vector does not depend on the other texts.
+
+        Parameters
+        ----------
+        texts : sequence of str
+
+        Returns
+        -------
+        ndarray of shape (n_texts, n_dimensions)
+        """
         network = _load(self.model)
         distinct = list(dict.fromkeys(texts))
         with EmbeddingCache(network.fingerprint) as cache:

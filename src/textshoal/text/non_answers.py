@@ -32,16 +32,16 @@ def silent_rows(texts: Sequence[Text], tokens: Tokens, pretokenized: bool) -> Ar
     parts = _phrase_parts()
     telling = np.array([form != BREAK and form.replace("'", "") not in parts for form in tokens.forms], bool)
     flags = np.zeros(len(texts), np.uint8)
-    verdicts: dict[str, int] = {}
+    known: dict[str, int] = {}
     for row in np.flatnonzero(np.diff(offsets(telling[tokens.ids])[tokens.indptr]) == 0).tolist():
         text = as_string(texts[row])
-        if text not in verdicts:
-            verdicts[text] = _verdict(plain_text(text).strip())
-        flags[row] = verdicts[text]
+        if text not in known:
+            known[text] = _flag(plain_text(text).strip())
+        flags[row] = known[text]
     return flags
 
 
-def _verdict(text: str) -> int:
+def _flag(text: str) -> int:
     if not text:
         return EMPTY
     words = _words(unicodedata.normalize("NFC", text))

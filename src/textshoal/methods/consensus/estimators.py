@@ -33,7 +33,35 @@ class ConsensusClustering(ClusterMixin, MatrixEstimator):
     """The default method, on a document-term count matrix.
 
     `fit` also takes `embeddings`, an array with a row for each text; `predict` uses the counts alone.
-    Fitted: `labels_`, `n_clusters_`, `stability_` (clusters,), `history_`.
+
+    Parameters
+    ----------
+    n_clusters : int or "auto", default="auto"
+        Exactly this many clusters, or as many as suit the texts.
+    random_state : int, RandomState, Generator or None, default=0
+        The same seed gives the same result.
+    n_jobs : int, optional
+        Threads to use; all cores by default, and -2 for all but one. The result does not depend on it.
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_texts,)
+        Each row's cluster, from 0.
+    n_clusters_ : int
+    stability_ : ndarray of shape (n_clusters,)
+        Each cluster's mean overlap with its best match in other runs.
+    history_ : list
+        Each last sweep's `clusters` and `moved`.
+
+    References
+    ----------
+    .. [1] docs/methods.md, "Consensus, the default".
+
+    Examples
+    --------
+    >>> counts = [[2, 1, 0, 0], [1, 2, 0, 0], [0, 0, 2, 1], [0, 0, 1, 2]]
+    >>> np.bincount(ConsensusClustering(2).fit_predict(counts)).tolist()
+    [2, 2]
     """
 
     def __init__(self, n_clusters: int | str = "auto", random_state: Any = 0, *, n_jobs: int | None = None) -> None:
@@ -42,6 +70,18 @@ class ConsensusClustering(ClusterMixin, MatrixEstimator):
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any = None, embeddings: Any = None) -> Self:
+        """Learn from `X`.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_texts, n_features)
+        y : ignored
+        embeddings : array of shape (n_texts, n_dimensions), optional
+
+        Returns
+        -------
+        self
+        """
         counts = self._rows(X, fitting=True)
         n_texts, vectors = counts.shape[0], None
         n_clusters = check_cluster_count(self.n_clusters, n_texts)
@@ -64,15 +104,47 @@ class ConsensusClustering(ClusterMixin, MatrixEstimator):
         return self
 
     def predict(self, X: Any) -> Array:
+        """Give each row the nearest centre's cluster.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_texts, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_texts,)
+        """
         rows = scale_columns(damped(self._rows(X, fitting=False)), self._idf)
         return dot_rows(rows, self._centroids).argmax(axis=1).astype(np.int32)
 
 
 class MergeTree(ClusterMixin, MatrixEstimator):
-    """Merges the fine clusters `y`, or single rows without it, at cost (1 - cosine) * (m1 m2 / (m1 + m2))^power.
+    """Merge the fine clusters `y`, or single rows without it, into a tree.
 
-    A power near 0 suits clusters of very different sizes; a larger one evens the sizes out.
-    Fitted: `labels_`, `merges_`. `cut(k)` gives the rows' labels at another level.
+    Parameters
+    ----------
+    n_clusters : int, default=2
+        Where `labels_` cuts the tree; `cut` gives any other level.
+    power : float, default=0.55
+        A merge costs (1 - cosine) * (m1 m2 / (m1 + m2))^power, where m is a size. Near 0 suits clusters of very
+        different sizes; a larger power evens them out.
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_texts,)
+        Each row's cluster, from 0.
+    merges_ : ndarray of shape (n_fine - 1, 2)
+        At each step, the cluster that is kept and the one that it takes in.
+
+    References
+    ----------
+    .. [1] Ward, "Hierarchical Grouping to Optimize an Objective Function", 1963, whose cost has the power 1.
+
+    Examples
+    --------
+    >>> counts = [[2, 1, 0, 0], [1, 2, 0, 0], [0, 0, 2, 1], [0, 0, 1, 2]]
+    >>> MergeTree(2).fit_predict(counts).tolist()
+    [0, 0, 1, 1]
     """
 
     _positive_only = False
@@ -82,6 +154,18 @@ class MergeTree(ClusterMixin, MatrixEstimator):
         self.power = power
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from `X`.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_texts, n_features)
+        y : sequence, optional
+            Each row's fine cluster.
+
+        Returns
+        -------
+        self
+        """
         rows = unit_rows(self._rows(X, fitting=True))
         self._fine = np.arange(rows.shape[0]) if y is None else encode_labels(y, rows.shape[0])[1]
         if self._fine.min() < 0 or self._fine.max() >= MOST_FINE:
@@ -92,6 +176,7 @@ class MergeTree(ClusterMixin, MatrixEstimator):
         return self
 
     def fit_predict(self, X: Any, y: Any = None) -> Array:
+        """As `fit`, but gives `labels_`."""
         return self.fit(X, y).labels_
 
     def cut(self, n_clusters: int) -> Array:

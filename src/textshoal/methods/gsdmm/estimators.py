@@ -63,7 +63,7 @@ class _DirichletMixture(ClusterMixin, MatrixEstimator):
 
     @property
     def word_distribution_(self) -> Array:
-        """The posterior mean probability of each word in each cluster. It is dense, so it is built on request."""
+        """The posterior mean probability of each word in each cluster (Eq. 32). Being dense, it is built on request."""
         check_is_fitted(self)
         smoothed = self.word_counts_.toarray() + self._word_prior
         return smoothed / smoothed.sum(axis=1, keepdims=True)
@@ -82,10 +82,38 @@ class _DirichletMixture(ClusterMixin, MatrixEstimator):
 class GSDMM(_DirichletMixture):
     """The collapsed Gibbs sampler for the Dirichlet multinomial mixture, on a document-term count matrix.
 
-    It starts with `max_clusters` clusters, and those that the data does not need die out. `alpha` is the weight of
-    an empty cluster and may be 0. A smaller `beta` gives more and purer clusters. The last sweep is greedy.
+    Parameters
+    ----------
+    max_clusters : int, default=500
+        How many clusters the sampler starts with. Those that the data does not need die out.
+    alpha : float, default=0.1
+        The weight of an empty cluster; it may be 0.
+    beta : float, default=0.1
+        The weight of a word that a cluster lacks. A smaller one gives more and purer clusters.
+    n_iter : int, default=20
+        The number of sweeps, of which the last is greedy.
+    random_state : int, RandomState, Generator or None, default=0
+        The same seed gives the same result.
 
-    Fitted: `labels_`, `n_clusters_`, `cluster_sizes_`, `word_counts_`, `word_distribution_`, `history_`.
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_texts,)
+        Each row's cluster, from 0. The largest comes first.
+    n_clusters_, n_iter_ : int
+    cluster_sizes_ : ndarray of shape (n_clusters,)
+    word_counts_ : sparse matrix of shape (n_clusters, n_words)
+    history_ : list
+        Each sweep's `clusters` and `moved`.
+
+    References
+    ----------
+    .. [1] "An Enhanced Model-based Approach for Short Text Clustering", Algorithm 1 and Eq. 25.
+
+    Examples
+    --------
+    >>> counts = [[2, 1, 0, 0], [1, 2, 0, 0], [0, 0, 2, 1], [0, 0, 1, 2]]
+    >>> GSDMM(max_clusters=4, alpha=0).fit(counts * 5).cluster_sizes_.tolist()
+    [10, 10]
     """
 
     def __init__(
@@ -98,6 +126,17 @@ class GSDMM(_DirichletMixture):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from `X`.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_texts, n_features)
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
         counts = whole_counts(self._rows(X, fitting=True))
         chain = self._sample(counts, adaptive_init=False, entropy_weights=False, refill=True)
         self._keep(counts, chain.labels, chain.beta)
@@ -105,12 +144,51 @@ class GSDMM(_DirichletMixture):
 
 
 class GSDMMPlus(_DirichletMixture):
-    """GSDMM with an adaptive start, word entropies in place of beta, and a TF-ICF merge down to `n_clusters`.
+    """GSDMM with an adaptive start, word entropies in place of beta, and a TF-ICF merge.
 
-    Each of the three has a switch. The merge is the paper's: it can end with fewer clusters than asked for, and on
-    raw text it can put most texts in one. `TextClusterer(method="gsdmm+")` guards against both.
+    The merge is the paper's: it can end with fewer clusters than asked for, and on raw text it can put most texts in
+    one. ``TextClusterer(method="gsdmm+")`` guards against both.
 
-    Fitted: as `GSDMM`, and `entropy_weights_` (words,) and `fine_labels_`, the labels before the merge.
+    Parameters
+    ----------
+    n_clusters : int, optional
+        The number to merge down to. Without it, nothing is merged.
+    max_clusters : int, default=500
+        How many clusters the sampler starts with. Those that the data does not need die out.
+    alpha : float, default=0.1
+        The weight of an empty cluster; it may be 0.
+    beta : float, default=0.01
+        The weight of a word that a cluster lacks, until entropies take its place.
+    n_iter : int, default=20
+        The number of sweeps, of which the last is greedy.
+    random_state : int, RandomState, Generator or None, default=0
+        The same seed gives the same result.
+    adaptive_init, entropy_weights, merge : bool, default=True
+        Switches for the three additions.
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_texts,)
+        Each row's cluster, from 0. The largest comes first.
+    n_clusters_, n_iter_ : int
+    cluster_sizes_ : ndarray of shape (n_clusters,)
+    word_counts_ : sparse matrix of shape (n_clusters, n_words)
+    history_ : list
+        Each sweep's `clusters` and `moved`.
+    entropy_weights_ : ndarray of shape (n_words,)
+        Each word's entropy over the clusters, as a share of the largest.
+    fine_labels_ : ndarray of shape (n_texts,)
+        The labels before the merge.
+
+    References
+    ----------
+    .. [1] "An Enhanced Model-based Approach for Short Text Clustering", Algorithms 2 and 3, and Eq. 26 to 30.
+
+    Examples
+    --------
+    >>> counts = [[2, 1, 0, 0], [1, 2, 0, 0], [0, 0, 2, 1], [0, 0, 1, 2]]
+    >>> GSDMMPlus(2).fit(counts * 5).cluster_sizes_.tolist()
+    [10, 10]
     """
 
     def __init__(
@@ -137,6 +215,17 @@ class GSDMMPlus(_DirichletMixture):
         self.merge = merge
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from `X`.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_texts, n_features)
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
         counts = whole_counts(self._rows(X, fitting=True))
         n_clusters = check_cluster_count(self.n_clusters, counts.shape[0])
         if n_clusters and n_clusters > check_integer("max_clusters", self.max_clusters):

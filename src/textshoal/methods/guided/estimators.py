@@ -27,7 +27,25 @@ class _Centroids(MatrixEstimator):
 
 
 class CentroidClassifier(ClassifierMixin, _Centroids):
-    """Gives a row the class whose centroid has the highest cosine with it. Unlabelled rows are ignored."""
+    """Give a row the class whose centroid has the highest cosine with it. Unlabelled rows are ignored.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels, sorted.
+    cluster_centers_ : ndarray of shape (n_clusters, n_features)
+        Unit vectors.
+
+    References
+    ----------
+    .. [1] "Document Clustering Using K-Means with Term Weighting as Similarity-Based Constraints", Eq. 13.
+
+    Examples
+    --------
+    >>> counts = [[2, 1, 0, 0], [1, 2, 0, 0], [0, 0, 2, 1], [0, 0, 1, 2]]
+    >>> CentroidClassifier().fit(counts, ["a", None, "b", None]).predict(counts).tolist()
+    ['a', 'a', 'b', 'b']
+    """
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -35,23 +53,78 @@ class CentroidClassifier(ClassifierMixin, _Centroids):
         return tags
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Learn from `X`.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_texts, n_features)
+        y : sequence
+            A label for some rows, and None for the rest.
+
+        Returns
+        -------
+        self
+        """
         rows = unit_rows(self._rows(X, fitting=True))
         self.classes_, codes = encode_labels(y, rows.shape[0])
         self.cluster_centers_ = unit_vectors(sum_by_label(rows, codes, len(self.classes_)).toarray())
         return self
 
     def predict(self, X: Any) -> Array:
+        """Give each row the nearest centre's class.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_texts, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_texts,)
+        """
         nearest = self._nearest(self._rows(X, fitting=False))
         return self.classes_[nearest]
 
 
 class SphericalKMeans(ClusterMixin, _Centroids):
-    """k-means by cosine. Of `n_init` restarts, the one with the highest `objective_` is kept.
+    """k-means by cosine, from random starts or from a few labels.
 
-    With `seeded=True`, the labelled rows of `y` start one cluster for each class, cluster i being `classes_[i]`,
-    and every row may then move; `n_clusters` and `n_init` are not used.
+    Parameters
+    ----------
+    n_clusters : int, default=8
+    n_init : int, default=10
+        Restarts, of which the one with the highest `objective_` is kept.
+    max_iter : int, default=30
+        The most sweeps in a run.
+    random_state : int, RandomState, Generator or None, default=0
+        The same seed gives the same result.
+    seeded : bool, default=False
+        The labelled rows of `y` start one cluster for each class, and every row may then move. `n_clusters` and
+        `n_init` are not used.
+    n_jobs : int, optional
+        Threads to use; all cores by default, and -2 for all but one. The result does not depend on it.
 
-    Fitted: `labels_`, `cluster_centers_`, `objective_`, `n_iter_`.
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_texts,)
+        Each row's cluster, from 0.
+    cluster_centers_ : ndarray of shape (n_clusters, n_features)
+        Unit vectors.
+    objective_ : float
+        The summed cosine of the rows with their centroids.
+    n_iter_ : int
+    classes_ : ndarray
+        If seeded, the class of each cluster.
+
+    References
+    ----------
+    .. [1] "Document Clustering Using K-Means with Term Weighting as Similarity-Based Constraints", Algorithm 1
+       and Eq. 12 and 13.
+
+    Examples
+    --------
+    >>> counts = [[2, 1, 0, 0], [1, 2, 0, 0], [0, 0, 2, 1], [0, 0, 1, 2]]
+    >>> SphericalKMeans(seeded=True).fit_predict(counts, ["a", None, "b", None]).tolist()
+    [0, 0, 1, 1]
     """
 
     def __init__(
@@ -77,6 +150,18 @@ class SphericalKMeans(ClusterMixin, _Centroids):
         return tags
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from `X`.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_texts, n_features)
+        y : sequence, optional
+            If seeded, a label for a few rows and None for the rest.
+
+        Returns
+        -------
+        self
+        """
         rows = unit_rows(self._rows(X, fitting=True))
         max_iter = check_integer("max_iter", self.max_iter)
         if self.seeded:
@@ -103,7 +188,18 @@ class SphericalKMeans(ClusterMixin, _Centroids):
             self.labels_, self.n_iter_, moved = labels, self.n_iter_ + 1, not np.array_equal(labels, self.labels_)
 
     def fit_predict(self, X: Any, y: Any = None) -> Array:
+        """As `fit`, but gives `labels_`."""
         return self.fit(X, y).labels_
 
     def predict(self, X: Any) -> Array:
+        """Give each row the nearest centre's cluster.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_texts, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_texts,)
+        """
         return self._nearest(self._rows(X, fitting=False))

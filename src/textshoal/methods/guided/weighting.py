@@ -37,7 +37,7 @@ SMALL_DEVIATION = 0.1  # as a quantile of those above zero
 
 @dataclass(frozen=True)
 class Deviations:
-    """Population standard deviations of each word's frequency."""
+    """Population standard deviations of each word's frequency: Eq. 3 to 6."""
 
     sd: Array  # over all the texts
     acsd: Array  # within a class, averaged over the classes
@@ -74,7 +74,7 @@ class Deviations:
         return Deviations(sd_of_all, pulled(self.acsd), pulled(self.icsd))
 
     def factors(self, exponents: tuple[float, ...]) -> Array:
-        """sd^a * acsd^b * icsd^c. Each deviation is first raised by a small one of its kind, so that none is zero."""
+        """sd^a * acsd^b * icsd^c (Eq. 11). Each is first raised by a small one of its kind, so that none is zero."""
         factors = np.ones(len(self.sd))
         for values, exponent in zip((self.sd, self.acsd, self.icsd), exponents, strict=True):
             factors *= (values + (np.quantile(values[values > 0], SMALL_DEVIATION) if values.any() else 1)) ** exponent
@@ -82,16 +82,47 @@ class Deviations:
 
 
 class DistributionWeighting(OneToOneFeatureMixin, TransformerMixin, MatrixEstimator):
-    """Turns counts into tf^tf * idf^idf * sd^sd * acsd^acsd * icsd^icsd, with the deviations learnt from labels.
+    """Turn counts into tf^tf * idf^idf * sd^sd * acsd^acsd * icsd^icsd, with the deviations learnt from labels.
 
-    `y` holds None, "" or -1 for an unlabelled row. The deviations are those of `basis`: counts ("tf"), counts over
-    the text's length ("ntf"), or either times IDF. Each deviation is raised by the tenth percentile of those of
-    its kind that are above zero, so a zero does no harm and a word seen once or twice cannot swamp the rest.
-    A word in no labelled row gets the weight 0, unless `shrinkage` is above 0: then a word in that many labelled
-    rows is trusted by half, and an unseen word is treated as a typical one. `search=True` chooses sd, acsd and icsd
-    from 125 combinations, by the cross-validated GM of the centroid classifier.
+    `y` holds None, "" or -1 for an unlabelled row. Each deviation is raised by the tenth percentile of those of its
+    kind that are above zero, so a zero does no harm and a word seen once or twice cannot swamp the rest.
 
-    Fitted: `idf_`, `sd_`, `acsd_`, `icsd_`, `weights_` (words,), `exponents_`, and after a search `search_scores_`.
+    Parameters
+    ----------
+    sd, acsd, icsd : float, default=-0.5, -1.0, 0.5
+        The exponents of a word's standard deviation over all texts, within a class, and between classes.
+    tf, idf : float, default=1.0
+        The exponents of its count and of its inverse document frequency.
+    basis : {"tf", "ntf", "tfidf", "ntfidf"}, default="ntfidf"
+        What the deviations are of: counts, counts over the text's length, or either times IDF.
+    shrinkage : float, default=0.0
+        A word in this many labelled rows is trusted by half, and an unseen word is treated as a typical one. At
+        0, a word in no labelled row gets the weight 0.
+    search : bool, default=False
+        Choose `sd`, `acsd` and `icsd` from 125 combinations, by the cross-validated GM of the centroid
+        classifier.
+    random_state : int, RandomState, Generator or None, default=0
+        The same seed gives the same result.
+
+    Attributes
+    ----------
+    idf_, sd_, acsd_, icsd_, weights_ : ndarray of shape (n_words,)
+        Each word's statistics, and their product.
+    exponents_ : tuple of float
+        Those of sd, acsd and icsd.
+    search_scores_ : dict
+        After a search, the GM of each combination.
+
+    References
+    ----------
+    .. [1] "Document Clustering Using K-Means with Term Weighting as Similarity-Based Constraints", Eq. 1 to 11.
+
+    Examples
+    --------
+    >>> counts = [[2, 0, 1], [3, 0, 2], [0, 2, 2], [0, 3, 1]]
+    >>> weights = DistributionWeighting().fit(counts, ["a", "a", "b", "b"]).weights_
+    >>> int(weights.argmin())  # the word that both classes use
+    2
     """
 
     def __init__(
@@ -123,12 +154,24 @@ class DistributionWeighting(OneToOneFeatureMixin, TransformerMixin, MatrixEstima
         return tags
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from `X`.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_texts, n_features)
+        y : sequence
+            A label for some rows, and None for the rest.
+
+        Returns
+        -------
+        self
+        """
         counts = self._rows(X, fitting=True)
         _, codes = encode_labels(y, counts.shape[0])
         check_choice("basis", self.basis, BASES)
         if not self.shrinkage >= 0:
             raise TextshoalError(f"shrinkage must be 0 or more, not {self.shrinkage!r}.")
-        self.idf_ = np.log10(1 + counts.shape[0] / np.maximum(document_frequency(counts), 1))
+        self.idf_ = np.log10(1 + counts.shape[0] / np.maximum(document_frequency(counts), 1))  # Eq. 2
         self.exponents_: tuple[float, ...] = (self.sd, self.acsd, self.icsd)
         if self.search:
             self.search_scores_ = dict(zip(EXPONENT_GRID, self._search(counts, codes).tolist(), strict=True))
@@ -139,6 +182,16 @@ class DistributionWeighting(OneToOneFeatureMixin, TransformerMixin, MatrixEstima
         return self
 
     def transform(self, X: Any) -> Matrix:
+        """Give the rows for `X`.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_texts, n_features)
+
+        Returns
+        -------
+        sparse matrix with a row for each text
+        """
         counts = self._rows(X, fitting=False)
         return scale_columns(with_data(counts, counts.data**self.tf), self.weights_)
 
