@@ -64,7 +64,8 @@ def find_diffuse(
         return np.where(labels < 0, np.arange(len(labels)) % k, labels), history
 
     (labels, history), (other, _) = thread_map(run, zip(chains, rng.spawn(2), strict=True), n_jobs)
-    return Clustering(labels, [other], history, words_only=True)
+    # Unshrunk, a small clear theme would draw in texts by the stray words of its own.
+    return Clustering(labels, [other], history, shrinkage=1, words_only=True)
 
 
 def word_vectors(rows: Matrix, rng: np.random.Generator) -> Array:
