@@ -215,6 +215,7 @@ def test_names_go_only_to_the_themes_that_they_were_written_for(command):
         ("analyser", {"languages": [[]]}),
         ("analyser", {"min_length": "3"}),
         ("next_id", 2**70),
+        ("scorer", {"n_texts": 2**70, "shrinkage": 0, "temperature": 1}),
         ("parameters", {"embed_model": [1]}),
         ("examples", [{"leaf": 0, "text": [], "row": 0, "fit": "", "confidence": 1, "typical": True}]),
         ("mass_indptr", lambda array: np.where(np.arange(len(array)) == 1, 10**9, 0)),

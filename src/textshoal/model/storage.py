@@ -50,7 +50,7 @@ class _Header:
     analyser: Analyser
     terms: list[str]
     shown: list[str]
-    n_texts: int
+    n_texts: Annotated[int, Meta(ge=0, lt=2**62)]
     shrinkage: float
     temperature: Annotated[float, Meta(gt=0)]
     embed_model: str | None

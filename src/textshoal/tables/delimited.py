@@ -137,7 +137,11 @@ def _best_reading(
     ):
         first, second = (reading.delimiter for _, reading in tables[:2])
         raise TextshoalError(f"Either {first!r} or {second!r} could divide the columns of {source}; give --delimiter.")
-    return tables[0][1] if tables else _try(sample, ONE_COLUMN, quotes)
+    if tables:
+        return tables[0][1]
+    whole = _try(sample, ONE_COLUMN, quotes)
+    # One column may stand below a title of several quoted cells.
+    return next((one for one in readings if whole.broken and one.quoted and not one.broken), whole)
 
 
 def _try(sample: list[str], delimiter: str, quotes: bool) -> _Reading:

@@ -163,7 +163,11 @@ def _survey_header_rows(header: list[str], rows: list[list[str]], guessing: bool
             return at + 1, "Qualtrics's import ids"
     first = rows[0] if rows else []
     kinds = [cell if cell in ("Open-Ended Response", "Response") else "" for cell in first]
-    is_marked = "Open-Ended Response" in kinds or (any(kinds) and not first[0] and _value_columns(rows[1:])[:1] == [0])
+    # Its other cells are a question's choices, which share one name between several columns.
+    strays = (cell and not kinds[at] and all(header[at : at + 2]) for at, cell in enumerate(first))
+    is_marked = "Open-Ended Response" in kinds or (
+        any(kinds) and not first[0] and _value_columns(rows[1:])[:1] == [0] and not any(strays)
+    )
     if len(first) > 1 and is_marked and not _recurs(kinds, rows[1:]):
         return 1, "SurveyMonkey's kinds of answer"
     return int(guessing and _repeats_the_names(header, rows)), "its repeating the columns' names"
