@@ -61,4 +61,4 @@ def test_docstrings_name_every_parameter_and_their_examples_run(command, thing, 
     (test, *_) = doctest.DocTestFinder(recurse=False).find(thing)
     failed, tried = doctest.DocTestRunner().run(test)
     assert not failed
-    assert tried or thing in (textshoal.Cluster, textshoal.Assignments)
+    assert tried or thing in (textshoal.Cluster, textshoal.Assignments, textshoal.Coding)

@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from synthetic import planted, write_csv
 
-from textshoal.analysis.breakdowns import timeline
+from textshoal.analysis.breakdowns import BASE, timeline
 from textshoal.text.privacy import masked
 
 HOSTILE = "lost card </script><script>alert(1)</script> <img src=x onerror=alert(2)> <!--"
@@ -125,7 +125,7 @@ def test_what_is_masked(secret):
     ],
 )
 def test_the_periods_suit_the_dates(days, unit, undated):
-    found = timeline(Counter((date.fromisoformat(day).toordinal(), 0) for day in days), np.arange(1))
+    found = timeline(Counter((date.fromisoformat(day).toordinal(), BASE) for day in days), np.arange(1))
     assert (found.unit, found.undated) == (unit, undated)
 
 

@@ -82,7 +82,7 @@ def test_csv_opens_in_excel_and_can_be_fed_back(command, odd_file):
 def test_the_workbook(command, odd_file, monkeypatch):
     command("cluster", odd_file, "-o", "out", "--format", "xlsx")
     book = openpyxl.load_workbook("out/assignments.xlsx")
-    assert book.sheetnames == ["clusters", "assignments"]
+    assert book.sheetnames == ["clusters", "assignments", "codeframe"]
     sheet = book["assignments"]
     assert [(cell.value, cell.data_type) for cell in sheet["B"][1:]] == [(cell, "s") for cell in ODD]
     assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:G14")
@@ -140,7 +140,7 @@ def test_what_an_earlier_run_left_is_moved_aside(command):
     assert "earlier run" not in command("cluster", planted_file("in.csv"), "-o", "out").err
     Path("out/terms.csv").unlink()
     tables = Path("out/clusters.csv").read_bytes()
-    assert "clusters.csv from an earlier run" in command("cluster", "in.csv", "-o", "out", "--format", "xlsx").err
+    assert "clusters.csv, codeframe.csv from an earlier run" in command("cluster", "in.csv", "-o", "out", "--format", "xlsx").err
     assert Path("out/earlier/1/clusters.csv").read_bytes() == tables
 
     command("assign", "out/model.shoal", "in.csv", "-o", "out", "--format", "xlsx")

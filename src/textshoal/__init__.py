@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from textshoal.methods.guided.weighting import DistributionWeighting
     from textshoal.methods.narrow.estimators import TermSelector, ThresholdKMeans
     from textshoal.model.clusterer import TextClusterer, load
-    from textshoal.model.model import Assignments, Cluster
+    from textshoal.model.model import Assignments, Cluster, Coding
     from textshoal.text.embeddings import SentenceEncoder
     from textshoal.text.vectorizer import TextVectorizer
 
@@ -24,6 +24,7 @@ __all__ = [
     "Assignments",
     "CentroidClassifier",
     "Cluster",
+    "Coding",
     "ConsensusClustering",
     "DistributionWeighting",
     "GSDMMPlus",
@@ -47,7 +48,7 @@ _HOMES = {
     "methods.guided.weighting": ("DistributionWeighting",),
     "methods.narrow.estimators": ("TermSelector", "ThresholdKMeans"),
     "model.clusterer": ("TextClusterer", "load"),
-    "model.model": ("Assignments", "Cluster"),
+    "model.model": ("Assignments", "Cluster", "Coding"),
     "text.embeddings": ("SentenceEncoder",),
     "text.vectorizer": ("TextVectorizer",),
 }

@@ -11,7 +11,7 @@ from typing import Annotated
 from cyclopts import App, CycloptsError, Parameter
 
 from textshoal.cli import display
-from textshoal.cli.options import Files, Fitting, OutputFolder, Reading, Shared
+from textshoal.cli.options import Files, Fitting, Labelling, OutputFolder, Reading, Shared
 from textshoal.errors import TextshoalError
 from textshoal.jobs.requests import STANDARD_INPUT
 from textshoal.version import VERSION
@@ -29,7 +29,7 @@ app = App(
     suppress_keyboard_interrupt=False,
 )
 Model = Annotated[Path, Parameter(help="A model.shoal file.")]
-_SHARED, _READING, _FITTING = Shared(), Reading(), Fitting()
+_SHARED, _READING, _FITTING, _NO_LABELS = Shared(), Reading(), Fitting(), Labelling()
 
 
 @app.command(sort_key=0)
@@ -44,6 +44,7 @@ def cluster(
     *file: Files,
     output: OutputFolder,
     fitting: Fitting = _FITTING,
+    labelling: Labelling = _NO_LABELS,
     shared: Shared = _SHARED,
     reading: Reading = _READING,
 ) -> None:
@@ -51,7 +52,7 @@ def cluster(
     with display.progress(shared.quiet):
         from textshoal.jobs.run import cluster_files
 
-        finished = cluster_files(shared.request(file, output, reading, fitting.labels), fitting.parameters())
+        finished = cluster_files(shared.request(file, output, reading, labelling), fitting.parameters())
     display.summary(finished, shared.quiet, fitted=True)
 
 
@@ -63,7 +64,7 @@ def assign(
     with display.progress(shared.quiet):
         from textshoal.jobs.run import apply_model
 
-        finished = apply_model(shared.request(file, output, reading), model, update=False)
+        finished = apply_model(shared.request(file, output, reading, _NO_LABELS), model, update=False)
     display.summary(finished, shared.quiet)
 
 
@@ -74,14 +75,15 @@ def update(
     *file: Files,
     output: OutputFolder,
     min_size: Annotated[int | None, Parameter(help="The fewest texts that found a new cluster; at least 5.")] = None,
+    labelling: Labelling = _NO_LABELS,
     shared: Shared = _SHARED,
     reading: Reading = _READING,
 ) -> None:
-    """As assign, but texts that fit nothing may found new clusters. The new model goes in the output folder."""
+    """As assign, but texts that fit nothing may found new clusters, and labels correct it. Writes a new model."""
     with display.progress(shared.quiet):
         from textshoal.jobs.run import apply_model
 
-        finished = apply_model(shared.request(file, output, reading), model, update=True, min_size=min_size)
+        finished = apply_model(shared.request(file, output, reading, labelling), model, update=True, min_size=min_size)
     display.summary(finished, shared.quiet)
 
 
@@ -96,16 +98,28 @@ def edit(
     merge: Annotated[
         list[str] | None, Parameter(help="Ids such as 3,7: the first takes in the others. May be repeated.")
     ] = None,
+    drop: Annotated[list[str] | None, Parameter(help="An id, or several: their texts get no theme instead.")] = None,
+    codeframe: Annotated[
+        str | None, Parameter(help="A codeframe table: its names, keywords, groups and new themes are taken.")
+    ] = None,
     split: Annotated[list[str] | None, Parameter(help="ID, or ID=PARTS for more than two. May be repeated.")] = None,
     clusters: Annotated[int | None, Parameter(alias="-k", help="Cut the tree at this number of clusters.")] = None,
     quiet: Annotated[bool, Parameter(alias="-q")] = False,
 ) -> None:
-    """Rename, merge or split a model's clusters, or cut it at another k, in that order."""
+    """Take a codeframe, then rename, merge, drop or split a model's clusters, then cut it at another k."""
     with display.progress(quiet):
         from textshoal.jobs.editing import edit_model
 
         finished = edit_model(
-            model, output, names=names, renames=rename or [], merges=merge or [], splits=split or [], k=clusters
+            model,
+            output,
+            names=names,
+            renames=rename or [],
+            merges=merge or [],
+            splits=split or [],
+            drops=drop or [],
+            codeframe=codeframe,
+            k=clusters,
         )
     display.summary(finished, quiet)
 

@@ -18,6 +18,7 @@ from textshoal.errors import TextshoalWarning
 
 if TYPE_CHECKING:
     from textshoal.jobs.run import Finished
+    from textshoal.model.model import Cluster, Model
 
 SHOWN_CLUSTERS = 15
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -66,10 +67,20 @@ def summary(finished: "Finished", quiet: bool, fitted: bool = False) -> None:
     model, update = finished.model, finished.model.details.update
     added, new = (update.added, update.new) if update else ({}, [])
     ranked = sorted(
-        model.clusters, key=lambda one: (one.mixed, one.cluster not in new, -added.get(one.cluster, 0), -one.size)
+        model.clusters,
+        key=lambda one: (
+            one.cluster not in new or one.mixed,
+            one.suggested,
+            one.mixed,
+            -added.get(one.cluster, 0),
+            -one.size,
+        ),
     )
     shown = [
-        (one, _plain("NEW " * (one.cluster in new) + "(mixed) " * one.mixed + one.name))
+        (
+            one,
+            _plain("NEW " * (one.cluster in new) + "(suggested) " * one.suggested + "(mixed) " * one.mixed + one.name),
+        )
         for one in ranked[:SHOWN_CLUSTERS]
     ]
     name_width = min(max(name.cell_len for _, name in shown), 36)
@@ -77,10 +88,16 @@ def summary(finished: "Finished", quiet: bool, fitted: bool = False) -> None:
     for heading, width in (("id", 3), ("size", 6), ("added" if added else "share", 6)):
         table.add_column(heading, justify="right", no_wrap=True, min_width=width)
     table.add_column("name", no_wrap=True, max_width=name_width)
-    table.add_column("other keywords", no_wrap=True, max_width=max(_console.width - name_width - 26, 10))
+    estimated = bool(model.codeframe.estimates)
+    table.add_column(
+        "90% interval, precision, recall" if estimated else "other keywords",
+        no_wrap=True,
+        max_width=max(_console.width - name_width - 26, 10),
+    )
     for one, name in shown:
-        change = f"+{added.get(one.cluster, 0):,.0f}" if added else f"{one.share:.1%}"
+        change = f"{added.get(one.cluster, 0):+,.0f}" if added else f"{one.share:.1%}"
         others = ", ".join(word for word in one.keywords if word not in one.name.split(", "))
+        others = _estimate(one) if estimated else others
         table.add_row(str(one.cluster), f"{one.size:,.0f}", change, name, _plain(others[:200], "dim"))
     _console.print(table, "", sep="\n")
     for line in _facts(finished, fitted):
@@ -98,7 +115,8 @@ def _facts(finished: "Finished", fitted: bool) -> Iterator[str]:
     yield f"{sum(flags.values()):,} texts, {clusters}. Flagged: {flagged or 'none'}."
     if finished.reject_weak and flags["weak"]:
         yield "The weak texts are in no cluster, and in no count."
-    if mixed := [one.share for one in model.clusters if one.mixed]:
+    yield from _coding_facts(model)
+    if (mixed := [one.share for one in model.clusters if one.mixed]) and not model.codeframe.multi:
         yield f"Mixed clusters, whose texts have little in common: {len(mixed)}, with {sum(mixed):.0%} of the texts."
     if details.update:
         new, added = details.update.new, details.update.added.items()
@@ -115,6 +133,35 @@ def _facts(finished: "Finished", fitted: bool) -> Iterator[str]:
     if fitted and details.promoted_words:
         best = [words[0] for words in details.promoted_words.values() if words]
         yield f"Words that the labels promoted most: {', '.join(best[:20]) or 'none'}"
+
+
+def _coding_facts(model: "Model") -> Iterator[str]:
+    frame, details = model.codeframe, model.details
+    if frame.multi:
+        total = sum(one.share for one in model.clusters)
+        yield (
+            f"A text can have several themes, so shares can add up to more than 100% (here {total:.0%}). Their base is "
+            f"the {frame.base:,.0f} texts that say something."
+        )
+    if (unthemed := frame.tally.total - frame.with_a_theme) >= 0.5:
+        yield f"Texts with no theme: {unthemed:,.0f}."
+    if frame.suggested:
+        yield f"Suggested themes, which the codeframe lacks: {len(frame.suggested)}."
+    if details.update and details.update.n_moved is not None:
+        n_labelled = details.n_picked + details.n_random
+        yield f"Rows with a label: {n_labelled:,}. Other rows that moved: {details.update.n_moved:,}."
+    if details.n_picked and not frame.estimates:
+        yield (
+            "Picked rows teach the themes, but not how common they are. For counts with intervals, --draw 300, code "
+            "those rows, and give them to --coded; if these rows were drawn at random, give --label-kind random."
+        )
+
+
+def _estimate(one: "Cluster") -> str:
+    if one.size_low is None:
+        return ""
+    trust = "too thinly coded" if one.precision is None else f"{one.precision:.2f}, {one.recall:.2f}"
+    return f"{one.size_low:,} to {one.size_high:,}, {trust}"
 
 
 def _with_flags(message: str) -> str:

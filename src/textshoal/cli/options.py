@@ -9,8 +9,9 @@ from cyclopts import Group, Parameter
 from textshoal.jobs.requests import Request
 from textshoal.methods.registry import DEFAULT_METHOD, all_methods, all_options
 
-_MAIN, _COLUMNS, _READING, _OUTPUT, _WORDS, _METHODS, _RUNNING = (
-    Group.create_ordered(name) for name in ("Clustering", "Columns", "Reading", "Output", "Words", "Methods", "Running")
+_MAIN, _LABELS, _COLUMNS, _READING, _OUTPUT, _WORDS, _METHODS, _RUNNING = (
+    Group.create_ordered(name)
+    for name in ("Clustering", "Labels", "Columns", "Reading", "Output", "Words", "Methods", "Running")
 )
 Files = Annotated[
     str,
@@ -40,6 +41,17 @@ class Reading:
         return {"quotes": not options.pop("no_quotes"), **options}
 
 
+@Parameter(name="*", group=_LABELS)
+@dataclass(frozen=True)
+class Labelling:
+    labels: str | None = None
+    """A column with a theme's name on a few rows, (none) on a row that has no theme, and blanks elsewhere."""
+    label_kind: Literal["picked", "random"] = "picked"
+    """How those rows were chosen. A random sample also gives counts with intervals."""
+    coded: list[str] = field(default_factory=list)
+    """A label_sample table from --draw, with its label column filled in. May be repeated."""
+
+
 @Parameter(name="*", group=_COLUMNS)
 @dataclass(frozen=True)
 class Shared:
@@ -60,6 +72,8 @@ class Shared:
     """Do not put an apostrophe before CSV cells that a spreadsheet would run as formulas."""
     reject_weak: Annotated[bool, Parameter(group=_OUTPUT)] = False
     """Give texts that fit their theme only weakly the cluster -1, and leave them out of the counts."""
+    draw: Annotated[int | None, Parameter(group=_OUTPUT)] = None
+    """Draw this many rows at random, for you to code and give to --coded."""
     jobs: Annotated[int | None, Parameter(group=_RUNNING)] = None
     """How many cores to use. The default is all; the result does not depend on it."""
     scheduler: Annotated[str | None, Parameter(group=_RUNNING)] = None
@@ -67,8 +81,8 @@ class Shared:
     quiet: Annotated[bool, Parameter(alias="-q", group=_RUNNING)] = False
     """Show only warnings and errors."""
 
-    def request(self, files: tuple[str, ...], output: Path, reading: Reading, labels: str | None = None) -> Request:
-        columns = (self.text, labels, self.weight, self.date, self.date_order, self.by)
+    def request(self, files: tuple[str, ...], output: Path, reading: Reading, labelling: Labelling) -> Request:
+        columns = (self.text, labelling.labels, self.weight, self.date, self.date_order, self.by)
         return Request(
             [*files],
             output,
@@ -79,6 +93,9 @@ class Shared:
             self.jobs,
             reading.as_options(),
             self.reject_weak,
+            labelling.label_kind,
+            labelling.coded,
+            self.draw,
         )
 
 
@@ -100,8 +117,10 @@ class Fitting(MethodOptions):
     """The number of clusters, or "auto"."""
     method: MethodName = DEFAULT_METHOD
     """The default suits almost everything."""
-    labels: str | None = None
-    """A column with a theme's name on a few rows and blanks elsewhere. Implies --method guided."""
+    multi: bool = False
+    """Give a text every theme that it raises, or none."""
+    codeframe: str | None = None
+    """A table of the themes to code to: name, and if wanted description, keywords, examples and group."""
     embed: bool = False
     """Use sentence embeddings beside the words: slower, and usually more accurate."""
     embed_model: str | None = None
@@ -137,11 +156,10 @@ class Fitting(MethodOptions):
         """As `TextClusterer` takes them, but with the stop words still as they were typed."""
         given = asdict(self)
         clusters = given.pop("clusters").strip().lower()
-        del given["labels"]
         renamed = {"random_state": given.pop("seed"), "keep_texts": not given.pop("no_texts")}
         return {"n_clusters": int(clusters) if clusters.isdecimal() else clusters, **renamed, **given}
 
 
 # Each Python parameter's flag.
 FLAGS = {name: f"--{name.replace('_', '-')}" for name in Fitting.__dataclass_fields__}
-FLAGS |= {"n_clusters": "-k", "y": "--labels", "random_state": "--seed", "n_jobs": "--jobs"}
+FLAGS |= {"n_clusters": "-k", "y": "--labels", "random_state": "--seed", "n_jobs": "--jobs", "draw": "--draw"}

@@ -1,4 +1,4 @@
-"""Renaming, merging, splitting and cutting. Each only changes which theme a subcluster is in, or a name."""
+"""Renaming, merging, dropping, splitting and cutting. Each only changes which theme a subcluster is in, or a name."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -8,6 +8,7 @@ from numbers import Integral
 import numpy as np
 
 from textshoal.codeframe.codeframe import Codeframe
+from textshoal.codeframe.definitions import Definition
 from textshoal.common.arrays import Array, compact
 from textshoal.common.progress import warn
 from textshoal.common.threads import serial_blas
@@ -38,7 +39,7 @@ def rename(frame: Codeframe, names: Mapping[int | str, str]) -> Codeframe:
     uses = Counter(map(label_key, renamed.values()))
     if alike := [name for name in changes.values() if uses[label_key(name)] > 1]:
         warn(f"Several clusters are now named {alike[0][:80]!r}, and are still counted apart; merge them to join them.")
-    return replace(frame, names=renamed, group_names=group_names)
+    return replace(frame, names=renamed, group_names=group_names, suggested=frame.suggested - changes.keys())
 
 
 def merge(frame: Codeframe, clusters: Iterable[int | str]) -> Codeframe:
@@ -46,8 +47,15 @@ def merge(frame: Codeframe, clusters: Iterable[int | str]) -> Codeframe:
     ids = list(dict.fromkeys(cluster_id(frame, cluster) for cluster in clusters))
     if len(ids) < 2:
         raise TextshoalError("Merging needs two or more different clusters.")
-    names = {cluster: name for cluster, name in frame.names.items() if cluster not in ids[1:]}
-    return replace(frame, theme_of=np.where(np.isin(frame.theme_of, ids), ids[0], frame.theme_of), names=names)
+    return _changed(frame, np.where(np.isin(frame.theme_of, ids), ids[0], frame.theme_of), dict.fromkeys(ids, ids[0]))
+
+
+def drop(frame: Codeframe, clusters: Iterable[int | str]) -> Codeframe:
+    """Its texts get no theme in its place, so that no other count changes."""
+    ids = [cluster_id(frame, cluster) for cluster in clusters]
+    if set(ids) == set(frame.names):
+        raise TextshoalError("That would drop every cluster; keep at least one.")
+    return _changed(frame, np.where(np.isin(frame.theme_of, ids), -1, frame.theme_of), dict.fromkeys(ids, -1))
 
 
 def split(frame: Codeframe, cluster: int | str, n_parts: int) -> Codeframe:
@@ -56,19 +64,20 @@ def split(frame: Codeframe, cluster: int | str, n_parts: int) -> Codeframe:
     most = np.count_nonzero(frame.part_sizes[own])
     if check_integer("The number of parts", n_parts, 2) > most:
         raise TextshoalError(f"Cluster {cluster!r} divides into at most {most}; to go finer, cluster its rows afresh.")
-    parts = compact(frame.theme_of)
+    parts = frame.place_of.copy()
     parts[own] = parts.max() + 1 + cut_tree(_tree(frame, own), n_parts)
-    return _regrouped(frame, compact(parts))
+    return _regrouped(frame, compact(parts[frame.theme_of >= 0]))
 
 
 def cut(frame: Codeframe, n_clusters: int) -> Codeframe:
     """Fewer clusters are unions of the present ones, and more are parts of them."""
-    most = np.count_nonzero(frame.part_sizes)
+    own = np.flatnonzero(frame.theme_of >= 0)
+    most = np.count_nonzero(frame.part_sizes[own])
     if check_integer("The number of clusters", n_clusters) > most:
         raise TextshoalError(
             f"This model can be cut into at most {most} clusters; fit again with a larger `n_clusters`."
         )
-    return _regrouped(frame, cut_tree(_tree(frame, np.arange(len(frame.theme_of))), n_clusters))
+    return _regrouped(frame, cut_tree(_tree(frame, own), n_clusters))
 
 
 def _tree(frame: Codeframe, own: Array) -> Array:
@@ -81,12 +90,36 @@ def _tree(frame: Codeframe, own: Array) -> Array:
 
 def _regrouped(frame: Codeframe, parts: Array) -> Codeframe:
     """Give ids to new sets of subclusters. An old id and its name go to the set that holds most of that cluster."""
-    overlap = np.zeros((parts.max() + 1, len(frame.ids)))
-    np.add.at(overlap, (parts, compact(frame.theme_of)), frame.part_sizes + 1e-9)
+    overlap, own = np.zeros((parts.max() + 1, len(frame.ids))), frame.theme_of >= 0
+    np.add.at(overlap, (parts, frame.place_of[own]), frame.part_sizes[own] + 1e-9)
     ids = np.full(len(overlap), -1)
     for old in np.argsort(frame.sizes, kind="stable"):  # where clusters unite, the largest comes last and wins
         ids[overlap[:, old].argmax()] = frame.ids[old]
     new = [part for part in np.argsort(-overlap.sum(axis=1), kind="stable") if ids[part] < 0]
     ids[new] = frame.next_id + np.arange(len(new))
-    kept = {cluster: name for cluster, name in frame.names.items() if cluster in ids}
-    return replace(frame, theme_of=ids[parts], names=kept, next_id=frame.next_id + len(new)).name_the_rest()
+    theme_of = frame.theme_of.copy()
+    theme_of[own] = ids[parts]
+    heirs = dict(zip(frame.ids.tolist(), ids[overlap.argmax(axis=0)].tolist(), strict=True))
+    only_suggested = ~overlap[:, ~np.isin(frame.ids, [*frame.suggested])].any(axis=1)
+    frame = replace(frame, next_id=frame.next_id + len(new), suggested=frozenset(ids[only_suggested].tolist()))
+    return _changed(frame, theme_of, heirs).name_the_rest()
+
+
+def _changed(frame: Codeframe, theme_of: Array, heirs: Mapping[int, int]) -> Codeframe:
+    """A theme's keywords and examples pass to its heir, or -1. An estimate holds only for the same theme."""
+    alive = set(theme_of.tolist())
+    definitions = {theme: one for theme, one in frame.definitions.items() if theme in alive}
+    for theme, one in frame.definitions.items():
+        if theme not in alive and (heir := heirs[theme]) >= 0:
+            own = definitions.get(heir, Definition(frame.names[heir]))
+            definitions[heir] = replace(own, keywords=own.keywords + one.keywords, examples=own.examples + one.examples)
+    moved = theme_of != frame.theme_of
+    touched = {*theme_of[moved].tolist(), *frame.theme_of[moved].tolist()}
+    return replace(
+        frame,
+        theme_of=theme_of,
+        names={theme: name for theme, name in frame.names.items() if theme in alive},
+        definitions=definitions,
+        suggested=(frame.suggested & alive) - definitions.keys(),
+        estimates={theme: one for theme, one in frame.estimates.items() if theme not in touched},
+    )

@@ -9,6 +9,7 @@ import numpy as np
 from textshoal.common.arrays import Array, inverse, scale_rows
 from textshoal.scoring.classifier import Classifier, Sums
 from textshoal.text.analyser import CONTENT, FUNCTION, PAIR
+from textshoal.text.stop_words import VAGUE_WORDS
 from textshoal.text.vocabulary import Vocabulary
 from textshoal.text.words import is_unspaced
 
@@ -21,13 +22,6 @@ NAME_PARTS = 3
 NAME_WORDS = 4
 NAME_SCORE = 0.2  # of the best keyword's
 PARTICLES = ("up", "out", "off", "down")  # "top up" is a phrase; "card is" is not
-# Words that help to cluster, but make poor names.
-VAGUE_WORDS = frozenset(
-    """get gets getting got take takes taking took make makes making made use using used go going goes went want wants
-    need needs know tell like able way still yet something anything thing things else much many lot really think
-    see say said says let give put keep keeps since even ever every back trying tried try help possible
-    one two three last next ago today yesterday already again came come comes says gave shows""".split()
-)
 
 
 @dataclass(frozen=True)

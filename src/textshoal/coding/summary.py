@@ -1,9 +1,10 @@
 """What a run's codings add up to: sizes, flags and examples. Summaries of parts add up too."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
+from textshoal.codeframe.tally import Tally
 from textshoal.coding.codings import Codings
 from textshoal.common.arrays import Array, first_of_each_kind, row_hashes
 from textshoal.scoring.encoding import Batch, Encoded
@@ -20,12 +21,12 @@ LONGEST_EXAMPLE = 2000
 @dataclass(frozen=True)
 class Example:
     subcluster: int
-    text: str
+    text: str  # with several themes a text, the clause
     row: int  # in the input of the fit or update that it came from, from 0
     fit: float
     confidence: float
     typical: bool  # or else borderline
-    key: int = 0  # a hash of its features, which settles ties whatever the order of the rows
+    key: int = 0  # a hash, which settles ties whatever the order of the rows
 
     @property
     def rank(self) -> tuple[float, int]:
@@ -34,40 +35,23 @@ class Example:
 
 @dataclass(frozen=True)
 class Summary:
-    sizes: Array  # of each subcluster, with the rows' weights
+    tally: Tally
     flags: Array  # rows with each flag
     examples: list[Example]
 
     def __add__(self, other: "Summary") -> "Summary":
         return Summary(
-            self.sizes + other.sizes, self.flags + other.flags, best_examples(self.examples + other.examples)
+            self.tally + other.tally, self.flags + other.flags, best_examples(self.examples + other.examples)
         )
 
 
 def summarise(
-    batch: Batch, texts: Encoded, codings: Codings, first_row: int, *, n_parts: int, keep_texts: bool, mask: bool
+    batch: Batch, units: Encoded, codings: Codings, first_row: int, *, n_parts: int, keep_texts: bool, mask: bool
 ) -> Summary:
-    placed = np.flatnonzero(codings.subcluster >= 0)
-    sizes = np.bincount(codings.subcluster[placed], None if batch.weights is None else batch.weights[placed], n_parts)
-    summary = Summary(sizes.astype(np.float64), np.bincount(codings.flags, minlength=len(FLAGS)), [])
-    if not keep_texts:
-        return summary
-    hashes = row_hashes(texts.features) >> np.uint64(11)  # small enough for any reader of JSON
-    rows = placed[first_of_each_kind(hashes[placed])[0]]
-    lengths = np.fromiter(map(len, batch.texts), np.int64, len(batch.texts))[rows]
-    fit = (codings.fit[rows] * np.minimum(1, SHORT_EXAMPLE / np.maximum(lengths, 1)) ** 0.25).round(4)
-    confidence, part = codings.confidence[rows].astype(np.float64).round(4), codings.subcluster[rows]
-    doubt = np.where(codings.flags[rows] == WEAK, np.inf, confidence)  # a weak text is no borderline case
-    for typical, rank, count in ((True, -fit * confidence, TYPICAL_PER_PART), (False, doubt, BORDERLINE_PER_PART)):
-        order = np.lexsort((hashes[rows], rank, part))
-        best = order[np.arange(len(order)) - np.searchsorted(part[order], part[order]) < count]
-        for at in best[np.isfinite(rank[best])].tolist():
-            text = as_string(batch.texts[rows[at]])
-            text = masked(text) if mask else text
-            text = text if len(text) <= LONGEST_EXAMPLE else text[:LONGEST_EXAMPLE] + "…"
-            measures = float(fit[at]), float(confidence[at]), typical, int(hashes[rows[at]])
-            summary.examples.append(Example(int(part[at]), text, first_row + int(rows[at]), *measures))
-    return replace(summary, examples=best_examples(summary.examples))
+    weights = codings.is_counted * (1.0 if batch.weights is None else batch.weights)
+    tally = Tally.of(codings.pairs.row, codings.pairs.subcluster, weights, n_parts)
+    examples = _examples(batch, units, codings, first_row, mask) if keep_texts else []
+    return Summary(tally, np.bincount(codings.flags, minlength=len(FLAGS)), examples)
 
 
 def best_examples(examples: list[Example]) -> list[Example]:
@@ -77,3 +61,23 @@ def best_examples(examples: list[Example]) -> list[Example]:
         if len(same_kind) < (TYPICAL_PER_PART if example.typical else BORDERLINE_PER_PART):
             same_kind.setdefault(example.key or example.text.casefold(), example)
     return [example for same_kind in kept.values() for example in same_kind.values()]
+
+
+def _examples(batch: Batch, units: Encoded, codings: Codings, first_row: int, mask: bool) -> list[Example]:
+    hashes = row_hashes(units.features)[codings.pairs.clause] >> np.uint64(11)  # small enough for any reader of JSON
+    distinct = first_of_each_kind(hashes + codings.pairs.subcluster.astype(np.uint64))[0]
+    pairs, hashes, examples = codings.pairs[distinct], hashes[distinct], []
+    lengths = np.fromiter(map(len, batch.units), np.int64, len(batch.units))[pairs.clause]
+    fit = (pairs.fit * np.minimum(1, SHORT_EXAMPLE / np.maximum(lengths, 1)) ** 0.25).round(4)
+    confidence, part = pairs.confidence.astype(np.float64).round(4), pairs.subcluster
+    doubt = np.where(codings.flags[pairs.row] == WEAK, np.inf, confidence)  # a weak text is no borderline case
+    for typical, rank, count in ((True, -fit * confidence, TYPICAL_PER_PART), (False, doubt, BORDERLINE_PER_PART)):
+        order = np.lexsort((hashes, rank, part))
+        best = order[np.arange(len(order)) - np.searchsorted(part[order], part[order]) < count]
+        for at in best[np.isfinite(rank[best])].tolist():
+            text = as_string(batch.units[pairs.clause[at]])
+            text = masked(text) if mask else text
+            text = text if len(text) <= LONGEST_EXAMPLE else text[:LONGEST_EXAMPLE] + "…"
+            measures = float(fit[at]), float(confidence[at]), typical, int(hashes[at])
+            examples.append(Example(int(part[at]), text, first_row + int(pairs.row[at]), *measures))
+    return best_examples(examples)

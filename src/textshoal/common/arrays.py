@@ -26,6 +26,13 @@ def offsets(lengths: Array) -> Array:
     return np.cumsum(indptr, out=indptr)
 
 
+def spans(starts: Array, ends: Array) -> tuple[Array, Array]:
+    """For every number from a start up to its end: which span it is in, and the number."""
+    indptr = offsets(ends - starts)
+    owners = row_of_entries(indptr)
+    return owners, np.arange(indptr[-1]) + (starts - indptr[:-1])[owners]
+
+
 def with_data(matrix: Matrix, data: Array) -> Matrix:
     """The same pattern of entries with other values."""
     return sparse.csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)

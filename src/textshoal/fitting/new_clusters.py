@@ -32,7 +32,11 @@ def find_new_clusters(sample: Sample, *, classifier: Classifier, settings: Setti
     least, rng = max(settings.min_size, LEAST_NEW_THEME), np.random.default_rng(settings.seed)
     subcluster, old_fit = place(classifier, sample.texts)
     weak_below = classifier.weak_below[classifier.cluster_of[subcluster]]
-    poor = np.flatnonzero(old_fit <= POOR_FIT * weak_below)
+    margins = (
+        one.margins(sample.texts, classifier.vocabulary.kinds) for one in classifier.detectors if not one.removes
+    )
+    detected = np.any([own.max(axis=1) > 0 for own in margins], axis=0)
+    poor = np.flatnonzero((old_fit <= POOR_FIT * weak_below) & ~detected)
     if sample.repeats[poor].sum() < least:
         return classifier, np.empty(0)
     themes, surprise = np.full(len(old_fit), -1), _surprise(classifier, sample)
@@ -48,7 +52,7 @@ def find_new_clusters(sample: Sample, *, classifier: Classifier, settings: Setti
             for labels in (found.labels, *found.runs)
         )
         for _ in range(ROUNDS):
-            wider = _with_clusters(classifier, sample, themes, rng)
+            wider = with_clusters(classifier, sample, themes, rng)
             subcluster, fit = place(wider, sample.texts)
             themes = _worthy(
                 wider.cluster_of[subcluster] - classifier.n_clusters, fit, old_fit, sample, least, classifier
@@ -58,7 +62,7 @@ def find_new_clusters(sample: Sample, *, classifier: Classifier, settings: Setti
             return classifier, np.empty(0)
         labels = np.where(themes[poor] < 0, themes.max() + 1, themes[poor])
         stability = agreement.stability(labels, runs)
-        return _with_clusters(classifier, sample, themes, rng), np.resize(stability, themes.max() + 1)
+        return with_clusters(classifier, sample, themes, rng), np.resize(stability, themes.max() + 1)
 
 
 def _worthy(themes: Array, fit: Array, old_fit: Array, sample: Sample, least: int, classifier: Classifier) -> Array:
@@ -96,7 +100,7 @@ def _unexpected(themes: Array, unknown: Array, surprise: Array, sample: Sample, 
     return np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1)[themes]
 
 
-def _with_clusters(classifier: Classifier, sample: Sample, themes: Array, rng: np.random.Generator) -> Classifier:
+def with_clusters(classifier: Classifier, sample: Sample, themes: Array, rng: np.random.Generator) -> Classifier:
     if themes.max(initial=-1) < 0:
         return classifier
     members, n_new, old = sample.take(np.flatnonzero(themes >= 0)), themes.max() + 1, classifier.sums

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from textshoal.common.arrays import Array, first_of_each_kind, row_hashes, stack_rows, unit_rows
+from textshoal.common.arrays import Array, first_of_each_kind, row_hashes, unit_rows
 from textshoal.fitting.sampling import Drawn, Sampling
 from textshoal.methods.dataset import Dataset
 from textshoal.scoring.classifier import weighted
@@ -51,19 +51,14 @@ def _sampled_rows(
     rows = sampling.rows(keys)
     texts = encoded.take(rows)
     if embedder and batch:
-        texts = replace(texts, vectors=embedder.vectors([batch.texts[row] for row in rows.tolist()], None))
+        texts = replace(texts, vectors=embedder.vectors([batch.units[row] for row in rows.tolist()], None))
     return keys[rows], texts
 
 
 def _distinct_sample(parts: list[tuple[Array, Encoded]], *, sampling: Sampling) -> Sample:
     """Texts that differ only in what is not counted, such as punctuation, become one."""
     keys, encoded = zip(*([part for part in parts if len(part[0])] or parts[:1]), strict=True)
-    unknown, flags, codes = (
-        np.concatenate([getattr(part, name) for part in encoded]) for name in ("unknown", "flags", "codes")
-    )
-    vectors = None if encoded[0].vectors is None else np.vstack([part.vectors for part in encoded])
-    texts = Encoded(stack_rows([part.features for part in encoded]), unknown, flags, codes, vectors)
-    texts = texts.take(np.unique(np.concatenate(keys), return_index=True)[1])
+    texts = Encoded.joined(encoded).take(np.unique(np.concatenate(keys), return_index=True)[1])
     usable = np.flatnonzero((texts.flags == ORDINARY) | (texts.codes >= 0))
     hashes = row_hashes(texts.features) + texts.codes.astype(np.uint64)
     if texts.vectors is not None:

@@ -1,6 +1,5 @@
 """Which texts a fit learns from. The choice depends on the texts alone, not on their order or their parts."""
 
-from collections import Counter
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
@@ -24,7 +23,6 @@ class DistinctTexts:
     keys: Array
     repeats: Array
     labelled: Array
-    labels: Counter[str]
     first_keys: dict[str, int]  # the least key with each label
 
     def __add__(self, other: "DistinctTexts") -> "DistinctTexts":
@@ -33,8 +31,8 @@ class DistinctTexts:
         keys, repeats, labelled = (joined[name][order] for name in _BY_KEY)
         starts = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1]])[: len(keys)])
         first_keys = dict(sorted([*self.first_keys.items(), *other.first_keys.items()], reverse=True))
-        repeats, labels = np.add.reduceat(repeats, starts), self.labels + other.labels
-        return DistinctTexts(self.n_rows + other.n_rows, keys[starts], repeats, labelled[starts], labels, first_keys)
+        repeats = np.add.reduceat(repeats, starts)
+        return DistinctTexts(self.n_rows + other.n_rows, keys[starts], repeats, labelled[starts], first_keys)
 
 
 _BY_KEY = ("keys", "repeats", "labelled")
@@ -68,7 +66,6 @@ class Drawn:
     keys: list[Handle]
     sampling: Sampling
     tokens: Handle
-    labels: Counter[str]
 
     @property
     def repeats(self) -> Array:
@@ -80,10 +77,10 @@ def text_keys(part: Tokenised, batch: Batch | None = None) -> Array:
     keys = part.tokens.hashes()
     if part.labels is not None:
         keys += hash_strings([*map(label_key, part.labels)])
-    if batch and batch.embeddings is not None:
-        keys += mix_bits(np.ascontiguousarray(batch.embeddings).view(np.uint32).sum(axis=1, dtype=np.uint64))
+    if batch and (embeddings := batch.unit_embeddings) is not None:
+        keys += mix_bits(np.ascontiguousarray(embeddings).view(np.uint32).sum(axis=1, dtype=np.uint64))
     elif batch:
-        keys += hash_strings([as_string(text).strip() for text in batch.texts])
+        keys += hash_strings([as_string(text).strip() for text in batch.units])
     return keys
 
 
@@ -92,8 +89,7 @@ def count_distinct(part: Tokenised, keys: Array) -> DistinctTexts:
     labelled = np.zeros(len(keys), bool) if part.labels is None else np.array([*map(bool, part.labels)], bool)
     usable = np.flatnonzero(labelled | (part.flags == ORDINARY))
     distinct, first, repeats = np.unique(keys[usable], return_index=True, return_counts=True)
-    first_keys, counts = dict(sorted(labels, reverse=True)), Counter(label for label, _ in labels)
-    return DistinctTexts(len(keys), distinct, repeats, labelled[usable[first]], counts, first_keys)
+    return DistinctTexts(len(keys), distinct, repeats, labelled[usable[first]], dict(sorted(labels, reverse=True)))
 
 
 def choose_sampling(texts: DistinctTexts, size: int, seed: int) -> Sampling:
@@ -124,7 +120,7 @@ def draw_sample(
         raise TextshoalError("There are no texts; give at least one.")
     sampling = choose_sampling(distinct, settings.sample_size, settings.seed)
     tokens = workers.gather(_distinct_tokens, workers.keep(_sampled_tokens, parts, keys, sampling=sampling))
-    return Drawn(parts, keys, sampling, tokens, distinct.labels)
+    return Drawn(parts, keys, sampling, tokens)
 
 
 def _sampled_tokens(part: Tokenised, keys: Array, *, sampling: Sampling) -> tuple[Array, Tokens]:

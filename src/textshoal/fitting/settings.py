@@ -21,7 +21,8 @@ EMBEDDED_SAMPLE_TEXTS = 50_000
 # The parameters of `TextClusterer`.
 DEFAULTS: dict[str, Any] = {"n_clusters": "auto", "method": DEFAULT_METHOD, "embed": False, "random_state": 0}
 DEFAULTS |= {"embed_model": None, "min_size": 1, "sample_size": None, "n_jobs": None}
-DEFAULTS |= {"keep_texts": True, "reject_weak": False, **vars(TextOptions())}
+DEFAULTS |= {"keep_texts": True, "reject_weak": False, "multi": False, "codeframe": None, "label_kind": "picked"}
+DEFAULTS |= {"draw": None, **vars(TextOptions())}
 DEFAULTS |= {name: option.default for name, option in all_options().items()}
 
 
@@ -37,6 +38,8 @@ class Settings:
     keep_texts: bool
     reject_weak: bool
     text: TextOptions
+    multi: bool
+    draw: int | None
 
     @classmethod
     def of(cls, parameters: Mapping[str, Any], *, labelled: bool, embedded: bool) -> "Settings":
@@ -59,6 +62,8 @@ class Settings:
             bool(parameters["keep_texts"]),
             bool(parameters["reject_weak"]),
             TextOptions.of(parameters),
+            bool(parameters["multi"]),
+            None if parameters["draw"] is None else check_integer("`draw`", parameters["draw"]),
         )
 
 
@@ -77,6 +82,9 @@ def saved_parameters(parameters: Mapping[str, Any]) -> dict[str, Any]:
         "random_state": seed if isinstance(seed, int | np.integer) else None,
         "stop_words": None if stop_words is None else sorted(map(str, stop_words)),
         "n_jobs": None,
+        "codeframe": None,  # the model holds its themes
+        "label_kind": "picked",  # these two are about one input
+        "draw": None,
     }
 
 
@@ -84,7 +92,7 @@ def _method(name: Any, labelled: bool, embedded: bool) -> Method:
     check_choice("The method", name, tuple(all_methods()))
     method = all_methods()[GUIDED_METHOD if labelled and name == DEFAULT_METHOD else name]
     if labelled and not method.needs_labels:
-        raise TextshoalError(f"Labels lead only the guided method, not {name}; leave out the labels or the method.")
+        raise TextshoalError(f"Labels and codeframes lead only the guided method, not {name}; leave one out.")
     if method.needs_labels and not labelled:
         raise TextshoalError(f"The {name} method needs labels for a few rows; give them with `y`.")
     if embedded and not method.takes_embeddings:

@@ -1,6 +1,5 @@
 """From a sample to a classifier, by any of the methods."""
 
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -9,16 +8,17 @@ from textshoal.common.arrays import Array, compact, document_frequency
 from textshoal.common.progress import log
 from textshoal.common.threads import serial_blas
 from textshoal.errors import TextshoalError
+from textshoal.fitting.given_themes import GivenThemes
 from textshoal.fitting.sample import Sample
-from textshoal.fitting.settings import MOST_CLUSTERS, Settings
+from textshoal.fitting.settings import Settings
 from textshoal.fitting.subclusters import LEAST_PARTS, PARTS_PER_CLUSTER, divide
+from textshoal.methods.consensus.cluster_count import READABLE, working_count
 from textshoal.methods.dataset import Clustering, Dataset
 from textshoal.methods.linear import inverse_document_frequency
 from textshoal.methods.partition import SWEEPS, Partition
 from textshoal.scoring.calibration import fill_empty_clusters
 from textshoal.scoring.classifier import Classifier, Sums
 from textshoal.scoring.embedder import Embedder
-from textshoal.scoring.encoding import label_key
 from textshoal.scoring.scores import Scores, best_clusters, map_scores, score
 from textshoal.text.analyser import CONTENT, PIECE
 from textshoal.text.options import no_words_error
@@ -32,7 +32,13 @@ NEAR_COPY = 0.8  # of a repeated text's own score: a word more or less, but not 
 
 
 def train(
-    sample: Sample, *, vocabulary: Vocabulary, settings: Settings, embedder: Embedder | None, least_rows: float
+    sample: Sample,
+    *,
+    vocabulary: Vocabulary,
+    settings: Settings,
+    embedder: Embedder | None,
+    least_rows: float,
+    given: GivenThemes | None,
 ) -> tuple[Classifier, Clustering]:
     """`least_rows` is the smallest size of a cluster, in rows of the sample."""
     _check_enough_texts(sample, vocabulary, settings.n_clusters or 1)
@@ -43,9 +49,12 @@ def train(
     idf = inverse_document_frequency(np.maximum(document_frequency(sample.texts.features), 1), n_texts)
     data = sample.dataset(vocabulary, idf * kind_weights[vocabulary.kinds], embedder)
     with serial_blas():
-        found: Clustering = settings.method.run(
-            data, settings.n_clusters, settings.method_settings, rng, settings.n_jobs
-        )
+        if settings.multi:  # a clause has so few words that any common one looks like a clean theme
+            data = replace(data, most_clusters=max(working_count(data), READABLE[1]))
+        if given:
+            found = given.run(data, sample.texts, vocabulary.kinds, rng, settings.n_jobs)
+        else:
+            found = settings.method.run(data, settings.n_clusters, settings.method_settings, rng, settings.n_jobs)
         log.debug("Building the classifier")
         if found.words_only:
             kind_weights = np.eye(len(KIND_WEIGHTS))[CONTENT]
@@ -64,26 +73,6 @@ def train(
         f"{classifier.n_clusters} clusters of at least {settings.min_size} texts each were not found; ask for fewer "
         "clusters or a lower `min_size`."
     )
-
-
-def label_names(labels: Counter[str], n_clusters: int | None) -> list[str]:
-    """The distinct names, each as it was typed most often."""
-    spellings: dict[str, str] = {}
-    for label in sorted(labels, key=lambda label: (-labels[label], label)):
-        spellings.setdefault(label_key(label), label)
-    names = [spellings[key] for key in sorted(spellings)]
-    if not names:
-        raise TextshoalError("No row has a label; fill in a few for each theme, or leave the labels out.")
-    if len(names) > (n_clusters or MOST_CLUSTERS):
-        raise TextshoalError(
-            f"The labels hold {len(names)} names, more than the {n_clusters or MOST_CLUSTERS} clusters allowed; "
-            "raise `n_clusters` or use fewer names."
-        )
-    if len(names) == 1 and n_clusters is None:
-        raise TextshoalError(
-            f"Every label is {names[0]!r}; use a second name too, or give `n_clusters` to find other themes beside it."
-        )
-    return names
 
 
 def _check_enough_texts(sample: Sample, vocabulary: Vocabulary, k: int) -> None:

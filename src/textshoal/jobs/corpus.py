@@ -10,6 +10,8 @@ from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from textshoal.common.progress import log, note
 from textshoal.errors import TextshoalError
 from textshoal.jobs.requests import STANDARD_INPUT, Request
@@ -174,7 +176,7 @@ def _checked(workers: Workers, sources: list[Source], layout: Layout, chunks: li
         names,
         common_types(types),
         chunks,
-        workers.keep(_batch, chunks, layout=layout),
+        workers.keep(_batch, chunks, layout=layout, is_random=request.label_kind == "random"),
     )
 
 
@@ -191,6 +193,7 @@ def _facts(
     )
 
 
-def _batch(chunk: Chunk, *, layout: Layout) -> Batch:
+def _batch(chunk: Chunk, *, layout: Layout, is_random: bool) -> Batch:
     labels = as_strings(chunk.column(layout.labels)) if layout.labels else None
-    return Batch(chunk.texts, labels, weights_of(chunk, layout.weight) if layout.weight else None)
+    weights = weights_of(chunk, layout.weight) if layout.weight else None
+    return Batch(chunk.texts, labels, weights, is_random=np.ones(chunk.n_rows, bool) if is_random else None)

@@ -1,16 +1,18 @@
 """The edit command."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from textshoal.codeframe import edits
+from textshoal.codeframe.definitions import read_codeframe
 from textshoal.errors import TextshoalError
 from textshoal.jobs.output_folder import refuse_to_overwrite
 from textshoal.jobs.requests import STANDARD_INPUT
 from textshoal.jobs.run import Finished
 from textshoal.jobs.small_tables import read_columns
+from textshoal.model.correcting import revise
 from textshoal.model.model import Cluster
 from textshoal.model.storage import read_model, save_model
 
@@ -23,16 +25,23 @@ def edit_model(
     renames: Sequence[str],
     merges: Sequence[str],
     splits: Sequence[str],
+    drops: Sequence[str],
+    codeframe: str | None,
     k: int | None,
 ) -> Finished:
     """Names come first, so that every id in the request is one of the model as it was given."""
-    if not (names or renames or merges or splits or k is not None):
-        raise TextshoalError("There is nothing to change; give --rename, --names, --merge, --split or -k.")
+    if not (names or renames or merges or splits or drops or codeframe or k is not None):
+        raise TextshoalError(
+            "There is nothing to change; give --rename, --names, --codeframe, --merge, --drop, --split or -k."
+        )
     model, parameters = read_model(path)
     if output.is_dir():
         raise TextshoalError(f"{output} is a folder; give -o the new model's file name, such as edited.shoal.")
     new_names: dict[int | str, str] = _names_in(names, model.clusters) if names else {}
-    refuse_to_overwrite([path, *([Path(names)] if names and names != STANDARD_INPUT else [])], [output])
+    definitions = read_codeframe(codeframe) if codeframe else []
+    refuse_to_overwrite(
+        [path, *(Path(name) for name in (names, codeframe) if name and name != STANDARD_INPUT)], [output]
+    )
     if output.is_file() and output.stat().st_size and not (output.suffix == ".shoal" or _is_model(output)):
         raise TextshoalError(f"{output} is not a model, and would be overwritten; give -o a name such as edited.shoal.")
     for rename in renames:
@@ -40,9 +49,13 @@ def edit_model(
         if not equals:
             raise TextshoalError(f'--rename takes ID=NAME, such as 3="Late delivery", not {rename!r}.')
         new_names[_cluster(cluster)] = name.strip()
+    if definitions:
+        model = revise(model, definitions, model.settings(parameters))
     frame = edits.rename(model.codeframe, new_names)
     for merge in merges:
         frame = edits.merge(frame, map(_cluster, merge.split(",")))
+    if drops:
+        frame = edits.drop(frame, [one for entry in drops for one in _clusters(entry, frame.names.values())])
     for split in splits:
         frame = edits.split(frame, *_split(split))
     if k is not None:
@@ -63,6 +76,10 @@ def _cluster(text: str) -> int | str:
     """A spreadsheet may write the id 3 as 3.0."""
     number = re.fullmatch(r"(\d{1,18})(?:[.,]0*)?", text.strip())
     return int(number[1]) if number else text.strip()
+
+
+def _clusters(entry: str, names: Container[str]) -> list[int | str]:
+    return [entry] if entry in names and "," in entry else [*map(_cluster, entry.split(","))]
 
 
 def _split(request: str) -> tuple[int | str, int]:

@@ -25,7 +25,7 @@ def report(path: Path, corpus: Corpus, coded: Coded, parameters: dict[str, Any])
     )
     how = {"layout": layout, "centres": centres, "keep_texts": keep_texts, "n_rows": corpus.n_rows}
     how |= {"classifier": model.classifier, "theme_of": model.codeframe.theme_of}
-    evidence = reduce(add, corpus.workers.fetch(_evidence, chunks, corpus.batches, coded.encoded, coded.codings, **how))
+    evidence = reduce(add, corpus.workers.fetch(_evidence, chunks, coded.batches, coded.encoded, coded.codings, **how))
     others, embedder = len(corpus.sources) - 1, model.classifier.embedder
     title = Path(corpus.sources[0].name).name + (f" and {others} more file{'s' * (others > 1)}" if others else "")
     settings = {
@@ -38,7 +38,7 @@ def report(path: Path, corpus: Corpus, coded: Coded, parameters: dict[str, Any])
         **({"weight column": layout.weight} if layout.weight else {}),
         **(model.details.selected.settings if model.details.selected else {}),
     }
-    shown = ("method", "n_clusters", "language", "embed", "embed_model", "random_state")
+    shown = ("method", "n_clusters", "language", "embed", "embed_model", "random_state", "draw")
     changed = {name: value for name, value in saved_parameters(parameters).items() if value != DEFAULTS[name]}
     settings |= {name.replace("_", " "): value for name, value in changed.items() if name not in shown}
     heading = Heading(title, settings, corpus.n_rows, keep_texts, parameters["reject_weak"], layout.date, layout.by)

@@ -23,3 +23,10 @@ class Request:
     n_jobs: int | None = None
     reading: dict[str, Any] = field(default_factory=dict)  # the fields of `tables.read.ReadOptions`
     reject_weak: bool = False
+    label_kind: str = "picked"
+    coded: list[str] = field(default_factory=list)
+    draw: int | None = None
+
+    @property
+    def has_labels(self) -> bool:
+        return bool(self.labels or self.coded)

@@ -8,22 +8,33 @@ from operator import call
 from pathlib import Path
 from typing import Any
 
+from textshoal.codeframe.definitions import read_codeframe
 from textshoal.common.files import staged
 from textshoal.common.progress import log
 from textshoal.common.threads import thread_map
 from textshoal.errors import TextshoalError
 from textshoal.fitting.settings import DEFAULTS, Settings, warn_of_unused
+from textshoal.jobs.coded_samples import with_coded_samples
 from textshoal.jobs.corpus import Corpus, open_corpus
 from textshoal.jobs.output_folder import holds_any, move_aside, refuse_to_overwrite, refuse_to_replace
 from textshoal.jobs.reporting import report
 from textshoal.jobs.requests import Request
 from textshoal.jobs.results import write_tables
 from textshoal.model import pipeline
+from textshoal.model.correcting import correct
 from textshoal.model.model import Model
 from textshoal.model.storage import read_model, write_model
 from textshoal.scoring.embedder import choose_embedder
 from textshoal.tables.parquet import arrow
-from textshoal.tables.sources import ASSIGNMENTS, EARLIER, MODEL_FILE, OUR_TABLES, REPORT_FILE, is_our_result
+from textshoal.tables.sources import (
+    ASSIGNMENTS,
+    EARLIER,
+    LABEL_SAMPLE,
+    MODEL_FILE,
+    OUR_TABLES,
+    REPORT_FILE,
+    is_our_result,
+)
 from textshoal.tables.streams import open_text
 
 
@@ -38,28 +49,30 @@ def cluster_files(request: Request, parameters: dict[str, Any]) -> Finished:
     """`parameters` are those of `TextClusterer`, but each stop word may be a list with commas, or a file."""
     stop_words = [word for entry in parameters["stop_words"] for word in _stop_words(entry)]
     parameters = DEFAULTS | parameters | {"stop_words": stop_words or None}
-    parameters |= {"n_jobs": request.n_jobs, "reject_weak": request.reject_weak}
+    parameters |= {"n_jobs": request.n_jobs, "reject_weak": request.reject_weak, "draw": request.draw}
+    codeframe = read_codeframe(parameters["codeframe"]) if parameters["codeframe"] else []
     embedder = choose_embedder(parameters["embed"], parameters["embed_model"], request.n_jobs)
-    settings = Settings.of(parameters, labelled=bool(request.labels), embedded=embedder is not None)
+    settings = Settings.of(parameters, labelled=request.has_labels or bool(codeframe), embedded=embedder is not None)
     warn_of_unused(parameters, settings.method)
 
     def fit(corpus: Corpus) -> pipeline.Coded:
-        coded = pipeline.fit(corpus.workers, corpus.batches, settings, embedder)
+        coded = pipeline.fit(corpus.workers, corpus.batches, settings, embedder, codeframe, request.has_labels)
         details = replace(coded.model.details, text_columns=corpus.layout.text)
         return replace(coded, model=replace(coded.model, details=details))
 
-    return _run(request, parameters, fit, None, [], save=True)
+    return _run(request, parameters, settings, fit, None, [], save=True)
 
 
 def apply_model(request: Request, model_path: Path, *, update: bool, min_size: int | None = None) -> Finished:
     model, parameters = read_model(model_path)
     parameters |= {"n_jobs": request.n_jobs, "reject_weak": parameters["reject_weak"] or request.reject_weak}
-    settings = model.settings(parameters | {"min_size": min_size or parameters["min_size"]})
+    settings = model.settings(parameters | {"min_size": min_size or parameters["min_size"], "draw": request.draw})
+    work = correct if request.has_labels else pipeline.update if update else pipeline.assign
 
     def apply(corpus: Corpus) -> pipeline.Coded:
-        return (pipeline.update if update else pipeline.assign)(corpus.workers, corpus.batches, model, settings)
+        return work(corpus.workers, corpus.batches, model, settings)
 
-    return _run(request, parameters, apply, model_path, model.details.text_columns, save=update)
+    return _run(request, parameters, settings, apply, model_path, model.details.text_columns, save=update)
 
 
 def _stop_words(entry: str) -> list[str]:
@@ -74,6 +87,7 @@ def _stop_words(entry: str) -> list[str]:
 def _run(
     request: Request,
     parameters: dict[str, Any],
+    settings: Settings,
     work: Callable[[Corpus], pipeline.Coded],
     model_path: Path | None,
     usual_text: list[str],
@@ -82,6 +96,8 @@ def _run(
 ) -> Finished:
     if request.format == "parquet":
         arrow()
+    if request.label_kind == "random" and not request.has_labels:
+        raise TextshoalError("--label-kind says how the labelled rows were chosen; give --labels too.")
     names = (
         [f"{table}.{request.format}" for table in OUR_TABLES]
         + [REPORT_FILE]
@@ -90,21 +106,26 @@ def _run(
     )
     with staged(request.output) as folder, open_corpus(request, usual_text) as corpus:
         inputs = [source.path for source in corpus.sources] + ([model_path] if model_path else [])
-        refuse_to_overwrite(inputs, [request.output / name for name in names])
+        inputs += [Path(name) for name in (parameters["codeframe"], *request.coded) if name and os.path.exists(name)]
+        sample = request.output / f"{LABEL_SAMPLE}.{request.format}"
+        written = [request.output / name for name in names if request.draw or name != sample.name]
+        refuse_to_overwrite(inputs, written)
         if request.scheduler:
             refuse_to_replace(request.output / ASSIGNMENTS)
         if request.format != "xlsx":
             corpus.workers.check_can_write(folder.resolve())
         earlier = [path for path in request.output.iterdir() if is_our_result(path) and path.name != EARLIER]
-        coded = work(corpus)
+        coded = work(with_coded_samples(corpus, request.coded) if request.coded else corpus)
         log.debug("Writing the results")
         writers = [
             *[partial(_save, folder / MODEL_FILE, coded.model, parameters)]
             * save,  # first: zlib runs beside the others
-            partial(write_tables, folder, corpus, coded, request, suggest=model_path is None),
+            partial(write_tables, folder, corpus, coded, request, settings, suggest=model_path is None),
             partial(report, folder / REPORT_FILE, corpus, coded, parameters),
         ]
         thread_map(call, writers, request.n_jobs)
+        if request.draw and sample.exists():  # someone may have coded it
+            move_aside([sample], request.output)
         paths = [request.output / name for name in names if (folder / name).exists()]
     move_aside([path for path in earlier if path not in paths and not holds_any(path, inputs)], request.output)
     return Finished(coded.model, paths, parameters["reject_weak"])

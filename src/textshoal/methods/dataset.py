@@ -23,13 +23,16 @@ class Dataset:
     repeats: Array = field(default_factory=lambda: np.empty(0))  # how many rows each text stands for
     codes: Array = field(default_factory=lambda: np.empty(0))  # the number of each text's label, or -1
     words: Tokens | None = None  # the content words in order, for a method that needs them
+    most_clusters: int | None = None  # a limit on an automatic number
 
     def __len__(self) -> int:
         return len(self.weights)
 
     def take(self, rows: Array) -> "Dataset":
         vectors = None if self.vectors is None else self.vectors[rows]
-        return Dataset(self.counts[rows], self.rows[rows], self.weights[rows], vectors)
+        return Dataset(
+            self.counts[rows], self.rows[rows], self.weights[rows], vectors, most_clusters=self.most_clusters
+        )
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import html
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
-from dataclasses import replace
+from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -14,14 +14,16 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
 from textshoal.codeframe import edits
-from textshoal.coding.codings import Codings, code, theme_ids, theme_probabilities
+from textshoal.codeframe.definitions import read_codeframe
+from textshoal.coding.codings import Coder, Codings, code, theme_ids, theme_probabilities
 from textshoal.common.arrays import Array
-from textshoal.errors import TextshoalError
 from textshoal.fitting.settings import Settings, warn_of_unused
+from textshoal.learning.drawing import draw_rows
 from textshoal.methods.registry import GUIDED_METHOD
 from textshoal.model import pipeline, storage
+from textshoal.model.correcting import correct, moved_rows, revise
 from textshoal.model.inputs import as_batches, has_token_lists
-from textshoal.model.model import Assignments, Model
+from textshoal.model.model import Assignments, Coding, Model
 from textshoal.model.notebook import cluster_table
 from textshoal.scoring.embedder import choose_embedder
 from textshoal.text.estimator import TextEstimator
@@ -85,6 +87,15 @@ class TextClusterer(ClusterMixin, TextEstimator):
         For "narrow": `j`, `a`, `b`, `model` and `search` of `TermSelector`.
     reject_weak : bool, default=False
         Give texts that fit their theme only weakly the label -1, and leave them out of the sizes.
+    multi : bool, default=False
+        Give a text every theme that it raises, or none. `codings_` then lists them.
+    codeframe : path, table or list, optional
+        The themes to code to: a table with the column `name`, and if wanted `description`, `keywords`, `examples` and
+        `group`; or a list of names, or of dicts with those keys. Other themes that are found are marked `suggested`.
+    label_kind : {"picked", "random"}, default="picked"
+        How the labelled rows were chosen. A random sample also gives counts with intervals, precision and recall.
+    draw : int, optional
+        How many rows to draw at random for coding, as `label_sample_`.
 
     Attributes
     ----------
@@ -93,9 +104,17 @@ class TextClusterer(ClusterMixin, TextEstimator):
     confidence_ : ndarray of shape (n_texts,)
         How clearly that theme beats the others, from 0 to 1.
     flags_ : ndarray of shape (n_texts,)
-        "", "weak", "empty", "non_answer" or "no_known_words".
+        "", "weak", "empty", "non_answer", "no_known_words" or "no_theme".
     second_ : ndarray of shape (n_texts,)
         The runner-up where it is close, or -1.
+    codings_ : list of Coding
+        With `multi`, an entry for each text and theme. It is not saved.
+    codeframe_ : list of dict
+        The themes as a codeframe, to change and give to `set_codeframe` or to another fit.
+    label_sample_ : ndarray
+        With `draw`, the rows to code, in random order.
+    moved_ : ndarray
+        After `partial_fit` with labels, the other rows whose themes changed.
     clusters_ : list of Cluster
         The themes, in order of id.
     n_clusters_ : int
@@ -160,6 +179,10 @@ class TextClusterer(ClusterMixin, TextEstimator):
         narrow_model: int = 1,
         narrow_search: str = "genetic",
         reject_weak: bool = False,
+        multi: bool = False,
+        codeframe: Any = None,
+        label_kind: str = "picked",
+        draw: int | None = None,
     ) -> None:
         self.n_clusters = n_clusters
         self.method = method
@@ -189,6 +212,10 @@ class TextClusterer(ClusterMixin, TextEstimator):
         self.narrow_model = narrow_model
         self.narrow_search = narrow_search
         self.reject_weak = reject_weak
+        self.multi = multi
+        self.codeframe = codeframe
+        self.label_kind = label_kind
+        self.draw = draw
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Find the themes.
@@ -198,7 +225,8 @@ class TextClusterer(ClusterMixin, TextEstimator):
         X : sequence of str or of token lists
             Also a pandas or polars column, or a Dask series or bag. A missing value is an empty text.
         y : sequence or dict by row, optional
-            A theme's name for a few rows, and None, "" or -1 for the rest. It implies the guided method.
+            A theme's name for a few rows, and None, "" or -1 for the rest. "(none)" says that a row has no theme.
+            With `multi`, a list of names, or names joined by "|" or ";".
         sample_weight : array of shape (n_texts,), optional
             How many times each row counts in sizes and shares. It does not move the clusters.
 
@@ -208,11 +236,14 @@ class TextClusterer(ClusterMixin, TextEstimator):
         """
         embedder, parameters = choose_embedder(self.embed, self.embed_model, self.n_jobs), self.get_params(deep=False)
         ready = self.embed if embedder and embedder.encoder is None else None
-        workers, batches = as_batches(X, self.n_jobs, y, sample_weight, ready)
+        workers, batches = as_batches(X, self.n_jobs, y, sample_weight, ready, self.label_kind)
         parameters["pretokenized"] = self.pretokenized or any(workers.fetch(has_token_lists, batches))
-        settings = Settings.of(parameters, labelled=y is not None, embedded=embedder is not None)
+        codeframe = [] if self.codeframe is None else read_codeframe(self.codeframe)
+        settings = Settings.of(parameters, labelled=y is not None or bool(codeframe), embedded=embedder is not None)
         warn_of_unused(parameters, settings.method)
-        return self._keep(workers, pipeline.fit(workers, batches, settings, embedder))
+        return self._keep(
+            workers, pipeline.fit(workers, batches, settings, embedder, codeframe, y is not None), settings
+        )
 
     def fit_predict(self, X: Any, y: Any = None, sample_weight: Any = None) -> Array:
         """As `fit`, but gives `labels_`."""
@@ -221,7 +252,10 @@ class TextClusterer(ClusterMixin, TextEstimator):
     def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None, *, embeddings: Any = None) -> Self:
         """Learn from more texts: old ids and names stay, and texts that fit nothing may found new themes.
 
-        `labels_` then describes these texts. On a model that is not fitted, this is `fit`; only then is `y` taken.
+        `labels_` then describes these texts. On a model that is not fitted, this is `fit`.
+
+        Labels are corrections. Their texts keep those themes from then on, like texts follow, and a new name founds a
+        theme. Texts that the model has already counted are then not counted again.
 
         Parameters
         ----------
@@ -236,11 +270,9 @@ class TextClusterer(ClusterMixin, TextEstimator):
         """
         if not self.__sklearn_is_fitted__():
             return self.fit(X, y, sample_weight)
-        if y is not None:
-            raise TextshoalError("Labels are taken only by the first fit; fit again on all the texts to add some.")
-        workers, batches = as_batches(X, self.n_jobs, None, sample_weight, embeddings)
-        settings = self._model.settings(self.get_params(deep=False))
-        return self._keep(workers, pipeline.update(workers, batches, self._model, settings))
+        workers, batches = as_batches(X, self.n_jobs, y, sample_weight, embeddings, self.label_kind)
+        settings, update = self._model.settings(self.get_params(deep=False)), pipeline.update if y is None else correct
+        return self._keep(workers, update(workers, batches, self._model, settings), settings)
 
     def predict(self, X: Any, *, embeddings: Any = None) -> Array:
         """Give each text its theme. A text's result does not depend on the other texts.
@@ -257,9 +289,9 @@ class TextClusterer(ClusterMixin, TextEstimator):
         ndarray of shape (n_texts,)
             Ids, or -1.
         """
-        if self.reject_weak:
-            return self.assign(X, embeddings=embeddings).labels
-        return np.concatenate(self._map(theme_ids, X, embeddings))
+        if Coder.of(self._fitted.codeframe, self.reject_weak).only_scores:
+            return np.concatenate(self._map(theme_ids, X, embeddings))
+        return self._model.naming.assignments(self._code(X, embeddings)).labels
 
     def predict_proba(self, X: Any, *, embeddings: Any = None) -> Array:
         """Give each text's chance of each theme.
@@ -274,7 +306,8 @@ class TextClusterer(ClusterMixin, TextEstimator):
         Returns
         -------
         ndarray of shape (n_texts, n_clusters)
-            In the order of `clusters_`. A text that cannot be clustered gets equal chances.
+            In the order of `clusters_`. A text that cannot be clustered gets equal chances. With `multi`, each is
+            the confidence of a theme that the text has, or 0.
         """
         return np.vstack(self._map(theme_probabilities, X, embeddings))
 
@@ -292,8 +325,7 @@ class TextClusterer(ClusterMixin, TextEstimator):
         -------
         Assignments
         """
-        parts = self._map(code, X, embeddings, reject_weak=self.reject_weak, n_jobs=self.n_jobs)
-        return self._model.naming.assignments(Codings.joined(parts))
+        return self._assignments(self._code(X, embeddings))
 
     def rename(self, names: Mapping[int | str, str]) -> Self:
         """Rename themes, in place.
@@ -322,6 +354,39 @@ class TextClusterer(ClusterMixin, TextEstimator):
         self
         """
         return self._edit(edits.merge, clusters)
+
+    def drop(self, clusters: int | str | Iterable[int | str]) -> Self:
+        """Drop themes, in place. Their texts get no theme instead.
+
+        Parameters
+        ----------
+        clusters : int, str or list of them
+            Ids or names.
+
+        Returns
+        -------
+        self
+        """
+        return self._edit(
+            edits.drop, clusters if np.iterable(clusters) and not isinstance(clusters, str) else [clusters]
+        )
+
+    def set_codeframe(self, codeframe: Any) -> Self:
+        """Rename, describe, group and add themes, and give them keywords, in place.
+
+        Themes that the codeframe lacks stay, marked `suggested`. `assign` shows what the changes do to the texts.
+
+        Parameters
+        ----------
+        codeframe : path, table or list
+            As the parameter `codeframe`; usually `codeframe_`, changed.
+
+        Returns
+        -------
+        self
+        """
+        settings = self._fitted.settings(self.get_params(deep=False))
+        return self._show(revise(self._model, read_codeframe(codeframe), settings))
 
     def split(self, cluster: int | str, n_parts: int = 2) -> Self:
         """Split a theme, in place. The largest part keeps the id and the name.
@@ -373,7 +438,9 @@ class TextClusterer(ClusterMixin, TextEstimator):
         return {"text/plain": repr(self), "text/html": self._repr_html_()}
 
     def _repr_html_(self) -> str:
-        return cluster_table(self.clusters_) if hasattr(self, "_model") else f"<pre>{html.escape(repr(self))}</pre>"
+        if not hasattr(self, "_model"):
+            return f"<pre>{html.escape(repr(self))}</pre>"
+        return cluster_table(self.clusters_, self._model.codeframe.base if self._model.codeframe.multi else None)
 
     @property
     def _fitted(self) -> Model:
@@ -383,16 +450,24 @@ class TextClusterer(ClusterMixin, TextEstimator):
 
     def _map(self, function: Callable[..., Any], X: Any, embeddings: Any, **how: Any) -> list[Any]:
         model, (workers, batches) = self._fitted, as_batches(X, self.n_jobs, embeddings=embeddings)
-        encoded = pipeline.encode_texts(workers, batches, model)
-        return [
-            *workers.fetch(function, encoded, classifier=model.classifier, theme_of=model.codeframe.theme_of, **how)
-        ]
+        parts = pipeline.encode_texts(workers, batches, model.codeframe)
+        return [*workers.fetch(function, *parts, coder=Coder.of(model.codeframe, self.reject_weak), **how)]
+
+    def _code(self, X: Any, embeddings: Any) -> Codings:
+        return Codings.joined(self._map(code, X, embeddings, n_jobs=self.n_jobs))
+
+    def _assignments(self, codings: Codings) -> Assignments:
+        naming = self._model.naming
+        return replace(naming.assignments(codings), codings=[*map(Coding, *naming.table(codings).values())])
 
     def _edit(self, edit: Callable[..., Any], *arguments: Any) -> Self:
         return self._show(replace(self._fitted, codeframe=edit(self._fitted.codeframe, *arguments)))
 
-    def _keep(self, workers: Workers, coded: pipeline.Coded) -> Self:
-        self._codings = Codings.joined([*workers.fetch(copy, coded.codings)])
+    def _keep(self, workers: Workers, coded: pipeline.Coded, settings: Settings) -> Self:
+        self._codings, theme_of = Codings.joined([*workers.fetch(copy, coded.codings)]), coded.model.codeframe.theme_of
+        before = Codings.joined([*workers.fetch(copy, coded.before)]) if coded.before else None
+        self.moved_ = moved_rows(before, self._codings, theme_of=theme_of) if before else np.empty(0, np.int64)
+        self.label_sample_ = np.array([row for row, _ in draw_rows(workers, coded.batches, settings)], np.int64)
         return self._show(coded.model)
 
     def _show(self, model: Model) -> Self:
@@ -404,10 +479,11 @@ class TextClusterer(ClusterMixin, TextEstimator):
         self.rows_to_label_ = np.array([one.row for one in model.rows_to_label()], np.int64)
         self.selected_terms_ = details.selected.terms if details.selected else []
         self.new_clusters_ = details.update.new if details.update else []
+        self.codeframe_ = [asdict(one) for one in model.definitions]
         if hasattr(self, "_codings"):
-            rows = model.naming.assignments(self._codings)
+            rows = self._assignments(self._codings)
             self.labels_, self.confidence_ = rows.labels, rows.confidence
-            self.flags_, self.second_ = rows.flags, rows.second
+            self.flags_, self.second_, self.codings_ = rows.flags, rows.second, rows.codings
         return self
 
 

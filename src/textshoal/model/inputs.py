@@ -8,16 +8,25 @@ import numpy as np
 
 from textshoal.common.threads import blocks
 from textshoal.errors import TextshoalError
+from textshoal.methods.checks import check_choice
 from textshoal.methods.labels import is_blank, warn_if_minus_one_is_a_class
 from textshoal.scoring.embedder import checked_embeddings
-from textshoal.scoring.encoding import Batch
+from textshoal.scoring.encoding import NO_THEME, Batch
 from textshoal.text.tokens import as_texts
 from textshoal.workers.dask_cluster import is_dask_collection, partitions_of
 from textshoal.workers.threads import PART_ROWS, Handle, Workers
 
+LABEL_KINDS = ("picked", "random")
+_SEVERAL = list | tuple | Set | np.ndarray
+
 
 def as_batches(
-    texts: Any, n_jobs: int | None, y: Any = None, weights: Any = None, embeddings: Any = None
+    texts: Any,
+    n_jobs: int | None,
+    y: Any = None,
+    weights: Any = None,
+    embeddings: Any = None,
+    label_kind: str = "picked",
 ) -> tuple[Workers, list[Handle]]:
     if is_dask_collection(texts):
         if y is not None or weights is not None or embeddings is not None:
@@ -33,7 +42,9 @@ def as_batches(
     if embeddings is not None:
         embeddings = checked_embeddings(embeddings, len(texts))
     parts = blocks(len(texts), PART_ROWS) or [slice(0, 0)]
-    columns: tuple[Any, ...] = (texts, labels, weights, embeddings)
+    check_choice("`label_kind`", label_kind, LABEL_KINDS)
+    is_random = np.ones(len(texts), bool) if label_kind == "random" else None
+    columns: tuple[Any, ...] = (texts, labels, weights, embeddings, is_random)
     return Workers(n_jobs), [Batch(*(_rows(column, part) for column in columns)) for part in parts]
 
 
@@ -66,8 +77,14 @@ def _labels(y: Any, n_texts: int) -> list[str]:
             raise TextshoalError(f"The keys of `y` must be rows, from 0 to {n_texts - 1}, not {strays[0]!r}.")
         y = [y.get(row) for row in range(n_texts)]
     labels = _column(y, "labels", n_texts)
+    if any(isinstance(label, _SEVERAL) for label in labels):
+        return [*map(_names, labels)]
     warn_if_minus_one_is_a_class(labels)
     return [*map(_name, labels)]
+
+
+def _names(label: Any) -> str:
+    return "|".join(sorted(map(_name, label))) or NO_THEME if isinstance(label, _SEVERAL) else _name(label)
 
 
 def _name(label: Any) -> str:

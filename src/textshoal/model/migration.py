@@ -7,7 +7,7 @@ import numpy as np
 from textshoal.common.arrays import Array
 
 _RENAMED = {"steer": "coefficients", "owner": "theme_of", "leaf_base": "cluster_of", "leaf_groups": "group_of"}
-_RENAMED |= {"leaf_stability": "part_stability", "leaf_sizes": "part_sizes", "leaf_volume": "totals"}
+_RENAMED |= {"leaf_stability": "part_stability", "leaf_sizes": "tally_weights", "leaf_volume": "totals"}
 
 
 def from_format_1(header: dict[str, Any], arrays: dict[str, Array]) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -16,6 +16,9 @@ def from_format_1(header: dict[str, Any], arrays: dict[str, Array]) -> tuple[dic
     entries = arrays["data"] * np.square(arrays["weights"][arrays["indices"]], dtype=np.float64)
     lengths = np.diff(np.append(0, np.cumsum(entries))[arrays["indptr"]])
     arrays |= {"floors": np.zeros_like(arrays["gains"]), "counts": np.sqrt(np.abs(lengths * arrays["totals"]))}
+    parts, no_keys = np.arange(len(arrays["totals"]) + 1), np.empty(0, np.uint64)
+    arrays |= {"tally_data": np.ones(parts[-1], np.float32), "tally_indices": parts[:-1], "tally_indptr": parts}
+    arrays |= {"corrected_keys": no_keys, "corrected_themes": np.empty(0, np.int64), "seen_keys": no_keys}
     old, ids = header["findings"], {name: theme for theme, name in header["names"]}
     details = old | {
         "history": [{"clusters": clusters, "moved": moved} for clusters, moved in header["history"]],
@@ -25,8 +28,6 @@ def from_format_1(header: dict[str, Any], arrays: dict[str, Array]) -> tuple[dic
         "update": old["update"] | {"added": dict(old["update"]["added"])} if "update" in old else None,
     }
     examples = [one | {"subcluster": one["leaf"]} for one in header["examples"]]
-    return header | header["scorer"] | {
-        "details": details,
-        "examples": examples,
-        "names": dict(header["names"]),
-    }, arrays
+    header = header | header["scorer"] | {"details": details, "examples": examples, "names": dict(header["names"])}
+    undecided: dict[str, Any] = {"definitions": {}, "suggested": [], "estimates": {}, "detectors": []}
+    return header | undecided | {"multi": False, "is_listed": False}, arrays

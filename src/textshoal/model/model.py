@@ -1,23 +1,27 @@
 """The fitted model, and its themes as users see them."""
 
+import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from textshoal.codeframe.codeframe import Codeframe
+from textshoal.codeframe.codeframe import Codeframe, Estimate
+from textshoal.codeframe.definitions import Definition
 from textshoal.coding.codings import Codings
+from textshoal.coding.pairs import SOURCES
 from textshoal.coding.summary import Example
 from textshoal.common.arrays import Array
 from textshoal.common.progress import Sweep
 from textshoal.fitting.settings import Settings
 from textshoal.methods.dataset import SelectedTerms
 from textshoal.methods.registry import GUIDED_METHOD
+from textshoal.model.seen import Seen
 from textshoal.scoring.classifier import Classifier
-from textshoal.text.non_answers import FLAGS
+from textshoal.text.non_answers import FLAGS, ORDINARY
 
 EXAMPLES = 5
 BORDERLINE_EXAMPLES = 3
@@ -37,7 +41,7 @@ class Cluster:
     size : float
         Its rows; a whole number unless they had fractional weights.
     share : float
-        Of the rows that have a theme.
+        Of the rows that have a theme; with `multi`, of all that say something.
     keywords, examples : list of str
         The best first.
     group : int
@@ -47,6 +51,12 @@ class Cluster:
     group_name : str
     mixed : bool
         Whether its texts have so little in common that the name fits only some.
+    suggested : bool
+        Whether it is a theme that the codeframe lacks.
+    size_low, size_high : float or None
+        From a random sample of coded rows: a 90% interval for the count that people would reach.
+    precision, recall : float or None
+        From that sample, cross-validated; None where it has under five rows of the theme.
     """
 
     cluster: int
@@ -59,6 +69,35 @@ class Cluster:
     stability: float
     group_name: str
     mixed: bool = False
+    suggested: bool = False
+    size_low: float | None = None
+    size_high: float | None = None
+    precision: float | None = None
+    recall: float | None = None
+
+
+@dataclass(frozen=True)
+class Coding:
+    """One theme of one text: a row of codings.csv.
+
+    Attributes
+    ----------
+    row : int
+        The text's place, from 0.
+    cluster : int
+    cluster_name : str
+    confidence : float
+    source : {"model", "keyword", "label"}
+    quote : str
+        The words that earned the theme.
+    """
+
+    row: int
+    cluster: int
+    cluster_name: str
+    confidence: float
+    source: str
+    quote: str
 
 
 @dataclass(frozen=True)
@@ -68,15 +107,17 @@ class Assignments:
     Attributes
     ----------
     labels : ndarray of int
-        Its theme, or -1.
+        Its theme, or -1; with `multi`, its main theme.
     names : ndarray of str
         That theme's name.
     confidence : ndarray of float
         How clearly that theme beats the others, from 0 to 1.
     flags : ndarray of str
-        "", "weak", "empty", "non_answer" or "no_known_words".
+        "", "weak", "empty", "non_answer", "no_known_words" or "no_theme".
     second : ndarray of int
-        The runner-up where it is close, or -1.
+        The runner-up where it is close, or -1; with `multi`, its second theme.
+    codings : list of Coding
+        With `multi`, an entry for each text and theme.
     """
 
     labels: Array
@@ -84,6 +125,7 @@ class Assignments:
     confidence: Array
     flags: Array
     second: Array
+    codings: Sequence[Coding] = ()
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -97,17 +139,39 @@ class Naming:
     names: Array
 
     def assignments(self, codings: Codings) -> Assignments:
-        labels, second = self.clusters[codings.subcluster], self.clusters[codings.second]
-        confidence, flags = codings.confidence.astype(np.float64), np.array(FLAGS)[codings.flags]
+        pairs, (main, second) = codings.by_theme(self.clusters), np.full((2, len(codings)), -1)
+        places, confidence = pairs.places(), np.zeros(len(codings))
+        first, others = pairs[places == 0], pairs[places == 1]
+        second[:], main[first.row], confidence[first.row] = codings.second, first.subcluster, first.confidence
+        second[others.row] = others.subcluster
+        labels, second = self.clusters[main], self.clusters[second]
+        flags = np.array([*FLAGS, "no_theme"])[
+            np.where((labels < 0) & (codings.flags == ORDINARY), len(FLAGS), codings.flags)
+        ]
         return Assignments(
-            labels, self.names[codings.subcluster], confidence, flags, np.where(second == labels, -1, second)
+            labels, self.names[main], confidence, flags, np.where((second == labels) | (labels < 0), -1, second)
         )
+
+    def table(self, codings: Codings) -> dict[str, list[Any]]:
+        """The columns of `Coding`; empty with one theme a text."""
+        pairs = codings.by_theme(self.clusters)[: None if codings.quotes else 0]
+        themes = self.clusters[pairs.subcluster], self.names[pairs.subcluster]
+        measures = pairs.confidence.astype(np.float64).round(4), np.array(SOURCES)[pairs.source]
+        columns = pairs.row, *themes, *measures, np.array(codings.quotes or [], object)[pairs.clause]
+        return {name: column.tolist() for name, column in zip(Coding.__dataclass_fields__, columns, strict=True)}
+
+    def names_by_row(self, codings: Codings) -> list[list[str]]:
+        names, pairs = [list[str]() for _ in range(len(codings))], codings.by_theme(self.clusters)
+        for row, name in zip(pairs.row.tolist(), self.names[pairs.subcluster].tolist(), strict=True):
+            names[row].append(name)
+        return names
 
 
 @dataclass(frozen=True)
 class Update:
     new: list[int]  # ids
-    added: dict[int, float]  # rows, by id
+    added: dict[int, float]  # rows, by id; a correction may take some away
+    n_moved: int | None = None  # after a correction: the other rows whose themes changed
 
 
 @dataclass(frozen=True)
@@ -121,6 +185,8 @@ class Details:
     selected: SelectedTerms | None = None
     update: Update | None = None
     text_columns: list[str] = field(default_factory=list)
+    n_picked: int = 0  # the last run's coded rows, of each kind
+    n_random: int = 0
 
 
 @dataclass(frozen=True)
@@ -129,6 +195,7 @@ class Model:
     flag_counts: Array
     examples: list[Example]
     details: Details
+    seen: Seen
 
     @property
     def classifier(self) -> Classifier:
@@ -149,7 +216,7 @@ class Model:
 
     @property
     def naming(self) -> Naming:
-        names = [self.codeframe.names[theme] for theme in self.codeframe.theme_of.tolist()]
+        names = [self.codeframe.names.get(theme, "") for theme in self.codeframe.theme_of.tolist()]
         return Naming(np.append(self.codeframe.theme_of, -1).astype(np.int64), np.array([*names, ""], object))
 
     def settings(self, parameters: Mapping[str, Any]) -> Settings:
@@ -165,15 +232,32 @@ class Model:
                 theme,
                 frame.names[theme],
                 int(size) if size.is_integer() else round(size, 6),
-                float(size / max(frame.sizes.sum(), 1e-9)),
+                float(size / max(frame.base, 1e-9)),
                 [keyword.text for keyword in frame.keywords[at]],
                 [example.text for example in typical[theme]],
                 frame.groups[at],
                 round(float(frame.stability[at]), 3),
                 frame.group_names[frame.groups[at]],
                 bool(frame.mixed[at]) and theme not in self.details.promoted_words,  # labels say what the user means
+                theme in frame.suggested,
+                *_rounded(frame.estimates.get(theme)),
             )
             for at, (theme, size) in enumerate(zip(frame.ids.tolist(), frame.sizes.tolist(), strict=True))
+        ]
+
+    @property
+    def definitions(self) -> list[Definition]:
+        """The themes as a codeframe. Found keywords are only a description, since a codeframe's keywords are rules."""
+        own = (self.codeframe.definitions.get(one.cluster, Definition("")) for one in self.clusters)
+        return [
+            Definition(
+                one.name,
+                given.description or ", ".join(word[:100] for word in one.keywords),
+                given.keywords,
+                given.examples or [" ".join(example.splitlines()).strip() for example in one.examples],
+                one.group_name,
+            )
+            for one, given in zip(self.clusters, own, strict=True)
         ]
 
     def examples_by_theme(self, *, typical: bool) -> dict[int, list[Example]]:
@@ -195,8 +279,13 @@ class Model:
         """Doubtful rows that stand for many others. After an update they are of several inputs, and mislead."""
         if not self.is_guided or self.details.update:
             return []
-        doubtful, sizes = (
-            (one for one in self.examples if not one.typical and one.confidence < 1),
-            self.codeframe.part_sizes,
-        )
+        sizes, is_shown = self.codeframe.part_sizes, self.codeframe.theme_of >= 0
+        doubtful = (one for one in self.examples if not one.typical and one.confidence < 1 and is_shown[one.subcluster])
         return sorted(doubtful, key=lambda one: -(1 - one.confidence) * sizes[one.subcluster])[:SUGGESTIONS]
+
+
+def _rounded(one: Estimate | None) -> tuple[float | None, ...]:
+    if one is None:
+        return ()
+    measures = (None if measure is None else round(measure, 3) for measure in (one.precision, one.recall))
+    return math.floor(one.size_low + 1e-6), math.ceil(one.size_high - 1e-6), *measures

@@ -7,26 +7,35 @@ from operator import add
 
 import numpy as np
 
-from textshoal.codeframe.codeframe import first_codeframe, with_new_clusters
+from textshoal.codeframe.codeframe import Codeframe, Estimate, first_codeframe, with_new_clusters
+from textshoal.codeframe.definitions import Definition
 from textshoal.codeframe.keywords import promoted_words
-from textshoal.coding.codings import code
+from textshoal.coding.codings import Coder, code
 from textshoal.coding.summary import Summary, best_examples, summarise
-from textshoal.common.arrays import Array, compact, offsets
+from textshoal.common.arrays import Array
 from textshoal.common.progress import log, warn
 from textshoal.fitting.extension import add_to_old_clusters, extend_to_all_rows, with_new_features
+from textshoal.fitting.given_themes import GivenThemes
 from textshoal.fitting.new_clusters import find_new_clusters
 from textshoal.fitting.sample import Sample, gather_sample, with_words_in_order
-from textshoal.fitting.sampling import draw_sample
+from textshoal.fitting.sampling import Drawn, draw_sample
 from textshoal.fitting.settings import Settings
-from textshoal.fitting.training import label_names, train
+from textshoal.fitting.training import train
+from textshoal.learning.drawing import count_rows, first_rows
+from textshoal.learning.labels import Labels, as_stored
+from textshoal.learning.plan import Plan, seed_batch
+from textshoal.learning.rows import Rows, rows_of
+from textshoal.learning.teaching import first_detectors, listed, warn_of_thin_themes
 from textshoal.methods import agreement
 from textshoal.model.model import Details, Model, Update
+from textshoal.model.seen import Seen
 from textshoal.scoring.calibration import calibrate
 from textshoal.scoring.classifier import Classifier
+from textshoal.scoring.detectors import Detectors
 from textshoal.scoring.embedder import Embedder
-from textshoal.scoring.encoding import encode, encode_batch
-from textshoal.text.privacy import masked_names
+from textshoal.scoring.encoding import Batch, encode, encode_batch, label_key, with_clauses
 from textshoal.text.selection import build_vocabulary, extend_vocabulary
+from textshoal.text.vocabulary import Vocabulary
 from textshoal.text.word_counts import WordCounts
 from textshoal.workers.threads import Handle, Workers
 
@@ -35,17 +44,31 @@ GIANT_SHARE = 0.5
 
 @dataclass(frozen=True)
 class Coded:
-    """A model, and each part's encoded texts and codings, which stay with the workers."""
+    """A model, and each part's texts, encoded units and codings, which stay with the workers."""
 
     model: Model
+    batches: list[Handle]
     encoded: list[Handle]
     codings: list[Handle]
+    before: list[Handle] | None = None  # the codings before a correction
 
 
-def fit(workers: Workers, batches: list[Handle], settings: Settings, embedder: Embedder | None) -> Coded:
+def fit(
+    workers: Workers,
+    batches: list[Handle],
+    settings: Settings,
+    embedder: Embedder | None,
+    codeframe: Sequence[Definition],
+    labelled: bool,
+) -> Coded:
     log.debug("Tokenising")
-    drawn = draw_sample(workers, batches, settings, settings.text.pretokenized, embedded=bool(embedder))
-    names = label_names(drawn.labels, settings.n_clusters) if settings.method.needs_labels else []
+    batches = as_units(workers, batches, settings.multi)
+    labels = read_labels(workers, batches, [one.name for one in codeframe]) if labelled else None
+    plan, seeds = Plan.of(codeframe, labels, settings), []
+    if plan.themes and not plan.is_guided:
+        seeds = [seed_batch({one.name: one.seeds for one in plan.themes}, workers.call(_own_dimensions, batches[0]))]
+    parts = [*batches, *seeds]
+    drawn = draw_sample(workers, parts, settings, settings.text.pretokenized, embedded=bool(embedder))
 
     log.debug("Counting words")
     vocabulary = workers.call(build_vocabulary, drawn.tokens, repeats=drawn.repeats, options=settings.text)
@@ -53,16 +76,20 @@ def fit(workers: Workers, batches: list[Handle], settings: Settings, embedder: E
         embedder.check_languages(vocabulary.analyser.languages)
     # Embedding every row of a large corpus would take hours, so there the embeddings only shape the sample's clusters.
     sample_only = bool(embedder and embedder.encoder and not drawn.sampling.is_whole)
-    embed_all = [batches] if embedder and not sample_only else []
-    encoded = workers.keep(
-        encode, drawn.parts, *embed_all, vocabulary=vocabulary, names=names, embedder=None if sample_only else embedder
-    )
-    sample = gather_sample(workers, drawn, encoded, *[batches] * sample_only, embedder=embedder)
+    how = {"vocabulary": vocabulary, "names": plan.classes, "embedder": None if sample_only else embedder}
+    encoded = workers.keep(encode, drawn.parts, *[parts] * bool(embedder and not sample_only), **how)
+    sample = gather_sample(workers, drawn, encoded, *[parts] * sample_only, embedder=embedder)
     if settings.method.needs_word_order:
         (sample,) = workers.keep(with_words_in_order, [sample], [drawn.tokens], vocabulary=vocabulary)
     drawn = replace(drawn, parts=[], tokens=None)  # frees their memory
 
-    how = {"vocabulary": vocabulary, "settings": settings, "least_rows": settings.min_size * drawn.sampling.share}
+    detectors, estimates = _learn(workers, parts, encoded, plan, vocabulary, settings) if seeds else (None, [])
+    how = {
+        "vocabulary": vocabulary,
+        "settings": replace(settings, n_clusters=settings.n_clusters and settings.n_clusters + plan.n_hidden),
+        "least_rows": settings.min_size * drawn.sampling.share,
+        "given": GivenThemes(len(plan.themes), plan.n_others, detectors) if seeds else None,
+    }
     classifier, found = workers.call(train, sample, embedder=embedder, **how)
     if not drawn.sampling.is_whole:
         log.debug("Extending the fit from the sample to every row")
@@ -70,85 +97,126 @@ def fit(workers: Workers, batches: list[Handle], settings: Settings, embedder: E
         classifier = extend_to_all_rows(workers, drawn, encoded, classifier)
     votes = agreement.votes(found.labels, found.runs)
     classifier = workers.call(_calibrate, sample, classifier=classifier, votes=votes, n_jobs=settings.n_jobs)
+    classifier, encoded = replace(classifier, detectors=(detectors,) if detectors else ()), encoded[: len(batches)]
 
-    codings, summary = _code(workers, batches, encoded, classifier, classifier.cluster_of, settings)
-    names = masked_names(names) if settings.text.mask else names
-    codeframe = first_codeframe(classifier, summary.sizes, agreement.stability(found.labels, found.runs), names)
-    _warn_of_a_giant(codeframe.sizes)
-    promoted = [] if found.emphasis is None else promoted_words(classifier, found.emphasis)[: len(names)]
-    n_sampled = None if drawn.sampling.is_whole else classifier.n_texts
+    coder = plan.coder(classifier, settings)
+    codings, summary = code_all(workers, batches, encoded, coder, settings)
+    corrections = as_stored(coder.rules.corrections, workers, batches, codings, coder.theme_of)
+    stability, shown = agreement.stability(found.labels, found.runs), plan.shown(classifier.n_clusters)
+    frame = first_codeframe(classifier, summary.tally, stability, plan.stored(settings), shown)
+    frame = plan.completed(frame, corrections, estimates, settings.multi)
+    _warn_of_sizes(frame)
+    promoted = [] if found.emphasis is None else promoted_words(classifier, found.emphasis)
     details = Details(
         settings.method.name,
         found.history,
-        n_sampled,
-        dict(zip(codeframe.names, promoted, strict=False)),
+        None if drawn.sampling.is_whole else classifier.n_texts,
+        dict(zip(frame.definitions, promoted, strict=False)),
         found.selected,
+        n_picked=plan.labels.n_picked,
+        n_random=plan.labels.n_random,
     )
-    return Coded(Model(codeframe, summary.flags, summary.examples, details), encoded, codings)
+    model = Model(frame, summary.flags, summary.examples, details, reduce(add, workers.fetch(Seen.of, batches)))
+    return Coded(model, batches, encoded, codings)
 
 
 def assign(workers: Workers, batches: list[Handle], model: Model, settings: Settings) -> Coded:
     """The result's sizes and examples are those of these texts alone."""
-    encoded = encode_texts(workers, batches, model)
-    codings, summary = _code(workers, batches, encoded, model.classifier, model.codeframe.theme_of, settings)
-    codeframe, details = replace(model.codeframe, part_sizes=summary.sizes), replace(model.details, update=None)
-    return Coded(Model(codeframe, summary.flags, summary.examples, details), encoded, codings)
+    batches, encoded = encode_texts(workers, batches, model.codeframe)
+    codings, summary = code_all(workers, batches, encoded, Coder.of(model.codeframe, settings.reject_weak), settings)
+    frame = replace(model.codeframe, tally=summary.tally, estimates={})
+    details = replace(model.details, update=None, n_picked=0, n_random=0)
+    return Coded(Model(frame, summary.flags, summary.examples, details, model.seen), batches, encoded, codings)
 
 
 def update(workers: Workers, batches: list[Handle], model: Model, settings: Settings) -> Coded:
+    old, batches = model.codeframe, as_units(workers, batches, model.codeframe.multi)
+    drawn, encoded, sample, classifier = learn_new_words(workers, batches, old.classifier, settings)
+
+    log.debug("Looking for new themes")
+    classifier, stability = workers.call(find_new_clusters, sample, classifier=classifier, settings=settings)
+    classifier = add_to_old_clusters(workers, drawn, encoded, classifier, old.classifier.n_clusters)
+
+    new = old.next_id + classifier.cluster_of[len(old.theme_of) :] - old.classifier.n_clusters
+    coder = replace(Coder.of(old, settings.reject_weak), classifier=classifier, theme_of=np.append(old.theme_of, new))
+    coder = replace(coder, suggested=old.suggested.union(new.tolist() * old.is_listed))
+    codings, summary = code_all(workers, batches, encoded, coder, settings)
+    frame = with_new_clusters(old, classifier, summary.tally, stability)
+    added = dict(zip(frame.ids.tolist(), summary.tally.sizes(frame.place_of, len(frame.ids)).tolist(), strict=True))
+    details = replace(model.details, update=Update([*range(old.next_id, frame.next_id)], added), n_picked=0, n_random=0)
+    seen = reduce(add, workers.fetch(Seen.of, batches), model.seen)
+    model = Model(
+        frame, model.flag_counts + summary.flags, best_examples(model.examples + summary.examples), details, seen
+    )
+    return Coded(model, batches, encoded, codings)
+
+
+def as_units(workers: Workers, batches: list[Handle], multi: bool) -> list[Handle]:
+    return workers.keep(with_clauses, batches) if multi else batches
+
+
+def read_labels(workers: Workers, batches: list[Handle], names: Sequence[str]) -> Labels:
+    return reduce(add, workers.fetch(Labels.of, batches, known={*map(label_key, names)}))
+
+
+def encode_texts(workers: Workers, batches: list[Handle], frame: Codeframe) -> tuple[list[Handle], list[Handle]]:
+    batches, classifier = as_units(workers, batches, frame.multi), frame.classifier
+    return batches, workers.keep(encode_batch, batches, vocabulary=classifier.vocabulary, embedder=classifier.embedder)
+
+
+def learn_new_words(
+    workers: Workers, batches: list[Handle], old: Classifier, settings: Settings
+) -> tuple[Drawn, list[Handle], Handle, Classifier]:
+    """The texts' sampling, their encoded parts and their sample, and the classifier with their words."""
     log.debug("Counting words")
-    old, analyser = model.classifier, model.classifier.vocabulary.analyser
+    analyser = old.vocabulary.analyser
     drawn = draw_sample(workers, batches, settings, analyser.pretokenized, embedded=bool(old.embedder))
     counts = workers.call(WordCounts.take, drawn.tokens, repeats=drawn.repeats, analyser=analyser)
     vocabulary = extend_vocabulary(old.vocabulary, counts, settings.text.min_df)
     encoded = workers.keep(encode, drawn.parts, batches, vocabulary=vocabulary, embedder=old.embedder)
     sample = gather_sample(workers, drawn, encoded)
+    return drawn, encoded, sample, workers.call(with_new_features, sample, classifier=old, vocabulary=vocabulary)
 
-    log.debug("Looking for new themes")
-    classifier = workers.call(with_new_features, sample, classifier=old, vocabulary=vocabulary)
-    classifier, stability = workers.call(find_new_clusters, sample, classifier=classifier, settings=settings)
-    classifier = add_to_old_clusters(workers, drawn, encoded, classifier, old.n_clusters)
 
-    theme_of = np.append(model.codeframe.theme_of, model.codeframe.next_id + classifier.cluster_of[len(old.sums) :])
-    codings, summary = _code(workers, batches, encoded, classifier, theme_of, settings)
-    codeframe = with_new_clusters(model.codeframe, classifier, summary.sizes, stability)
-    added = dict(
-        zip(codeframe.ids.tolist(), np.bincount(compact(codeframe.theme_of), summary.sizes).tolist(), strict=True)
+def code_all(
+    workers: Workers, batches: list[Handle], encoded: list[Handle], coder: Coder, settings: Settings
+) -> tuple[list[Handle], Summary]:
+    log.debug("Assigning")
+    codings = workers.keep(code, batches, encoded, coder=coder, n_jobs=workers.n_jobs if len(encoded) == 1 else 1)
+    how = {"n_parts": len(coder.theme_of), "keep_texts": settings.keep_texts, "mask": settings.text.mask}
+    return codings, reduce(
+        add, workers.fetch(summarise, batches, encoded, codings, first_rows(workers, batches), **how)
     )
-    details = replace(model.details, update=Update([*range(model.codeframe.next_id, codeframe.next_id)], added))
-    examples = best_examples(model.examples + summary.examples)
-    return Coded(Model(codeframe, model.flag_counts + summary.flags, examples, details), encoded, codings)
 
 
-def encode_texts(workers: Workers, batches: Sequence[Handle], model: Model) -> list[Handle]:
-    return workers.keep(
-        encode_batch, batches, vocabulary=model.classifier.vocabulary, embedder=model.classifier.embedder
-    )
+def _learn(
+    workers: Workers, parts: list[Handle], encoded: list[Handle], plan: Plan, vocabulary: Vocabulary, settings: Settings
+) -> tuple[Detectors | None, list[Estimate]]:
+    """The last part holds the seeds. With one theme a text, picked rows are only more seeds."""
+    if not plan.labels.n_random and not (settings.multi and plan.labels.names):
+        return None, []
+    log.debug("Learning from the coded rows")
+    sizes = [sum(workers.fetch(count_rows, parts[:-1]))] * len(parts[:-1]) + [0]
+    how = {"rules": plan.rules, "analyser": vocabulary.analyser, "ids": np.arange(len(plan.themes))}
+    rows = workers.gather(Rows.joined, workers.keep(rows_of, parts, encoded, sizes, **how))
+    return workers.call(first_detectors, rows, kinds=vocabulary.kinds, multi=settings.multi, seed=settings.seed)
+
+
+def _own_dimensions(batch: Batch) -> int:
+    return 0 if batch.embeddings is None else batch.embeddings.shape[1]
 
 
 def _calibrate(sample: Sample, *, classifier: Classifier, votes: Array, n_jobs: int | None) -> Classifier:
     return calibrate(classifier, sample.texts, votes, n_jobs)
 
 
-def _code(
-    workers: Workers,
-    batches: list[Handle],
-    encoded: list[Handle],
-    classifier: Classifier,
-    theme_of: Array,
-    settings: Settings,
-) -> tuple[list[Handle], Summary]:
-    log.debug("Assigning")
-    how = {"reject_weak": settings.reject_weak, "n_jobs": workers.n_jobs if len(encoded) == 1 else 1}
-    codings = workers.keep(code, encoded, classifier=classifier, theme_of=theme_of, **how)
-    first_rows = offsets(np.array(list(workers.fetch(len, codings))))[:-1].tolist()
-    how = {"n_parts": len(theme_of), "keep_texts": settings.keep_texts, "mask": settings.text.mask}
-    return codings, reduce(add, workers.fetch(summarise, batches, encoded, codings, first_rows, **how))
-
-
-def _warn_of_a_giant(sizes: Array) -> None:
-    share = sizes.max() / max(sizes.sum(), 1e-9)
-    if len(sizes) > 1 and share > max(GIANT_SHARE, 1.6 / len(sizes)):
+def _warn_of_sizes(frame: Codeframe) -> None:
+    warn_of_thin_themes(frame)
+    if empty := [theme for theme in frame.ids[frame.sizes == 0].tolist() if theme in frame.definitions]:
+        warn(f"No text matches {listed(frame, empty)}; add keywords or examples in the texts' own words, or `embed`.")
+    share = frame.sizes.max() / max(frame.base, 1e-9)
+    is_known = frame.multi or frame.is_listed or frame.estimates
+    if len(frame.ids) > 1 and share > max(GIANT_SHARE, 1.6 / len(frame.ids)) and not is_known:
         warn(
             f"One cluster holds {share:.0%} of the texts; try a larger `n_clusters`, `stop_words` for words that most "
             "texts share, `embed`, or splitting that cluster."

@@ -13,15 +13,20 @@ import numpy as np
 from msgspec import Meta, ValidationError, convert, to_builtins
 from scipy import sparse
 
-from textshoal.codeframe.codeframe import Codeframe
+from textshoal.codeframe.codeframe import Codeframe, Estimate
+from textshoal.codeframe.corrections import Corrections
+from textshoal.codeframe.definitions import Definition
+from textshoal.codeframe.tally import Tally
 from textshoal.coding.summary import Example
-from textshoal.common.arrays import Array
+from textshoal.common.arrays import Array, Matrix
 from textshoal.common.files import staged
 from textshoal.errors import TextshoalError
 from textshoal.fitting.settings import DEFAULTS, saved_parameters
 from textshoal.model.migration import from_format_1
 from textshoal.model.model import Details, Model
+from textshoal.model.seen import Seen
 from textshoal.scoring.classifier import Classifier, Sums
+from textshoal.scoring.detectors import Detectors
 from textshoal.scoring.embedder import Embedder
 from textshoal.text.analyser import PIECE, Analyser
 from textshoal.text.embeddings import SentenceEncoder
@@ -36,8 +41,9 @@ MOST_BYTES = 2 << 30
 MOST_HEADER_BYTES = 256 << 20
 _VOCABULARY = ("kinds", "halves", "boilerplate")
 _CLASSIFIER = ("weights", "kind_weights", "cluster_of", "gains", "coefficients", "weak_below", "floors")
-_CODEFRAME = ("theme_of", "group_of", "part_stability", "part_sizes")
+_CODEFRAME = ("theme_of", "group_of", "part_stability")
 _SUMS, _CSR = ("totals", "vectors", "counts"), ("data", "indices", "indptr")
+_DETECTORS = ("clusters", "vectors", "intercepts", "replaces")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, AttributeError, RuntimeError)
 
 
@@ -59,6 +65,12 @@ class _Header:
     next_id: Annotated[int, Meta(lt=2**30)]
     examples: list[Example]
     details: Details
+    multi: bool
+    definitions: dict[int, Definition]
+    is_listed: bool
+    suggested: list[int]
+    estimates: dict[int, Estimate]
+    detectors: list[tuple[bool, int]]  # whether each set removes, and its number of features
 
 
 def save_model(path: Path, model: Model, parameters: Mapping[str, Any]) -> None:
@@ -72,16 +84,24 @@ def write_model(file: IO[bytes], model: Model, parameters: Mapping[str, Any]) ->
     texts = (saved_parameters(parameters), vocabulary.analyser, vocabulary.terms, vocabulary.shown)
     scoring = (classifier.n_texts, classifier.shrinkage, classifier.temperature, embedder and embedder.model_name)
     themes = (dict(sorted(frame.names.items())), frame.group_names, frame.next_id, model.examples, model.details)
-    values = (FORMAT, FORMAT_VERSION, VERSION, *texts, *scoring, *themes)
+    decided = (frame.multi, frame.definitions, frame.is_listed, sorted(frame.suggested), frame.estimates)
+    detectors = [(one.removes, one.words.shape[0]) for one in classifier.detectors]
+    values = (FORMAT, FORMAT_VERSION, VERSION, *texts, *scoring, *themes, *decided, detectors)
     header = dict(zip(_Header.__dataclass_fields__, values, strict=True))
-    owners = (
-        (vocabulary, _VOCABULARY),
-        (classifier, _CLASSIFIER),
-        (frame, _CODEFRAME),
-        (sums, _SUMS),
-        (sums.features, _CSR),
-    )
-    arrays = {name: getattr(owner, name) for owner, names in owners for name in names}
+    owners = [
+        ("", vocabulary, _VOCABULARY),
+        ("", classifier, _CLASSIFIER),
+        ("", frame, _CODEFRAME),
+        ("", sums, _SUMS),
+        ("", sums.features, _CSR),
+        ("tally_", frame.tally.sets, _CSR),
+        ("tally_", frame.tally, ["weights"]),
+        ("corrected_", frame.corrections, ["keys", "themes"]),
+        ("seen_", model.seen, ["keys"]),
+    ]
+    for at, one in enumerate(classifier.detectors):
+        owners += [(f"detectors{at}_", one, _DETECTORS), (f"detectors{at}_", one.words, _CSR)]
+    arrays = {prefix + name: getattr(owner, name) for prefix, owner, names in owners for name in names}
     arrays |= {"flag_counts": model.flag_counts, "centre": embedder.centre if embedder else np.empty(0, np.float32)}
     with zipfile.ZipFile(file, "w") as archive:
         # ZipInfo's fixed date keeps the same model the same bytes.
@@ -134,40 +154,60 @@ def _model(header: _Header, arrays: dict[str, Array]) -> Model:
     if not all(array.dtype.kind in "iuf" and np.isfinite(array).all() for array in arrays.values()):
         raise ValueError("arrays must hold finite numbers")
     vocabulary = Vocabulary(header.analyser, header.terms, header.shown, *(arrays[name] for name in _VOCABULARY))
-    features = sparse.csr_array(tuple(arrays[name] for name in _CSR), shape=(len(arrays["totals"]), len(vocabulary)))
+    n_parts = len(arrays["totals"])
+    features = _matrix(arrays, "", n_parts, len(vocabulary))
     encoder = SentenceEncoder(header.embed_model) if header.embed_model else None
     fields: dict[str, Any] = {name: getattr(header, name) for name in ("n_texts", "shrinkage", "temperature")}
     fields |= {name: arrays[name] for name in _CLASSIFIER}
+    fields["detectors"] = tuple(_detectors(arrays, f"detectors{at}_", *one) for at, one in enumerate(header.detectors))
     embedder = Embedder(encoder, arrays["centre"]) if len(arrays["centre"]) else None
     classifier = Classifier(vocabulary, embedder, sums=Sums(features, *(arrays[name] for name in _SUMS)), **fields)
-    by_part = {name: arrays[name] for name in _CODEFRAME}
-    frame = Codeframe(classifier, **by_part, names=header.names, group_names=header.group_names, next_id=header.next_id)
-    return Model(frame, arrays["flag_counts"], header.examples, header.details)
+    plain = ("names", "group_names", "next_id", "multi", "definitions", "is_listed", "estimates")
+    fields = {name: arrays[name] for name in _CODEFRAME} | {name: getattr(header, name) for name in plain}
+    tally = Tally(_matrix(arrays, "tally_", len(arrays["tally_weights"]), n_parts), arrays["tally_weights"])
+    corrections = Corrections(arrays["corrected_keys"], arrays["corrected_themes"])
+    frame = Codeframe(classifier, tally=tally, suggested=frozenset(header.suggested), corrections=corrections, **fields)
+    return Model(frame, arrays["flag_counts"], header.examples, header.details, Seen(arrays["seen_keys"]))
+
+
+def _detectors(arrays: dict[str, Array], prefix: str, removes: bool, n_features: int) -> Detectors:
+    clusters, vectors, intercepts, replaces = (arrays[prefix + name] for name in _DETECTORS)
+    return Detectors(
+        clusters, _matrix(arrays, prefix, n_features, len(clusters)), vectors, intercepts, replaces, removes
+    )
+
+
+def _matrix(arrays: dict[str, Array], prefix: str, *shape: int) -> Matrix:
+    matrix = sparse.csr_array(tuple(arrays[prefix + name] for name in _CSR), shape=shape)
+    matrix.check_format(full_check=True)
+    if (np.diff(matrix.indptr) < 0).any():  # SciPy skips this with no entries
+        raise ValueError("the rows of a matrix overlap")
+    return matrix
 
 
 def _check_consistent(model: Model) -> None:
     """The kernels check no bounds, so every shape and index is checked here."""
-    frame, classifier = model.codeframe, model.classifier
+    frame, classifier, corrections = model.codeframe, model.classifier, model.codeframe.corrections
     vocabulary, sums, cluster_of, k = (
         classifier.vocabulary,
         classifier.sums,
         classifier.cluster_of,
         classifier.n_clusters,
     )
-    sums.features.check_format(full_check=True)
     n_features, n_parts, embedder = len(vocabulary), len(sums), classifier.embedder
     dimensions = len(embedder.centre) if embedder and embedder.centre is not None else 0
     whole = (
         cluster_of,
         frame.theme_of,
         frame.group_of,
+        corrections.themes,
         model.flag_counts,
         *(getattr(vocabulary, name) for name in _VOCABULARY),
     )
     by_part = (cluster_of, sums.totals, sums.counts, *(getattr(frame, name) for name in _CODEFRAME))
     checks = (
         all(array.shape == (n_parts,) for array in by_part) and all(array.dtype.kind == "i" for array in whole),
-        (np.diff(sums.features.indptr) >= 0).all() and sums.features.nnz > 0,  # SciPy skips this with no entries
+        sums.features.nnz > 0 and frame.theme_of.min() >= -1 and frame.tally.weights.ndim == 1,
         classifier.weights.shape == vocabulary.kinds.shape == (len(vocabulary.shown),) == (n_features,),
         vocabulary.halves.shape == (n_features, 2) and vocabulary.boilerplate.shape[1:] == (2,),
         -1 <= vocabulary.halves.min() <= vocabulary.halves.max() < n_features,
@@ -179,6 +219,18 @@ def _check_consistent(model: Model) -> None:
         sorted(frame.names) == frame.ids.tolist() and 0 <= frame.ids[0] <= frame.ids[-1] < frame.next_id,
         0 <= frame.group_of.min() <= frame.group_of.max() < len(frame.group_names),
         all(0 <= example.subcluster < n_parts for example in model.examples) and sums.features.data.min() >= 0,
+        {*frame.definitions, *frame.suggested, *frame.estimates} <= frame.names.keys(),
+        np.isin(corrections.themes, np.arange(-1, n_parts)).all()
+        and corrections.themes.shape == corrections.keys.shape,
+        all(keys.dtype == np.uint64 and keys.ndim == 1 for keys in (corrections.keys, model.seen.keys)),
+        *(
+            one.words.shape[0] <= n_features
+            and one.vectors.shape in ((0, len(one.clusters)), (dimensions, len(one.clusters)))
+            and one.intercepts.shape == one.clusters.shape != (0,)
+            and one.clusters.dtype.kind == "i"
+            and np.isin(one.clusters, np.arange(k)).all()
+            for one in classifier.detectors
+        ),
     )
     if not all(checks):
         raise ValueError("the parts of the model do not match")

@@ -26,14 +26,16 @@ def cluster_centres(frame: Codeframe) -> Array:
 def text_positions(evidence: Evidence, frame: Codeframe) -> Array:
     """Each point's anchor, moved along the two directions in which its cluster's texts differ most."""
     positions = np.array([point.anchor for point in evidence.points]).reshape(-1, 2)
-    labels = np.array([evidence.texts[point.text][1] for point in evidence.points])
+    labels = np.array([evidence.texts[point.text][1][0] for point in evidence.points])
     for cluster, size in zip(frame.ids, frame.sizes, strict=True):
         members = np.flatnonzero(labels == cluster)
         if len(members) > 2:
             sketches = np.array([evidence.points[member].sketch for member in members], np.float64)
             axes = np.linalg.svd(sketches - sketches.mean(axis=0), full_matrices=False)
             offsets = axes.U[:, :2] * np.sqrt(len(members)) * (axes.S[:2] > 1e-4)
-            positions[members] += np.tanh(offsets / 2) * 0.4 * np.clip((size / frame.sizes.mean()) ** 0.35, 0.5, 1.4)
+            positions[members] += (
+                np.tanh(offsets / 2) * 0.4 * np.clip((size / max(frame.sizes.mean(), 1e-9)) ** 0.35, 0.5, 1.4)
+            )
     return positions
 
 

@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from textshoal.analysis import breakdowns
 from textshoal.common.arrays import Array
-from textshoal.model.model import Model
+from textshoal.model.model import Cluster, Model
 from textshoal.report.evidence import Evidence, clipped
 from textshoal.report.layout import text_positions
 from textshoal.text.non_answers import FLAGS
@@ -69,11 +69,14 @@ def write_report(path: Path, model: Model, centres: Array, evidence: Evidence, h
     frame, update = model.codeframe, model.details.update
     timeline = breakdowns.timeline(evidence.by_day, frame.ids)
     data = _script_data(model, centres, evidence, timeline, heading.keep_texts)
-    flags, order = model.flags, np.lexsort((-frame.sizes, np.array([one.mixed for one in model.clusters])))
+    flags, order = model.flags, np.lexsort(np.array([_rank(one)[::-1] for one in model.clusters]).T)
     reasons = _SET_ASIDE | ({"weak": "fitted no theme well"} if heading.reject_weak else {})
+    if frame.multi:  # those are in the base
+        del reasons["no_known_words"]
     page = environment.get_template("report.html.j2").render(
         heading=heading,
         model=model,
+        frame=frame,
         ranked=[model.clusters[at] for at in order],
         mixed={one.cluster for one in model.clusters if one.mixed},
         largest=max(one.share for one in model.clusters) or 1,
@@ -109,20 +112,29 @@ _ASSETS = {
 }
 
 
+def _rank(one: Cluster) -> tuple[bool, bool, float]:
+    return one.suggested, one.mixed, -one.size
+
+
 def _groups(model: Model) -> list[dict[str, Any]]:
     members: dict[int, list[Any]] = {}
-    for cluster in sorted(model.clusters, key=lambda cluster: (cluster.mixed, -cluster.size)):
+    for cluster in sorted(model.clusters, key=_rank):
         members.setdefault(cluster.group, []).append(cluster)
     groups: list[dict[str, Any]] = [
         {
             "number": number,
             "name": model.codeframe.group_names[number],
             "clusters": own,
-            "share": sum(one.share for one in own),
+            "share": model.codeframe.group_sizes[number] / max(model.codeframe.base, 1e-9),
         }
         for number, own in members.items()
     ]
-    return sorted(groups, key=lambda group: -sum(one.share for one in group["clusters"] if not one.mixed))
+    return sorted(
+        groups,
+        key=lambda group: (
+            -min(group["share"], sum(one.share for one in group["clusters"] if not (one.mixed or one.suggested)))
+        ),
+    )
 
 
 def _script_data(
@@ -140,7 +152,7 @@ def _script_data(
                 "id": one.cluster,
                 "name": clipped(one.name, 80),
                 "size": one.size,
-                "mixed": one.mixed,
+                "mixed": one.mixed or one.suggested,
                 "group": one.group,
                 "at": centre,
             }
@@ -154,7 +166,7 @@ def _script_data(
         and {
             "periods": timeline.periods,
             "counts": [[*map(_compact_number, counts)] for counts in timeline.counts.T[:MOST_DETAILED].tolist()],
-            "totals": timeline.counts.sum(axis=1).tolist(),
+            "totals": timeline.totals.tolist(),
             "rising": [mover.cluster for mover in timeline.rising],
         },
     }

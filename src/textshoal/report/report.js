@@ -44,7 +44,7 @@
   }
 
   function drawMap() {
-    const owners = data.points.map((_, at) => clusters.get(data.texts[at][1]));
+    const owners = data.points.map((_, at) => clusters.get(data.texts[at][1][0]));
     const range = (axis) => {
       const values = [...data.points, ...data.clusters.map((cluster) => cluster.at)].map((point) => point[axis]);
       return [Math.min(...values) - 0.4, Math.max(...values) + 0.4];
@@ -105,12 +105,13 @@
     limit = newLimit;
     const words = byId("search").value.split(/\s+/).filter(Boolean);
     const [wanted, theme] = [words.map(folded), byId("filter").value];
-    const found = data.texts.filter(([, id], at) => (theme === "" || id === Number(theme)) && wanted.every((word) => searchable[at].includes(word)));
+    const found = data.texts.filter(([, ids], at) => (theme === "" || (ids.length ? ids : [-1]).includes(Number(theme))) && wanted.every((word) => searchable[at].includes(word)));
     byId("found").textContent = `${found.length.toLocaleString("en")} ${found.length === 1 ? "text" : "texts"}`;
     byId("more").hidden = found.length <= limit;
     byId("results").replaceChildren(
-      ...found.slice(0, limit).map(([text, id, flag]) => {
-        const where = id < 0 ? [data.flags[flag].replaceAll("_", " ")] : [themeLink(clusters.get(id)), flag ? " (weak)" : ""];
+      ...found.slice(0, limit).map(([text, ids, flag]) => {
+        const links = ids.flatMap((id) => ["; ", themeLink(clusters.get(id))]).slice(1);
+        const where = ids.length ? [...links, flag ? " (weak)" : ""] : [data.flags[flag].replaceAll("_", " ") || "no theme"];
         return element("li", {}, element("span", { dir: "auto" }, ...highlighted(text, words)), element("span", { className: "soft" }, ...where));
       }),
     );
@@ -120,7 +121,7 @@
 
   function select(id) {
     const cluster = clusters.get(id);
-    const own = data.points.flatMap((_, at) => (data.texts[at][1] === id ? [at] : []));
+    const own = data.points.flatMap((_, at) => (data.texts[at][1].includes(id) ? [at] : []));
     Plotly.restyle("map", { selectedpoints: [cluster ? own : null] });
     if (data.timeline) drawTimeline(id);
     if (!cluster) return byId("chosen").replaceChildren();

@@ -25,11 +25,14 @@ from textshoal.common.arrays import (
 )
 from textshoal.methods.linear import by_feature, damped, dense_by_feature, padded_by_feature, root_centroids
 from textshoal.methods.polish import SCORE_EMBEDDING_WEIGHT
+from textshoal.scoring.detectors import Detectors
 from textshoal.scoring.embedder import Embedder
 from textshoal.scoring.encoding import Encoded
 from textshoal.text.vocabulary import Vocabulary
 
 KernelArrays = tuple[Array, Array, Array]
+ANCHOR_SHARE = 0.5  # of a word's uses that are in its cluster; so no word anchors two
+ANCHOR_DOUBT = 5  # uses elsewhere that every word is credited with, since a rare word is in one cluster by chance
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ class Sums:
         return Sums(self.features.astype(np.float32).sorted_indices(), totals, self.vectors.astype(np.float32), counts)
 
     def grouped(self, labels: Array) -> "Sums":
-        """Added up by `labels`, which run from 0."""
+        """Added up by `labels`, which run from 0; -1 is left out."""
         join = membership(labels, labels.max() + 1).T.tocsr()
         return Sums(*(join @ sums for sums in vars(self).values()))
 
@@ -85,12 +88,13 @@ class Classifier:
     n_texts: int  # distinct texts behind the weights
     sums: Sums  # of each subcluster
     cluster_of: Array  # each subcluster's cluster, in rising order
-    gains: Array  # a factor on each cluster's score
+    gains: Array  # a factor on each cluster's score; 0 for one that only detectors and people give
     shrinkage: float
     coefficients: Array  # (the first few clusters, features + dimensions + 1): a guided fit's linear model, if any
     weak_below: Array  # for each cluster, the fit below which a text is weak
     floors: Array  # for each cluster, the score below which a text cannot join it; above 0 only for a repeated text
     temperature: float = 0.02
+    detectors: tuple[Detectors, ...] = ()  # in the order that they apply
 
     def __getstate__(self) -> dict[str, Any]:
         """Without the cached tables, which are larger than the classifier and quick to make again."""
@@ -117,6 +121,18 @@ class Classifier:
         words = root_centroids(self.weighted(clusters), self.shrinkage * (self.floors == 0))
         centroids = _joined(words, SCORE_EMBEDDING_WEIGHT * unit_vectors(clusters.vectors))
         return padded_by_feature(scale_rows(centroids, self.gains))
+
+    @cached_property
+    def anchors(self) -> tuple[Array, Array]:
+        """For each feature, the cluster that it is an anchor word of, or -1; and P(cluster | feature)."""
+        clusters = self.sums.grouped(self.cluster_of)
+        uses = scale_rows(clusters.features, self.gains > 0).tocoo()
+        one_use = clusters.totals.sum() / max(clusters.counts.sum(), 1e-9)
+        shares = uses.data / (np.bincount(uses.col, uses.data, len(self.weights)) + ANCHOR_DOUBT * one_use)[uses.col]
+        found = (shares > ANCHOR_SHARE) & self.vocabulary.telling[uses.col]
+        cluster, chance = np.full(len(self.weights), -1), np.zeros(len(self.weights))
+        cluster[uses.col[found]], chance[uses.col[found]] = uses.row[found], shares[found]
+        return cluster, chance
 
     @cached_property
     def coefficient_table(self) -> KernelArrays:

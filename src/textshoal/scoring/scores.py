@@ -40,11 +40,20 @@ class Scores:
 
         Discounting every text alike makes a training text's fit comparable with a new one's.
         """
-        starts = np.searchsorted(self.classifier.cluster_of, [self.cluster, self.cluster + 1])
-        subcluster, overlap = np.empty(len(self.cluster), np.int32), np.empty(len(self.cluster))
+        return self.placed(None, self.cluster)
+
+    def placed(self, texts: Array | None, clusters: Array) -> tuple[Array, Array]:
+        """As `placement`, for these texts in these clusters."""
+        rows, coverage = (self.rows, self.coverage) if texts is None else (self.rows[texts], self.coverage[texts])
+        starts = np.searchsorted(self.classifier.cluster_of, [clusters, clusters + 1])
+        subcluster, overlap = np.empty(len(clusters), np.int32), np.empty(len(clusters))
         table, scales, cluster_scales = self.classifier.subcluster_table
-        best_in_range(kernel_arrays(self.rows), table, starts[0], starts[1], scales, subcluster, overlap)
-        return subcluster, overlap * cluster_scales[self.cluster] * inverse(row_norms(self.rows)) * self.coverage
+        best_in_range(kernel_arrays(rows), table, starts[0], starts[1], scales, subcluster, overlap)
+        return subcluster, overlap * cluster_scales[clusters] * inverse(row_norms(rows)) * coverage
+
+    def by_subcluster(self, texts: Array | slice) -> Array:
+        table, scales, _ = self.classifier.subcluster_table
+        return dot(self.rows[texts], table, len(scales)) * scales
 
     def by_theme(self, theme_of: Array) -> Array:
         """(texts, themes) in the order of their ids, from each subcluster's theme. A theme scores as its best part."""
@@ -55,8 +64,7 @@ class Scores:
         if len(clusters) == k:
             scores = np.take(self.by_cluster, clusters, axis=1)
         else:  # some cluster is split between themes
-            table, scales, _ = self.classifier.subcluster_table
-            cosines, order = dot(self.rows, table, len(cluster_of)) * scales, np.argsort(theme_of, kind="stable")
+            cosines, order = self.by_subcluster(slice(None)), np.argsort(theme_of, kind="stable")
             best = np.maximum.reduceat(cosines, np.searchsorted(cluster_of, np.arange(k)), axis=1)
             themes, clusters = theme_of[order], cluster_of[order]
             scores = self.by_cluster[:, clusters] + (cosines[:, order] - best[:, clusters])

@@ -189,7 +189,12 @@ def _repeats_the_names(header: list[str], rows: list[list[str]]) -> bool:
     if any(" " in cell and " " not in name and _letters(cell) == _letters(name) for name, cell in pairs):
         return True
     echoes = all(len(_letters(name)) > 1 and _letters(name) in _letters(cell) for name, cell in pairs)
-    return (echoes and len(pairs) > 1 and pairs[0][0] == header[0]) or (header[:1], rows[:1] and rows[0][:1]) == (
+    ids = [row[0] for row in rows[1:] if row and row[0]]
+    has_id = _letters("".join(header[:1])).endswith("id") and len(set(ids)) == len(ids)
+    return (echoes and len(pairs) > 1 and pairs[0][0] == header[0] and has_id) or (
+        header[:1],
+        rows[:1] and rows[0][:1],
+    ) == (
         ["V1"],
         ["ResponseID"],
     )

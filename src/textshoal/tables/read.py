@@ -15,7 +15,11 @@ from textshoal.tables.streams import check_gzip, lines_of, note_encoding, open_b
 from textshoal.workers.threads import PART_ROWS
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_OUR_HEADERS = ({"cluster", "cluster_name", "confidence", "flag"}, {"cluster", "name", "keywords"})
+_OUR_HEADERS: tuple[set[str], ...] = (
+    {"cluster", "cluster_name", "confidence", "flag"},
+    {"cluster", "name", "keywords"},
+)
+_OUR_HEADERS += ({"name", "description", "keywords", "examples", "group"}, {"row", "text", "label"})
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ import xlsxwriter
 
 from textshoal.errors import TextshoalError
 from textshoal.tables.cells import Chunk, Formatted, as_strings, as_text
+from textshoal.tables.sources import CODEFRAME
 
 MOST_ROWS = 1_048_575  # below the header
 LONGEST_CELL = 32_767
@@ -56,7 +57,7 @@ def write_workbook(path: Path, sheets: dict[str, Iterable[Chunk]]) -> None:
                 lambda kind: workbook.add_format(_FORMATS.get(kind, {"num_format": kind}) | {"valign": "top"})
             )
             for name, chunks in sheets.items():
-                _write_sheet(workbook.add_worksheet(name), chunks, formats, summary=name == "clusters")
+                _write_sheet(workbook.add_worksheet(name), chunks, formats, summary=name in ("clusters", CODEFRAME))
     except xlsxwriter.exceptions.FileCreateError as error:
         raise error.args[0] from error
 

@@ -38,6 +38,13 @@ _OWN_LISTS = {
     "ar": "في من إلى على عن مع أن إن ما لا لم لن هذا هذه ذلك التي الذي هو هي أنا نحن كان قد أو و ثم كل",
     "pl": "i w z na do że nie się to jest są o a od po za dla jak co ale czy mi mnie mój moja moje ja przez",
 }
+# Words that help to cluster, but name no subject.
+VAGUE_WORDS = frozenset(
+    """get gets getting got take takes taking took make makes making made use using used go going goes went want wants
+    need needs know tell like able way still yet something anything thing things else much many lot really think
+    see say said says let give put keep keeps since even ever every back trying tried try help possible
+    one two three last next ago today yesterday already again came come comes says gave shows""".split()
+)
 
 LANGUAGES_WITH_STOP_WORDS = tuple(sorted(_BM25S_LISTS | _OWN_LISTS))
 

@@ -8,6 +8,7 @@ import numpy as np
 from textshoal.common.arrays import Array, Matrix, count_pairs, offsets, with_data
 from textshoal.text.analyser import CONTENT, FUNCTION, IGNORED, PAIR, PIECE, Analyser
 from textshoal.text.runs import find_pairs
+from textshoal.text.stop_words import VAGUE_WORDS
 from textshoal.text.tokens import Tokens
 from textshoal.text.words import pieces
 
@@ -69,6 +70,12 @@ class Vocabulary:
     def word_numbers(self) -> dict[tuple[int, str], int]:
         entries = enumerate(zip(self.kinds.tolist(), self.terms, strict=True))
         return {entry: number for number, entry in entries if entry[0] in (CONTENT, FUNCTION)}
+
+    @cached_property
+    def telling(self) -> Array:
+        """Which features can stand for a subject: content words that are not vague, and pairs that hold one."""
+        words = (self.kinds == CONTENT) & np.array([word not in VAGUE_WORDS for word in self.shown], bool)
+        return np.where(self.kinds == PAIR, words[self.halves].any(axis=1), words)
 
     @cached_property
     def _pair_table(self) -> tuple[Array, Array, Array]:

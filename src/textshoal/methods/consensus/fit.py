@@ -152,4 +152,4 @@ def _automatic_count(view: _View, chains: list[Array], rng: np.random.Generator,
         return measure_cuts(data, view.rows, *view.tree(task[0], n_fine, crispness, task[1]), n_fine)
 
     measures = np.mean(thread_map(measure, zip(chains, rng.spawn(RUNS), strict=True), n_jobs), axis=0)
-    return choose_count(data, chains, crispness, measures)
+    return min(choose_count(data, chains, crispness, measures), data.most_clusters or len(data))

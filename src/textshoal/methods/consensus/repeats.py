@@ -70,11 +70,11 @@ def set_apart(data: Dataset, labels: Array, texts: Array) -> Array:
     return compact(labels)
 
 
-def unite_alike(rows: Matrix, weights: Array, labels: Array) -> Array:
+def unite_alike(rows: Matrix, weights: Array, labels: Array, cosine: float = SAME_THEME) -> Array:
     while labels.max() > 0:
         centroids = unit_rows(sum_by_label(rows, labels, labels.max() + 1, weights))
         cosines = np.triu(dot_rows(centroids, centroids), 1)
-        if cosines.max() < SAME_THEME:
+        if cosines.max() < cosine:
             break
         kept, absorbed = np.unravel_index(cosines.argmax(), cosines.shape)
         labels = compact(np.where(labels == absorbed, kept, labels))

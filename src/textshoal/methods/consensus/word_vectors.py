@@ -45,7 +45,8 @@ def is_diffuse(data: Dataset, chains: list[Array]) -> bool:
 def find_diffuse(
     data: Dataset, chains: list[Array], n_clusters: int | None, rng: np.random.Generator, n_jobs: int | None
 ) -> Clustering:
-    k, rows = n_clusters or working_count(data), tfidf(shared_columns(data.counts, MOST_WORDS))
+    k = n_clusters or min(working_count(data), data.most_clusters or len(data))
+    rows = tfidf(shared_columns(data.counts, MOST_WORDS))
     log.debug("Learning word vectors")
     vectors = word_vectors(rows, rng)
     points, has_words = dot(rows, dense_by_feature(vectors), vectors.shape[1]), np.flatnonzero(np.diff(rows.indptr))

@@ -1,0 +1,1 @@
+"""Learning from the rows that people coded, and estimating counts from a random sample of them."""

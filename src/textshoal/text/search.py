@@ -1,0 +1,40 @@
+"""Finding words and phrases in any of their forms."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from textshoal.common.arrays import Array
+from textshoal.errors import TextshoalError
+from textshoal.text.analyser import Analyser
+from textshoal.text.language import lemmas, stems
+from textshoal.text.tokens import Text, as_string
+from textshoal.text.words import BREAK, is_unspaced
+
+
+def find_phrases(texts: Sequence[Text], owners: Array, phrases: Sequence[str], analyser: Analyser) -> Iterator[Array]:
+    """For each phrase, the texts in which it starts. It may run on into the next text of the same owner."""
+    tokens, wanted = analyser.tokenise(texts), analyser.tokenise(phrases)
+    rows, languages = tokens.rows(), analyser.languages
+    roots, wanted_roots = np.array(_roots(tokens.forms, languages), object), _roots(wanted.forms, languages)
+    for phrase, words in zip(phrases, np.split(wanted.ids, wanted.indptr[1:-1]), strict=False):
+        while len(words) and wanted.forms[words[-1]] == BREAK:
+            words = words[:-1]
+        if not len(words) or is_unspaced(phrase):  # there a word's bounds depend on what stands around it
+            yield np.flatnonzero([phrase.casefold() in as_string(text).casefold() for text in texts])
+            continue
+        at = np.arange(max(len(rows) - len(words) + 1, 0))
+        for offset, word in enumerate(words):
+            is_form = np.any([own == root[word] for own, root in zip(roots, wanted_roots, strict=True)], axis=0)
+            at = at[is_form[tokens.ids[at + offset]]]
+        yield np.unique(rows[at[owners[rows[at]] == owners[rows[at + len(words) - 1]]]])
+
+
+def _roots(forms: list[str], languages: Sequence[str]) -> list[list[str]]:
+    """Stems join "parked" to "parking", and lemmas "lost" to "lose"."""
+    forms = [form.casefold().removesuffix("'s") for form in forms]
+    roots = [stems(forms, languages)]
+    with suppress(TextshoalError):  # some languages have no lemmas
+        roots += [stems(lemmas(forms, languages), languages)] if languages else []
+    return roots
