@@ -20,6 +20,7 @@ LEAST_NEW_THEME = 5
 POOR_FIT = 1.8  # times the fit below which a text is weak
 BETTER_FIT = 1.3  # how many times better a new cluster must fit its texts than the old ones do
 NO_FIT = 0.5  # times the fit below which a text is weak
+UNKNOWN_SHARE = 0.75  # of its texts that fit nothing; a chance heap of stray texts reaches a half
 LEAST_RISE = 1.5  # how many times commoner than before a new theme's words must be
 LEAST_SURPRISE = 0.8  # in standard errors beyond that rise
 UNSEEN_COUNT = 0.5
@@ -96,7 +97,7 @@ def _unexpected(themes: Array, unknown: Array, surprise: Array, sample: Sample, 
     sums = classifier.weighted(Sums.of(sample.texts, classifier.weights, themes, sample.text_weights, themes.max() + 1))
     member = themes >= 0
     kept = unit_rows(sums).power(2) @ surprise > LEAST_SURPRISE
-    kept |= np.bincount(themes[member], unknown[member]) > np.bincount(themes[member]) / 2
+    kept |= np.bincount(themes[member], unknown[member]) > UNKNOWN_SHARE * np.bincount(themes[member])
     return np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1)[themes]
 
 

@@ -36,14 +36,17 @@ class Learner:
 
     def from_picked(self, targets: Array) -> Detectors:
         """`targets` (rows, detectors) is true for each detector's examples."""
-        detectors, fitted, held_out = self._fit(targets, self._background)
-        n_examples = np.maximum(targets.sum(axis=0), 1)
-        level, expected = ((scores * targets).sum(axis=0) / n_examples for scores in (fitted, held_out))
-        # Examples that have little in common predict each other badly, and then only their near copies follow.
-        cuts = PICKED_CUT * np.maximum(expected, level - expected)
-        only_seeds = ~targets[self.rows.kinds != SEED].any(axis=0)
-        cuts = np.where(only_seeds, np.maximum(SEED_CUT * level, PICKED_CUT * expected), cuts)
-        return detectors.shifted(np.where(level > 0, cuts, 1), LOG_ODDS / np.maximum(level, 0.1))
+        n_examples, only_seeds = np.maximum(targets.sum(axis=0), 1), ~targets[self.rows.kinds != SEED].any(axis=0)
+        followers = np.zeros((len(self._background), targets.shape[1]), bool)
+        for _ in range(2):  # the second time, the uncoded texts that followed the examples are examples too
+            detectors, fitted, held_out = self._fit(targets, followers)
+            level, expected = ((scores * targets).sum(axis=0) / n_examples for scores in (fitted, held_out))
+            # Examples that have little in common predict each other badly, and then only their near copies follow.
+            cuts = PICKED_CUT * np.maximum(expected, level - expected)
+            cuts = np.where(only_seeds, np.maximum(SEED_CUT * level, PICKED_CUT * expected), cuts)
+            detectors = detectors.shifted(np.where(level > 0, cuts, 1), LOG_ODDS / np.maximum(level, 0.1))
+            followers = detectors.margins(self._background, self._kinds) > 0
+        return detectors
 
     def from_random(self, multi: bool) -> tuple[Detectors, list[Estimate]]:
         """Each theme's cut gives it as many rows as it is estimated to have."""
@@ -70,17 +73,20 @@ class Learner:
         thin = [replace(one, precision=None, recall=None) if one.n_coded < ENOUGH_ROWS else one for one in estimates]
         return detectors.shifted(cuts, np.full(len(cuts), LOG_ODDS)), thin
 
-    def _fit(self, targets: Array, background: Encoded | None) -> tuple[Detectors, Array, Array]:
-        """Every row's scores, as they are and with its own text left out. Copies of a text are one example."""
+    def _fit(self, targets: Array, followers: Array | None) -> tuple[Detectors, Array, Array]:
+        """Every row's scores, as they are and with its own text left out. Copies of a text are one example.
+
+        With `followers`, the uncoded texts take part, with those for their targets.
+        """
         rows, coded = self.rows, np.flatnonzero(self.rows.kinds != OTHER)
         keys, first, text = np.unique(rows.keys[coded], return_index=True, return_inverse=True)
         means = membership(text, len(keys)).T @ targets[coded].astype(np.float32) / np.bincount(text)[:, None]
         rarity = (means * inverse(means.sum(axis=0))).max(axis=1)
         kept = np.sort(np.argsort(-np.minimum(rarity, 1 / 50).round(2), kind="stable")[:MOST_CODED])
         texts, means, weights = rows.texts.take(coded[first[kept]]), means[kept], np.ones(len(kept))
-        if background:
-            texts, means = Encoded.joined([texts, background]), np.pad(means, ((0, len(background)), (0, 0)))
-            weights = np.pad(weights, (0, len(background)), constant_values=min(BACKGROUND_WEIGHT / len(background), 1))
+        if followers is not None and len(followers):
+            texts, means = Encoded.joined([texts, self._background]), np.vstack([means, followers])
+            weights = np.pad(weights, (0, len(followers)), constant_values=min(BACKGROUND_WEIGHT / len(followers), 1))
         detectors, left_out = self._space.fit(texts, means, weights)
         fitted, learnt = detectors.margins(rows.texts, self._kinds), np.isin(rows.keys, keys[kept])
         held_out = fitted.copy()
