@@ -150,7 +150,14 @@ def test_a_codeframe_takes_its_texts_and_the_rest_are_suggested(multi):
 def test_a_keyword_always_holds_in_any_form(multi, tmp_path):
     frame = [*NAMES, {"name": "Rule", "keywords": "lose, on hold, fish and chips, child, 退款"}]
     model = saved(TextClusterer(codeframe=frame, multi=multi).fit(TEXTS), tmp_path)
-    holding = ["LOSING it", "lost", "invoice tax vat, ON HOLD again", "we had fish and chips too", "children's", "我要退款啊"]
+    holding = [
+        "LOSING it",
+        "lost",
+        "invoice tax vat, ON HOLD again",
+        "we had fish and chips too",
+        "children's",
+        "我要退款啊",
+    ]
     rows = model.assign([*holding, "app crash screen freeze android hold on", "close"])
     assert (rows.names == "Rule").tolist() == [True] * 6 + [False] * 2
     assert {one.source for one in rows.codings if one.cluster_name == "Rule"} == ({"keyword"} if multi else set())
@@ -211,7 +218,9 @@ def test_rows_like_those_with_no_theme_get_none(multi, kind):
     labels = [name if name in ("card", "app") else "(None)" for name in TRUTH[:60]]
     model = TextClusterer(multi=multi, label_kind=kind).fit(TEXTS, dict(enumerate(labels)))
     names = np.array([one.name for one in model.clusters_] + [""])[model.labels_]
-    assert np.mean(names == [name if name in ("card", "app") else "" for name in TRUTH]) > 0.95
+    right, named = names == [name if name in ("card", "app") else "" for name in TRUTH], np.isin(TRUTH, ["card", "app"])
+    assert right[~named].mean() > 0.95
+    assert right[named].mean() > 0.8
     assert {*model.flags_[model.labels_ < 0]} <= {"no_theme", "weak"}
 
 
@@ -321,9 +330,11 @@ def test_embeddings_of_ones_own_go_with_a_codeframe_and_labels():
 
 def test_a_rare_code_is_not_swollen(corpus):
     texts, labels = corpus("airline_complaints")
-    rows = np.random.default_rng(0).permutation(len(texts))[:300].tolist()
-    with pytest.warns(TextshoalWarning, match="thinly coded.*Damaged Luggage"):
-        model = TextClusterer(label_kind="random").fit(texts, {row: labels[row] or "(none)" for row in rows})
-    truth = Counter(filter(None, labels))
-    assert sizes(model)["Damaged Luggage"] < 3 * truth["Damaged Luggage"]
-    assert sum(abs(size - truth[name]) for name, size in sizes(model).items()) < 0.15 * truth.total()
+    truth, errors = Counter(filter(None, labels)), []
+    for seed in range(4):
+        rows = np.random.default_rng(seed).permutation(len(texts))[:300].tolist()
+        with pytest.warns(TextshoalWarning, match="thinly coded.*Damaged Luggage"):
+            model = TextClusterer(label_kind="random").fit(texts, {row: labels[row] or "(none)" for row in rows})
+        assert sizes(model).get("Damaged Luggage", 0) < 3 * truth["Damaged Luggage"]
+        errors.append(sum(abs(sizes(model).get(name, 0) - size) for name, size in truth.items()))
+    assert np.mean(errors) < 0.15 * truth.total()

@@ -140,7 +140,10 @@ def test_what_an_earlier_run_left_is_moved_aside(command):
     assert "earlier run" not in command("cluster", planted_file("in.csv"), "-o", "out").err
     Path("out/terms.csv").unlink()
     tables = Path("out/clusters.csv").read_bytes()
-    assert "clusters.csv, codeframe.csv from an earlier run" in command("cluster", "in.csv", "-o", "out", "--format", "xlsx").err
+    assert (
+        "clusters.csv, codeframe.csv from an earlier run"
+        in command("cluster", "in.csv", "-o", "out", "--format", "xlsx").err
+    )
     assert Path("out/earlier/1/clusters.csv").read_bytes() == tables
 
     command("assign", "out/model.shoal", "in.csv", "-o", "out", "--format", "xlsx")

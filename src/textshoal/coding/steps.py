@@ -28,7 +28,10 @@ class Block:
         return row_of_entries(self.starts)
 
     def by_anchor_words(self) -> Pairs:
-        """A text has each cluster that it holds an anchor word of. With none, it has that of its best clause."""
+        """A text has each cluster that it holds an anchor word of. With none, it has that of its best clause.
+
+        A codeframe's theme has few anchors, since it was not found by its words, so any clause can earn it.
+        """
         scores, classifier, owners = self.scores, self.scores.classifier, self.owners
         (part, fit), usable = scores.placement, scores.texts.flags == ORDINARY
         clause, feature = row_of_entries(scores.texts.features.indptr), scores.texts.features.indices
@@ -41,8 +44,10 @@ class Block:
         )
         anchored = self._in_clusters(clause[best], cluster[best], chance[best])
 
-        usable &= (fit >= classifier.weak_below[scores.cluster]) & ~np.isin(owners, anchored.row)
-        others = np.flatnonzero(usable)[_best_of_each(owners[usable], fit[usable])]
+        usable &= fit >= classifier.weak_below[scores.cluster]
+        lacking = np.flatnonzero(usable & ~np.isin(owners, anchored.row))
+        others = lacking[_best_of_each(owners[lacking], fit[lacking])]
+        others = np.union1d(others, np.flatnonzero(usable & (scores.cluster < classifier.n_given)))
         chances = scores.probabilities(classifier.cluster_of)[others, scores.cluster[others]]
         return Pairs.joined([anchored, self._pairs(others, part[others], chances / 2, fit[others], MODEL)])
 

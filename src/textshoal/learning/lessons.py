@@ -44,9 +44,10 @@ class Learner:
             # Examples that have little in common predict each other badly, and then only their near copies follow.
             cuts = PICKED_CUT * np.maximum(expected, level - expected)
             cuts = np.where(only_seeds, np.maximum(SEED_CUT * level, PICKED_CUT * expected), cuts)
-            detectors = detectors.shifted(np.where(level > 0, cuts, 1), LOG_ODDS / np.maximum(level, 0.1))
-            followers = detectors.margins(self._background, self._kinds) > 0
-        return detectors
+            uncoded = detectors.margins(self._background, self._kinds)
+            cuts = np.where(level > 0, [*map(_lowered_to_a_gap, uncoded.T, cuts)], 1)
+            followers = uncoded > cuts
+        return detectors.shifted(cuts, LOG_ODDS / np.maximum(level, 0.1))
 
     def from_random(self, multi: bool) -> tuple[Detectors, list[Estimate]]:
         """Each theme's cut gives it as many rows as it is estimated to have."""
@@ -92,6 +93,11 @@ class Learner:
         held_out = fitted.copy()
         held_out[learnt] = left_out[np.searchsorted(keys[kept], rows.keys[learnt])]
         return detectors, fitted, held_out
+
+
+def _lowered_to_a_gap(scores: Array, cut: float) -> float:
+    """Where no text scores between a third and two thirds of the cut, those above stand apart and all follow."""
+    return cut if ((cut / 3 < scores) & (scores < 2 * cut / 3)).any() else 2 * cut / 3
 
 
 def _cut(scores: Array, weights: Array, wanted: float) -> float:

@@ -30,4 +30,4 @@ def from_format_1(header: dict[str, Any], arrays: dict[str, Array]) -> tuple[dic
     examples = [one | {"subcluster": one["leaf"]} for one in header["examples"]]
     header = header | header["scorer"] | {"details": details, "examples": examples, "names": dict(header["names"])}
     undecided: dict[str, Any] = {"definitions": {}, "suggested": [], "estimates": {}, "detectors": []}
-    return header | undecided | {"multi": False, "is_listed": False}, arrays
+    return header | undecided | {"multi": False, "is_listed": False, "n_given": 0}, arrays

@@ -97,7 +97,8 @@ def fit(
         classifier = extend_to_all_rows(workers, drawn, encoded, classifier)
     votes = agreement.votes(found.labels, found.runs)
     classifier = workers.call(_calibrate, sample, classifier=classifier, votes=votes, n_jobs=settings.n_jobs)
-    classifier, encoded = replace(classifier, detectors=(detectors,) if detectors else ()), encoded[: len(batches)]
+    classifier = replace(classifier, detectors=(detectors,) if detectors else (), n_given=len(codeframe))
+    encoded = encoded[: len(batches)]
 
     coder = plan.coder(classifier, settings)
     codings, summary = code_all(workers, batches, encoded, coder, settings)

@@ -40,6 +40,7 @@ HEADER = "model.json"
 MOST_BYTES = 2 << 30
 MOST_HEADER_BYTES = 256 << 20
 _VOCABULARY = ("kinds", "halves", "boilerplate")
+_NUMBERS = ("n_texts", "shrinkage", "temperature", "n_given")
 _CLASSIFIER = ("weights", "kind_weights", "cluster_of", "gains", "coefficients", "weak_below", "floors")
 _CODEFRAME = ("theme_of", "group_of", "part_stability")
 _SUMS, _CSR = ("totals", "vectors", "counts"), ("data", "indices", "indptr")
@@ -59,6 +60,7 @@ class _Header:
     n_texts: Annotated[int, Meta(ge=0, lt=2**62)]
     shrinkage: float
     temperature: Annotated[float, Meta(gt=0)]
+    n_given: int
     embed_model: str | None
     names: dict[int, str]
     group_names: list[str]
@@ -82,7 +84,7 @@ def write_model(file: IO[bytes], model: Model, parameters: Mapping[str, Any]) ->
     frame, classifier = model.codeframe, model.classifier
     vocabulary, sums, embedder = classifier.vocabulary, classifier.sums, classifier.embedder
     texts = (saved_parameters(parameters), vocabulary.analyser, vocabulary.terms, vocabulary.shown)
-    scoring = (classifier.n_texts, classifier.shrinkage, classifier.temperature, embedder and embedder.model_name)
+    scoring = (*(getattr(classifier, name) for name in _NUMBERS), embedder and embedder.model_name)
     themes = (dict(sorted(frame.names.items())), frame.group_names, frame.next_id, model.examples, model.details)
     decided = (frame.multi, frame.definitions, frame.is_listed, sorted(frame.suggested), frame.estimates)
     detectors = [(one.removes, one.words.shape[0]) for one in classifier.detectors]
@@ -157,7 +159,7 @@ def _model(header: _Header, arrays: dict[str, Array]) -> Model:
     n_parts = len(arrays["totals"])
     features = _matrix(arrays, "", n_parts, len(vocabulary))
     encoder = SentenceEncoder(header.embed_model) if header.embed_model else None
-    fields: dict[str, Any] = {name: getattr(header, name) for name in ("n_texts", "shrinkage", "temperature")}
+    fields: dict[str, Any] = {name: getattr(header, name) for name in _NUMBERS}
     fields |= {name: arrays[name] for name in _CLASSIFIER}
     fields["detectors"] = tuple(_detectors(arrays, f"detectors{at}_", *one) for at, one in enumerate(header.detectors))
     embedder = Embedder(encoder, arrays["centre"]) if len(arrays["centre"]) else None

@@ -95,6 +95,7 @@ class Classifier:
     floors: Array  # for each cluster, the score below which a text cannot join it; above 0 only for a repeated text
     temperature: float = 0.02
     detectors: tuple[Detectors, ...] = ()  # in the order that they apply
+    n_given: int = 0  # how many of the first clusters grew from a codeframe's words
 
     def __getstate__(self) -> dict[str, Any]:
         """Without the cached tables, which are larger than the classifier and quick to make again."""
