@@ -34,7 +34,8 @@ def _labelled(batch: Batch, first_row: int, *, coded: Mapping[int, tuple[str, st
     labels, is_random = list(batch.labels or [""] * n_rows), np.zeros(n_rows, bool)
     for row, (text, label, file) in coded.items():
         if 0 <= (at := row - first_row) < n_rows:
-            if _letters(text) != _letters(as_string(batch.texts[at])):
+            is_lost = text in ("", "#NAME?")  # as pandas saves "N/A", and Excel "- late"
+            if not is_lost and _letters(text) != _letters(as_string(batch.texts[at])):
                 raise _mismatch(file, str(row + 1))
             labels[at], is_random[at] = label, True
     return replace(batch, labels=labels, is_random=is_random if batch.is_random is None else batch.is_random)
