@@ -16,7 +16,7 @@ from textshoal.methods.partition import Partition
 from textshoal.methods.tree import build_tree
 from textshoal.text.runs import find_pairs
 from textshoal.text.tokens import tokenise
-from textshoal.text.words import BREAK, split_words
+from textshoal.text.words import BREAK, RULES, split_words
 
 
 def random_rows(n, seed=0):
@@ -101,7 +101,7 @@ def test_the_splitter_agrees_with_splitting_each_text(texts):
 
     tokens = tokenise(texts, pretokenized=False)
     for text, start, end in zip(texts, tokens.indptr[:-1], tokens.indptr[1:], strict=True):
-        expected = [word for piece in text.lower().split() for word in split_words(piece)]
+        expected = [word for piece in text.lower().split() for word in split_words(piece, RULES)]
         assert squeezed([tokens.forms[at] for at in tokens.ids[start:end]]) == squeezed(expected)
 
 
@@ -126,4 +126,4 @@ def test_taking_rows_copies_their_tokens(texts, data):
 
 @given(st.text("cls1'-/", min_size=1, max_size=8))
 def test_the_short_cut_for_compounds_agrees_with_the_word_pattern(piece):
-    assert split_words(piece) == split_words(f"{piece}*")
+    assert split_words(piece, RULES) == split_words(f"{piece}*", RULES)

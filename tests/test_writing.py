@@ -150,7 +150,7 @@ def test_what_an_earlier_run_left_is_moved_aside(command):
     command("cluster", "in.csv", "-k", 2, "-o", "other")
     assert "Moved assignments.xlsx, model.shoal" in command("assign", "other/model.shoal", "in.csv", "-o", "out").err
     left = sorted(path.name for path in Path("out").iterdir())
-    assert left == ["assignments.csv", "clusters.csv", "earlier", "report.html"]
+    assert left == ["assignments.csv", "clusters.csv", "codeframe.csv", "earlier", "report.html"]
     assert Path("out/earlier/2/model.shoal").exists()
 
 

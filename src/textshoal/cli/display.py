@@ -96,7 +96,7 @@ def summary(finished: "Finished", quiet: bool, fitted: bool = False) -> None:
     )
     for one, name in shown:
         change = f"{added.get(one.cluster, 0):+,.0f}" if added else f"{one.share:.1%}"
-        others = ", ".join(word for word in one.keywords if word not in one.name.split(", "))
+        others = ", ".join(word for word in one.keywords if f" {word} " not in f" {one.name.lower()} ")
         others = _estimate(one) if estimated else others
         table.add_row(str(one.cluster), f"{one.size:,.0f}", change, name, _plain(others[:200], "dim"))
     _console.print(table, "", sep="\n")

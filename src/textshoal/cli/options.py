@@ -13,6 +13,7 @@ _MAIN, _LABELS, _COLUMNS, _READING, _OUTPUT, _WORDS, _METHODS, _RUNNING = (
     Group.create_ordered(name)
     for name in ("Clustering", "Labels", "Columns", "Reading", "Output", "Words", "Methods", "Running")
 )
+_PARAMETERS = ("draw", "examples", "llm_url", "llm_model")  # the shared options that are also parameters of a fit
 Files = Annotated[
     str,
     Parameter(
@@ -74,6 +75,13 @@ class Shared:
     """Give texts that fit their theme only weakly the cluster -1, and leave them out of the counts."""
     draw: Annotated[int | None, Parameter(group=_OUTPUT)] = None
     """Draw this many rows at random, for you to code and give to --coded."""
+    examples: Annotated[int | None, Parameter(group=_OUTPUT)] = None
+    """How many example texts each theme gets. The default is 5, or the model's own number."""
+    llm_url: Annotated[str | None, Parameter(group=_OUTPUT)] = None
+    """A server of the OpenAI protocol, which is sent keywords and examples, and names the themes that this run finds.
+    A key is taken from OPENAI_API_KEY."""
+    llm_model: Annotated[str | None, Parameter(group=_OUTPUT)] = None
+    """The model to ask there."""
     jobs: Annotated[int | None, Parameter(group=_RUNNING)] = None
     """How many cores to use. The default is all; the result does not depend on it."""
     scheduler: Annotated[str | None, Parameter(group=_RUNNING)] = None
@@ -95,7 +103,7 @@ class Shared:
             self.reject_weak,
             labelling.label_kind,
             labelling.coded,
-            self.draw,
+            {name: value for name in _PARAMETERS if (value := getattr(self, name)) is not None},
         )
 
 
@@ -139,6 +147,8 @@ class Fitting(MethodOptions):
     """More words to ignore: a comma-separated list, or a file of them."""
     keep_stop_words: Annotated[bool, Parameter(group=_WORDS)] = False
     """Treat the language's function words like any others."""
+    keep_boilerplate: Annotated[bool, Parameter(group=_WORDS)] = False
+    """Read signatures, quoted replies and other recurring blocks as part of the texts."""
     pretokenized: Annotated[bool, Parameter(group=_WORDS)] = False
     """Split at spaces and take the words as they are."""
     normalise: Annotated[Literal["stem", "lemma", "none"], Parameter(group=_WORDS)] = "stem"
@@ -161,5 +171,5 @@ class Fitting(MethodOptions):
 
 
 # Each Python parameter's flag.
-FLAGS = {name: f"--{name.replace('_', '-')}" for name in Fitting.__dataclass_fields__}
-FLAGS |= {"n_clusters": "-k", "y": "--labels", "random_state": "--seed", "n_jobs": "--jobs", "draw": "--draw"}
+FLAGS = {name: f"--{name.replace('_', '-')}" for name in (*Fitting.__dataclass_fields__, *_PARAMETERS)}
+FLAGS |= {"n_clusters": "-k", "y": "--labels", "random_state": "--seed", "n_jobs": "--jobs"}

@@ -11,9 +11,11 @@ from textshoal.codeframe.cohesion import find_mixed
 from textshoal.codeframe.corrections import Corrections
 from textshoal.codeframe.definitions import Definition
 from textshoal.codeframe.groups import group_clusters, similarities
-from textshoal.codeframe.keywords import Keyword, keywords_of, name_clusters
+from textshoal.codeframe.keywords import Keyword, keyword_scores, keywords_of
+from textshoal.codeframe.names import group_names, theme_names
+from textshoal.codeframe.phrases import Phrases
 from textshoal.codeframe.tally import Tally
-from textshoal.common.arrays import Array, largest_first, rank_by_size
+from textshoal.common.arrays import Array, Matrix, largest_first, rank_by_size
 from textshoal.common.threads import serial_blas
 from textshoal.scoring.classifier import Classifier, Sums
 from textshoal.scoring.encoding import label_key
@@ -48,6 +50,8 @@ class Codeframe:
     suggested: frozenset[int] = frozenset()
     corrections: Corrections = field(default_factory=Corrections)
     estimates: dict[int, Estimate] = field(default_factory=dict)
+    phrases: Phrases = field(default_factory=Phrases)
+    descriptions: dict[int, str] = field(default_factory=dict)  # from a language model
 
     @cached_property
     def ids(self) -> Array:
@@ -85,8 +89,12 @@ class Codeframe:
         return self.classifier.sums.grouped(self.place_of)
 
     @cached_property
+    def keyword_scores(self) -> Matrix:
+        return keyword_scores(self.sums, self.classifier.vocabulary)
+
+    @cached_property
     def keywords(self) -> list[list[Keyword]]:
-        return keywords_of(self.sums, self.classifier.vocabulary)
+        return keywords_of(self.sums, self.classifier.vocabulary, self.keyword_scores)
 
     @cached_property
     def stability(self) -> Array:
@@ -106,10 +114,11 @@ class Codeframe:
 
     def name_the_rest(self) -> "Codeframe":
         """In place, so that the keywords, which are slow to find, are found once."""
-        unnamed = {
-            theme: own for theme, own in zip(self.ids.tolist(), self.keywords, strict=True) if theme not in self.names
-        }
-        self.names.update(zip(unnamed, name_clusters([*unnamed.values()], self.names.values()), strict=True))
+        unnamed = [at for at in np.argsort(-self.sizes, kind="stable").tolist() if self.ids[at] not in self.names]
+        phrases = self.phrases.best(self.place_of, self.classifier.sums.counts, self.keyword_scores)
+        options = [phrases[at] for at in unnamed], [self.keywords[at] for at in unnamed]
+        names = theme_names(*options, self.names.values(), self.classifier.vocabulary.analyser)
+        self.names.update(sorted(zip(self.ids[unnamed].tolist(), names, strict=True)))
         return self
 
     def keeping_keywords(self, **changes: Any) -> "Codeframe":
@@ -131,7 +140,7 @@ class Codeframe:
 
 
 def first_codeframe(
-    classifier: Classifier, tally: Tally, stability: Array, given: Sequence[Definition], shown: Array
+    classifier: Classifier, tally: Tally, stability: Array, given: Sequence[Definition], shown: Array, phrases: Phrases
 ) -> Codeframe:
     """A theme for each `shown` cluster, largest first. `given` defines the first clusters, and stays first in
     `names`."""
@@ -144,17 +153,21 @@ def first_codeframe(
         groups[shown] = _given_groups(given, totals) if has_groups else group_clusters(cosines, totals)
     definitions = dict(zip(ids.tolist(), given, strict=False))
     names = {theme: one.name for theme, one in definitions.items()}
-    group_names = name_clusters(keywords_of(clusters.grouped(groups[shown]), classifier.vocabulary))
+    vocabulary = classifier.vocabulary
+    titles = group_names(keywords_of(clusters.grouped(groups[shown]), vocabulary), vocabulary.analyser)
     by_part = ids[cluster_of], groups[cluster_of], stability[cluster_of], tally
-    frame = Codeframe(classifier, *by_part, names, group_names, len(totals), definitions=definitions).name_the_rest()
+    frame = Codeframe(classifier, *by_part, names, titles, len(totals), definitions=definitions, phrases=phrases)
+    frame.name_the_rest()
     for group in np.flatnonzero(np.bincount(groups[shown]) == 1):
-        group_names[group] = names[ids[np.argmax(shown & (groups == group))]]
+        titles[group] = names[ids[np.argmax(shown & (groups == group))]]
     for number, one in reversed([*zip(groups, given, strict=False)]):
-        group_names[number] = one.group or group_names[number]
+        titles[number] = one.group or titles[number]
     return frame
 
 
-def with_new_clusters(old: Codeframe, classifier: Classifier, added: Tally, stability: Array) -> Codeframe:
+def with_new_clusters(
+    old: Codeframe, classifier: Classifier, added: Tally, stability: Array, phrases: Phrases
+) -> Codeframe:
     """New clusters get the next ids, largest first, and the group of the old theme that they are most like.
 
     A group that a person made holds only what they put there.
@@ -177,6 +190,7 @@ def with_new_clusters(old: Codeframe, classifier: Classifier, added: Tally, stab
         next_id=ids.stop,
         suggested=old.suggested.union(ids if old.is_listed else ()),
         estimates={},
+        phrases=old.phrases + phrases,
     ).name_the_rest()
     has_groups = any(one.group for one in old.definitions.values())
     return frame.grouped_as({theme: frame.names[theme] for theme in ids}) if has_groups else frame

@@ -120,6 +120,7 @@ def _changed(frame: Codeframe, theme_of: Array, heirs: Mapping[int, int]) -> Cod
         theme_of=theme_of,
         names={theme: name for theme, name in frame.names.items() if theme in alive},
         definitions=definitions,
+        descriptions={theme: text for theme, text in frame.descriptions.items() if theme not in touched},
         suggested=(frame.suggested & alive) - definitions.keys(),
         estimates={theme: one for theme, one in frame.estimates.items() if theme not in touched},
     )

@@ -1,26 +1,26 @@
-"""Keywords and names: the words and phrases that set a cluster apart."""
+"""Keywords: the words and phrases that set a cluster apart."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
+from scipy import sparse
 
-from textshoal.common.arrays import Array, inverse, scale_rows
+from textshoal.common.arrays import Array, Matrix, inverse, scale_rows
 from textshoal.scoring.classifier import Classifier, Sums
-from textshoal.text.analyser import CONTENT, FUNCTION, PAIR
-from textshoal.text.stop_words import VAGUE_WORDS
+from textshoal.text.analyser import CONTENT, FUNCTION, NEGATED, PAIR
+from textshoal.text.stop_words import VAGUE_WORDS, all_stop_words, stop_words
 from textshoal.text.vocabulary import Vocabulary
-from textshoal.text.words import is_unspaced
 
 KEYWORDS = 10
 CANDIDATES = 50
 LEAST_SHARE = 0.003  # of a cluster's texts
 PHRASE_SHARE = 0.4  # of the texts that hold its rarer word
 CLEAR_PHRASE = 0.2  # no phrase holds a vague word or a bare number
-NAME_PARTS = 3
-NAME_WORDS = 4
-NAME_SCORE = 0.2  # of the best keyword's
+ONE_OFF, FEW_TEXTS = 1.5, 8  # a word with fewer uses is no keyword, except among so few texts
+_ID = re.compile(r"\d\w\w|\w\w\d")
 PARTICLES = ("up", "out", "off", "down")  # "top up" is a phrase; "card is" is not
 
 
@@ -29,106 +29,115 @@ class Keyword:
     text: str
     words: tuple[str, ...]
     score: float
+    share: float  # of the cluster's texts, about
 
 
-def keywords_of(clusters: Sums, vocabulary: Vocabulary, boost: Array | None = None) -> list[list[Keyword]]:
-    """A feature scores p ln(p / q), where p is the share of the cluster's texts that hold it and q the others'."""
-    shares = scale_rows(clusters.features, inverse(clusters.totals))
+def keyword_scores(clusters: Sums, vocabulary: Vocabulary, boost: Array | None = None) -> Matrix:
+    """(clusters, features): the scores of each cluster's best features.
+
+    A feature scores p ln(p / q), where p is the share of the cluster's texts that hold it and q the others'.
+    """
+    shares = scale_rows(clusters.features, inverse(clusters.totals)).sorted_indices()
+    found = shares.tocoo()
     # Most features are too rare to be keywords.
-    shares.data[shares.data < LEAST_SHARE] = 0
-    shares = shares.copy()
-    shares.eliminate_zeros()
-    totals, showable = np.asarray(clusters.features.sum(axis=0)), _showable(vocabulary)
-    share_of, keywords = np.zeros(len(vocabulary) + 1), []
-    for cluster, total in enumerate(clusters.totals):
-        entries = slice(shares.indptr[cluster], shares.indptr[cluster + 1])
-        features, inside = shares.indices[entries], shares.data[entries]
-        outside = np.maximum(totals[features] - inside * total, 0) / max(clusters.totals.sum() - total, 1e-9)
-        scores = inside * np.log((inside + 0.005) / (outside + 0.005)) * showable[features]
-        scores = np.maximum(scores if boost is None else scores * boost[features], 1e-6 * inside * showable[features])
-        share_of[features] = inside
-        halves = vocabulary.halves[features]
-        words_shares = np.where(vocabulary.kinds[halves] == CONTENT, share_of[halves], np.inf)
-        scores[(halves[:, 0] >= 0) & (inside < PHRASE_SHARE * words_shares.min(axis=1))] = 0
-        scores[(halves[:, 0] >= 0) & (showable[features] < CLEAR_PHRASE)] = 0
-        best = np.flatnonzero(scores >= np.sort(scores)[-CANDIDATES:][:1].sum())
-        best = best[np.argsort(-scores[best], kind="stable")[:CANDIDATES]]
-        best = best[scores[best] > 0]
-        keywords.append(
-            _choose(dict(zip(features[best].tolist(), scores[best].tolist(), strict=True)), share_of, vocabulary)
-        )
-        share_of[features] = 0
+    least = np.maximum(LEAST_SHARE, ONE_OFF * inverse(clusters.counts) * (clusters.counts >= FEW_TEXTS))
+    owners, features, inside = (one[found.data >= least[found.row]] for one in (found.row, found.col, found.data))
+    total, showable = clusters.totals[owners], _showable(vocabulary, features)
+    outside = np.maximum(np.asarray(clusters.features.sum(axis=0))[features] - inside * total, 0)
+    outside /= np.maximum(clusters.totals.sum() - total, 1e-9)
+    scores = inside * np.log((inside + 0.005) / (outside + 0.005)) * (1 if boost is None else boost[features])
+    scores = np.maximum(scores, 1e-6 * inside) * showable
+    if len(pairs := np.flatnonzero((vocabulary.kinds[features] == PAIR) & (showable > 0))):
+        halves = vocabulary.halves[features[pairs]].T
+        rarer = np.min([np.where(vocabulary.kinds[one] == CONTENT, shares[owners[pairs], one], 9) for one in halves], 0)
+        scores[pairs] *= (inside[pairs] >= PHRASE_SHARE * rarer) & (showable[pairs] >= CLEAR_PHRASE)
+    order = np.lexsort((features, -scores, owners))
+    best = order[(np.arange(len(order)) - np.searchsorted(owners, owners[order]) < CANDIDATES) & (scores[order] > 0)]
+    uses = inside[best] * clusters.counts[owners[best]]
+    best = best[~_are_noise(owners[best], features[best], uses, vocabulary)]
+    return sparse.csr_array((scores[best], (owners[best], features[best])), shape=shares.shape)
+
+
+def keywords_of(clusters: Sums, vocabulary: Vocabulary, scores: Matrix | None = None) -> list[list[Keyword]]:
+    scores, sums = keyword_scores(clusters, vocabulary) if scores is None else scores, clusters.features
+    uses, keywords = np.zeros(len(vocabulary)), []
+    for cluster in range(len(clusters)):
+        own, held = (slice(*matrix.indptr[cluster : cluster + 2]) for matrix in (scores, sums))
+        uses[sums.indices[held]] = sums.data[held] / clusters.totals[cluster]
+        ranked = sorted(zip(scores.indices[own].tolist(), scores.data[own].tolist(), strict=True), key=lambda x: -x[1])
+        keywords.append(_choose(dict(ranked), uses, vocabulary))
+        uses[sums.indices[held]] = 0
     return keywords
 
 
 def promoted_words(classifier: Classifier, emphasis: Array) -> list[list[str]]:
     """For each cluster, its words whose weight the labels raised most."""
     clusters, raised = classifier.sums.grouped(classifier.cluster_of), np.maximum(np.log(emphasis), 0)
-    keywords = keywords_of(clusters, classifier.vocabulary, boost=raised**2)
+    keywords = keywords_of(clusters, classifier.vocabulary, keyword_scores(clusters, classifier.vocabulary, raised**2))
     return [[word.text for word in own if word.score > 1e-6] for own in keywords]
 
 
-def name_clusters(keywords: list[list[Keyword]], taken: Iterable[str] = ()) -> list[str]:
-    """A short name for each, with more keywords where it would otherwise repeat an earlier name."""
-    used, names = {name.casefold() for name in taken}, []
-    for own in keywords:
-        parts: list[Keyword] = []
-        for keyword in own:
-            if not any(word in part.words for part in parts for word in keyword.words):
-                parts.append(keyword)
-        lengths = np.cumsum([len(part.words) for part in parts])
-        fitting = [
-            part.score >= NAME_SCORE * parts[0].score and n <= NAME_WORDS
-            for part, n in zip(parts, lengths, strict=True)
-        ]
-        shortest = min([*fitting, False].index(False), NAME_PARTS)
-        options = [", ".join(part.text for part in parts[:count]) for count in range(shortest, len(parts) + 1)]
-        options = [option or "other" for option in options]
-        options += (
-            [f"{options[0]} ({number})" for number in range(2, len(used) + 3)] if options[-1].casefold() in used else []
-        )
-        names.append(next(option for option in options if option.casefold() not in used))
-        used.add(names[-1].casefold())
-    return names
-
-
-def _showable(vocabulary: Vocabulary) -> Array:
+def _showable(vocabulary: Vocabulary, features: Array) -> Array:
     """1 for content words and phrases, less for vague ones, and 0 for the rest."""
     words, particles = np.zeros((2, len(vocabulary)))
-    content = np.flatnonzero(vocabulary.kinds == CONTENT)
+    first, second = vocabulary.halves[features].T
+    content = np.unique(np.concatenate([features, first, second]))
+    content = content[(content >= 0) & (vocabulary.kinds[content] == CONTENT)]
     words[content] = [_clarity(vocabulary.shown[word]) for word in content.tolist()]
     particles[
         [number for word in PARTICLES if (number := vocabulary.word_numbers.get((FUNCTION, word))) is not None]
     ] = 1
-    first, second = vocabulary.halves.T
-    return np.where(
-        vocabulary.kinds == PAIR, words[first] * np.maximum(words[second], particles[second]) * (first != second), words
-    )
+    as_pair = words[first] * np.maximum(words[second], particles[second]) * (first != second)
+    as_pair *= [not vocabulary.terms[word].startswith(NEGATED) for word in second.tolist()]  # it shows its negation
+    return np.where(vocabulary.kinds[features] == PAIR, as_pair, words[features])
 
 
 def _clarity(word: str) -> float:
-    if word.isdigit():
-        return 0.01
-    if len(word) == 1 and is_unspaced(word):
+    if word.isdigit():  # a longer number is a code, unless it is round
+        return 1.0 if len(word) > 2 and not word.endswith("000") else 0.01
+    if len(word) == 1 and word.isalpha():
         return 0.45
     return 0.1 if word in VAGUE_WORDS else 1.0
 
 
-def _choose(scores: dict[int, float], share_of: Array, vocabulary: Vocabulary) -> list[Keyword]:
+def _are_noise(owners: Array, features: Array, uses: Array, vocabulary: Vocabulary) -> Array:
+    """Of clusters' best features: the ids, and the function words that the fit did not know for such.
+
+    A cluster is partly in a language if several of its best words are that language's function words.
+    """
+    distinct, place = np.unique(features, return_inverse=True)
+    shown, analyser = [vocabulary.shown[feature] for feature in distinct.tolist()], vocabulary.analyser
+    noise = np.array([bool(_ID.search(text)) for text in shown], bool)[place] & (uses < 2 * ONE_OFF)
+    if not analyser.function_words and any(map(stop_words, analyser.languages)):  # the user asked to keep them
+        return noise
+    is_word, holders = vocabulary.kinds[features] == CONTENT, dict[int, int](zip(distinct.tolist(), count()))
+    enough = np.clip(np.bincount(owners, is_word) / 5, 2, 4)
+    halves = np.array([holders.get(half, -1) for half in vocabulary.halves[distinct].ravel().tolist()], int)
+    is_letter = np.array([len(text) == 1 and text.isascii() for text in shown], bool)[place]
+    for language, words in all_stop_words().items():
+        if not words.isdisjoint(shown):
+            listed = np.array([*(text in words for text in shown), False])
+            is_used = np.bincount(owners, listed[place] & is_word & ~is_letter) >= enough
+            listed = listed[:-1] | listed[halves].reshape(-1, 2).any(axis=1)
+            noise |= listed[place] & (is_used[owners] | (language in analyser.languages))
+    return noise
+
+
+def _choose(scores: dict[int, float], uses: Array, vocabulary: Vocabulary) -> list[Keyword]:
     """Best first. A word gives way to a phrase that it mostly stands in."""
     phrases = {feature: vocabulary.halves[feature].tolist() for feature in scores if vocabulary.kinds[feature] == PAIR}
     usual: dict[int, int] = {}
     for pair, halves in phrases.items():
         for half in halves:
-            if share_of[pair] >= 0.5 * share_of[half]:
+            if uses[pair] >= 0.5 * uses[half]:
                 usual.setdefault(half, pair)
     chosen: list[Keyword] = []
     covered: dict[str, list[str]] = defaultdict(list)  # by first letters, which words that are alike share
     for feature, score in scores.items():
-        feature = usual.get(feature, feature)
+        share, feature = uses[feature], usual.get(feature, feature)
         words = tuple(vocabulary.shown[word] for word in phrases.get(feature, [feature]))
         if not all(any(_alike(word, other) for other in covered[word[:4]]) for word in words):
-            chosen.append(Keyword(vocabulary.shown[feature], words, score))
+            chosen.append(Keyword(vocabulary.shown[feature], words, score, share))
             for word in words:
                 covered[word[:4]].append(word)
         if len(chosen) == KEYWORDS:

@@ -12,7 +12,6 @@ from textshoal.text.non_answers import FLAGS, WEAK
 from textshoal.text.privacy import masked
 from textshoal.text.tokens import as_string
 
-TYPICAL_PER_PART = 3
 BORDERLINE_PER_PART = 1
 SHORT_EXAMPLE = 300
 LONGEST_EXAMPLE = 2000
@@ -38,32 +37,34 @@ class Summary:
     tally: Tally
     flags: Array  # rows with each flag
     examples: list[Example]
+    n_examples: int  # for each theme
 
     def __add__(self, other: "Summary") -> "Summary":
-        return Summary(
-            self.tally + other.tally, self.flags + other.flags, best_examples(self.examples + other.examples)
-        )
+        examples = best_examples(self.examples + other.examples, self.n_examples)
+        return Summary(self.tally + other.tally, self.flags + other.flags, examples, self.n_examples)
 
 
 def summarise(
-    batch: Batch, units: Encoded, codings: Codings, first_row: int, *, n_parts: int, keep_texts: bool, mask: bool
+    batch: Batch, units: Encoded, codings: Codings, first_row: int, *, n_parts: int, n_examples: int, mask: bool
 ) -> Summary:
     weights = codings.is_counted * (1.0 if batch.weights is None else batch.weights)
     tally = Tally.of(codings.pairs.row, codings.pairs.subcluster, weights, n_parts)
-    examples = _examples(batch, units, codings, first_row, mask) if keep_texts else []
-    return Summary(tally, np.bincount(codings.flags, minlength=len(FLAGS)), examples)
+    examples = _examples(batch, units, codings, first_row, n_examples, mask) if n_examples else []
+    return Summary(tally, np.bincount(codings.flags, minlength=len(FLAGS)), examples, n_examples)
 
 
-def best_examples(examples: list[Example]) -> list[Example]:
+def best_examples(examples: list[Example], n_typical: int) -> list[Example]:
     kept: dict[tuple[int, bool], dict[int | str, Example]] = {}
     for example in sorted(examples, key=lambda one: one.rank):
         same_kind = kept.setdefault((example.subcluster, example.typical), {})
-        if len(same_kind) < (TYPICAL_PER_PART if example.typical else BORDERLINE_PER_PART):
+        if len(same_kind) < (n_typical if example.typical else BORDERLINE_PER_PART):
             same_kind.setdefault(example.key or example.text.casefold(), example)
     return [example for same_kind in kept.values() for example in same_kind.values()]
 
 
-def _examples(batch: Batch, units: Encoded, codings: Codings, first_row: int, mask: bool) -> list[Example]:
+def _examples(
+    batch: Batch, units: Encoded, codings: Codings, first_row: int, n_typical: int, mask: bool
+) -> list[Example]:
     hashes = row_hashes(units.features)[codings.pairs.clause] >> np.uint64(11)  # small enough for any reader of JSON
     distinct = first_of_each_kind(hashes + codings.pairs.subcluster.astype(np.uint64))[0]
     pairs, hashes, examples = codings.pairs[distinct], hashes[distinct], []
@@ -71,13 +72,13 @@ def _examples(batch: Batch, units: Encoded, codings: Codings, first_row: int, ma
     fit = (pairs.fit * np.minimum(1, SHORT_EXAMPLE / np.maximum(lengths, 1)) ** 0.25).round(4)
     confidence, part = pairs.confidence.astype(np.float64).round(4), pairs.subcluster
     doubt = np.where(codings.flags[pairs.row] == WEAK, np.inf, confidence)  # a weak text is no borderline case
-    for typical, rank, count in ((True, -fit * confidence, TYPICAL_PER_PART), (False, doubt, BORDERLINE_PER_PART)):
+    for typical, rank, count in ((True, -fit * confidence, n_typical), (False, doubt, BORDERLINE_PER_PART)):
         order = np.lexsort((hashes, rank, part))
         best = order[np.arange(len(order)) - np.searchsorted(part[order], part[order]) < count]
         for at in best[np.isfinite(rank[best])].tolist():
-            text = as_string(batch.units[pairs.clause[at]])
+            text = as_string((batch.units if batch.multi else batch.texts)[pairs.clause[at]])
             text = masked(text) if mask else text
             text = text if len(text) <= LONGEST_EXAMPLE else text[:LONGEST_EXAMPLE] + "…"
             measures = float(fit[at]), float(confidence[at]), typical, int(hashes[at])
             examples.append(Example(int(part[at]), text, first_row + int(pairs.row[at]), *measures))
-    return best_examples(examples)
+    return best_examples(examples, n_typical)

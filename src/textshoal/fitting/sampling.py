@@ -10,6 +10,7 @@ from textshoal.common.arrays import Array, hash_strings, mix_bits
 from textshoal.errors import TextshoalError
 from textshoal.fitting.settings import Settings
 from textshoal.scoring.encoding import Batch, Tokenised, label_key, tokenise_batch
+from textshoal.text.analyser import Analyser
 from textshoal.text.non_answers import ORDINARY
 from textshoal.text.tokens import Tokens, as_string
 from textshoal.workers.threads import Handle, Workers
@@ -111,9 +112,9 @@ def _places(known: Array, keys: Array) -> Array:
 
 
 def draw_sample(
-    workers: Workers, batches: list[Handle], settings: Settings, pretokenized: bool, embedded: bool
+    workers: Workers, batches: list[Handle], settings: Settings, analyser: Analyser, embedded: bool
 ) -> Drawn:
-    parts = workers.keep(tokenise_batch, batches, pretokenized=pretokenized)
+    parts = workers.keep(tokenise_batch, batches, analyser=analyser)
     keys = workers.keep(text_keys, parts, *[batches] * embedded)
     distinct = reduce(add, workers.fetch(count_distinct, parts, keys))
     if distinct.n_rows == 0:

@@ -13,16 +13,19 @@ from textshoal.methods.checks import check_choice, check_cluster_count, check_in
 from textshoal.methods.dataset import generator
 from textshoal.methods.registry import DEFAULT_METHOD, GUIDED_METHOD, Method, all_methods, all_options
 from textshoal.scoring.embedder import choose_embedder
+from textshoal.text.chat import Server
 from textshoal.text.options import TextOptions
 
 MOST_CLUSTERS = 2000
+MOST_EXAMPLES = 100
 SAMPLE_TEXTS = 150_000
 EMBEDDED_SAMPLE_TEXTS = 50_000
 # The parameters of `TextClusterer`.
 DEFAULTS: dict[str, Any] = {"n_clusters": "auto", "method": DEFAULT_METHOD, "embed": False, "random_state": 0}
 DEFAULTS |= {"embed_model": None, "min_size": 1, "sample_size": None, "n_jobs": None}
 DEFAULTS |= {"keep_texts": True, "reject_weak": False, "multi": False, "codeframe": None, "label_kind": "picked"}
-DEFAULTS |= {"draw": None, **vars(TextOptions())}
+DEFAULTS |= {"draw": None, "keep_boilerplate": False, "examples": 5, "llm_url": None, "llm_model": None}
+DEFAULTS |= vars(TextOptions())
 DEFAULTS |= {name: option.default for name, option in all_options().items()}
 
 
@@ -40,6 +43,9 @@ class Settings:
     text: TextOptions
     multi: bool
     draw: int | None
+    keep_boilerplate: bool
+    n_examples: int
+    llm: Server | None
 
     @classmethod
     def of(cls, parameters: Mapping[str, Any], *, labelled: bool, embedded: bool) -> "Settings":
@@ -49,6 +55,8 @@ class Settings:
             raise TextshoalError(
                 f"{n_clusters} clusters were asked for, but the most is {MOST_CLUSTERS}; ask for fewer."
             )
+        if check_integer("`examples`", parameters["examples"], 0) > MOST_EXAMPLES:
+            raise TextshoalError(f"`examples` can be at most {MOST_EXAMPLES}; the assignments hold every text.")
         thread_count(parameters["n_jobs"])
         usual_sample = EMBEDDED_SAMPLE_TEXTS if embedded else SAMPLE_TEXTS
         return cls(
@@ -64,6 +72,9 @@ class Settings:
             TextOptions.of(parameters),
             bool(parameters["multi"]),
             None if parameters["draw"] is None else check_integer("`draw`", parameters["draw"]),
+            bool(parameters["keep_boilerplate"]),
+            int(parameters["examples"]),
+            Server.of(parameters["llm_url"], parameters["llm_model"]),
         )
 
 
@@ -85,6 +96,8 @@ def saved_parameters(parameters: Mapping[str, Any]) -> dict[str, Any]:
         "codeframe": None,  # the model holds its themes
         "label_kind": "picked",  # these two are about one input
         "draw": None,
+        "llm_url": None,  # texts are sent only when a run is given the address
+        "llm_model": None,
     }
 
 

@@ -50,7 +50,7 @@ def train(
     data = sample.dataset(vocabulary, idf * kind_weights[vocabulary.kinds], embedder)
     with serial_blas():
         if settings.multi:  # a clause has so few words that any common one looks like a clean theme
-            data = replace(data, most_clusters=max(working_count(data), READABLE[1]))
+            data = replace(data, most_clusters=max(working_count(data) // 2, READABLE[1]))
         if given:
             found = given.run(data, sample.texts, vocabulary.kinds, rng, settings.n_jobs)
         else:

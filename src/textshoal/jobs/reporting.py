@@ -17,7 +17,7 @@ from textshoal.tables.cells import Chunk, as_strings
 from textshoal.tables.dates import days_of
 
 
-def report(path: Path, corpus: Corpus, coded: Coded, parameters: dict[str, Any]) -> None:
+def report(path: Path, corpus: Corpus, coded: Coded, parameters: dict[str, Any], boilerplate: str) -> None:
     model, layout, centres = coded.model, corpus.layout, cluster_centres(coded.model.codeframe)
     chunks, keep_texts = (
         corpus.chunks if layout.date or layout.by else [None] * len(corpus.chunks),
@@ -36,6 +36,7 @@ def report(path: Path, corpus: Corpus, coded: Coded, parameters: dict[str, Any])
         "embeddings": Path(embedder.model_name or "your own").name if embedder else "none",
         "seed": parameters["random_state"],
         **({"weight column": layout.weight} if layout.weight else {}),
+        **({"boilerplate": boilerplate} if boilerplate else {}),
         **(model.details.selected.settings if model.details.selected else {}),
     }
     shown = ("method", "n_clusters", "language", "embed", "embed_model", "random_state", "draw")

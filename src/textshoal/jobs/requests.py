@@ -25,7 +25,7 @@ class Request:
     reject_weak: bool = False
     label_kind: str = "picked"
     coded: list[str] = field(default_factory=list)
-    draw: int | None = None
+    parameters: dict[str, Any] = field(default_factory=dict)  # those of `TextClusterer` that any command may set
 
     @property
     def has_labels(self) -> bool:

@@ -83,6 +83,8 @@ def _cluster_rows(model: Model) -> Iterator[dict[str, Any]]:
     for row in map(asdict, model.clusters):
         # These come last, so that the other columns keep their places.
         marks, estimates = ({name: row.pop(name) for name in names} for names in (("mixed", "suggested"), _ESTIMATES))
+        description = {"description": row["description"]} if frame.descriptions else {}
+        del row["description"]
         row["share"], row["keywords"] = round(row["share"], 6), ", ".join(word[:100] for word in row["keywords"])
         row["examples"] = "\n".join(" ".join(example.splitlines()) for example in row["examples"])
         if model.details.promoted_words:
@@ -91,7 +93,7 @@ def _cluster_rows(model: Model) -> Iterator[dict[str, Any]]:
             row["added"] = count = _count(update.added.get(row["cluster"], 0))
             change = "grew" if count > 0 else "shrank" if count else "unchanged"
             row["status"] = "new" if row["cluster"] in update.new else change
-        row |= marks | (estimates if frame.estimates else {})
+        row |= marks | (estimates if frame.estimates else {}) | description
         yield (
             row | {"base": _count(frame.base), "group_size": _count(frame.group_sizes[row["group"]])}
             if frame.multi

@@ -10,9 +10,10 @@ from typing import Any
 
 from textshoal.codeframe.definitions import read_codeframe
 from textshoal.common.files import staged
-from textshoal.common.progress import log
+from textshoal.common.progress import log, note
 from textshoal.common.threads import thread_map
 from textshoal.errors import TextshoalError
+from textshoal.fitting.messages import describe_boilerplate
 from textshoal.fitting.settings import DEFAULTS, Settings, warn_of_unused
 from textshoal.jobs.coded_samples import with_coded_samples
 from textshoal.jobs.corpus import Corpus, open_corpus
@@ -49,7 +50,7 @@ def cluster_files(request: Request, parameters: dict[str, Any]) -> Finished:
     """`parameters` are those of `TextClusterer`, but each stop word may be a list with commas, or a file."""
     stop_words = [word for entry in parameters["stop_words"] for word in _stop_words(entry)]
     parameters = DEFAULTS | parameters | {"stop_words": stop_words or None}
-    parameters |= {"n_jobs": request.n_jobs, "reject_weak": request.reject_weak, "draw": request.draw}
+    parameters |= {"n_jobs": request.n_jobs, "reject_weak": request.reject_weak, **request.parameters}
     codeframe = read_codeframe(parameters["codeframe"]) if parameters["codeframe"] else []
     embedder = choose_embedder(parameters["embed"], parameters["embed_model"], request.n_jobs)
     settings = Settings.of(parameters, labelled=request.has_labels or bool(codeframe), embedded=embedder is not None)
@@ -66,7 +67,8 @@ def cluster_files(request: Request, parameters: dict[str, Any]) -> Finished:
 def apply_model(request: Request, model_path: Path, *, update: bool, min_size: int | None = None) -> Finished:
     model, parameters = read_model(model_path)
     parameters |= {"n_jobs": request.n_jobs, "reject_weak": parameters["reject_weak"] or request.reject_weak}
-    settings = model.settings(parameters | {"min_size": min_size or parameters["min_size"], "draw": request.draw})
+    parameters |= request.parameters
+    settings = model.settings(parameters | {"min_size": min_size or parameters["min_size"]})
     work = correct if request.has_labels else pipeline.update if update else pipeline.assign
 
     def apply(corpus: Corpus) -> pipeline.Coded:
@@ -108,7 +110,7 @@ def _run(
         inputs = [source.path for source in corpus.sources] + ([model_path] if model_path else [])
         inputs += [Path(name) for name in (parameters["codeframe"], *request.coded) if name and os.path.exists(name)]
         sample = request.output / f"{LABEL_SAMPLE}.{request.format}"
-        written = [request.output / name for name in names if request.draw or name != sample.name]
+        written = [request.output / name for name in names if settings.draw or name != sample.name]
         refuse_to_overwrite(inputs, written)
         if request.scheduler:
             refuse_to_replace(request.output / ASSIGNMENTS)
@@ -116,15 +118,17 @@ def _run(
             corpus.workers.check_can_write(folder.resolve())
         earlier = [path for path in request.output.iterdir() if is_our_result(path) and path.name != EARLIER]
         coded = work(with_coded_samples(corpus, request.coded) if request.coded else corpus)
+        if boilerplate := describe_boilerplate(corpus.workers, coded.batches):
+            note(boilerplate + " --keep-boilerplate reads them too." * (model_path is None))
         log.debug("Writing the results")
         writers = [
             *[partial(_save, folder / MODEL_FILE, coded.model, parameters)]
             * save,  # first: zlib runs beside the others
             partial(write_tables, folder, corpus, coded, request, settings, suggest=model_path is None),
-            partial(report, folder / REPORT_FILE, corpus, coded, parameters),
+            partial(report, folder / REPORT_FILE, corpus, coded, parameters, boilerplate),
         ]
         thread_map(call, writers, request.n_jobs)
-        if request.draw and sample.exists():  # someone may have coded it
+        if settings.draw and sample.exists():  # someone may have coded it
             move_aside([sample], request.output)
         paths = [request.output / name for name in names if (folder / name).exists()]
     move_aside([path for path in earlier if path not in paths and not holds_any(path, inputs)], request.output)

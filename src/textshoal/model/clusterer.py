@@ -96,6 +96,13 @@ class TextClusterer(ClusterMixin, TextEstimator):
         How the labelled rows were chosen. A random sample also gives counts with intervals, precision and recall.
     draw : int, optional
         How many rows to draw at random for coding, as `label_sample_`.
+    keep_boilerplate : bool, default=False
+        Read signatures, quoted replies and other recurring blocks as part of the texts.
+    examples : int, default=5
+        How many example texts each theme gets, up to 100.
+    llm_url, llm_model : str, optional
+        A server that speaks the OpenAI protocol, and its model. It is sent each found theme's name, keywords and
+        examples, and gives a name and a description. A key is taken from OPENAI_API_KEY. Neither is saved.
 
     Attributes
     ----------
@@ -183,6 +190,10 @@ class TextClusterer(ClusterMixin, TextEstimator):
         codeframe: Any = None,
         label_kind: str = "picked",
         draw: int | None = None,
+        keep_boilerplate: bool = False,
+        examples: int = 5,
+        llm_url: str | None = None,
+        llm_model: str | None = None,
     ) -> None:
         self.n_clusters = n_clusters
         self.method = method
@@ -216,6 +227,10 @@ class TextClusterer(ClusterMixin, TextEstimator):
         self.codeframe = codeframe
         self.label_kind = label_kind
         self.draw = draw
+        self.keep_boilerplate = keep_boilerplate
+        self.examples = examples
+        self.llm_url = llm_url
+        self.llm_model = llm_model
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Find the themes.

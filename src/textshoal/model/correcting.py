@@ -74,7 +74,9 @@ def correct(workers: Workers, batches: list[Handle], model: Model, settings: Set
     }
     n_moved = sum(map(len, workers.fetch(moved_rows, before.codings, codings, theme_of=frame.theme_of)))
     update = Update([*range(old.next_id, frame.next_id)], added, n_moved)
-    details = replace(model.details, update=update, n_picked=labels.n_picked, n_random=labels.n_random)
+    details = replace(
+        model.details, update=update, n_picked=labels.n_picked, n_random=labels.n_random, n_examples=settings.n_examples
+    )
     shown = {frame.theme_of[one.subcluster] for one in summary.examples}
     examples = summary.examples + [one for one in model.examples if frame.theme_of[one.subcluster] not in shown]
     model = Model(frame, other_flags + summary.flags, examples, details, model.seen + in_file)

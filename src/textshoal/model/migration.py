@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from textshoal.codeframe.phrases import Phrases
 from textshoal.common.arrays import Array
 
 _RENAMED = {"steer": "coefficients", "owner": "theme_of", "leaf_base": "cluster_of", "leaf_groups": "group_of"}
@@ -19,6 +20,9 @@ def from_format_1(header: dict[str, Any], arrays: dict[str, Array]) -> tuple[dic
     parts, no_keys = np.arange(len(arrays["totals"]) + 1), np.empty(0, np.uint64)
     arrays |= {"tally_data": np.ones(parts[-1], np.float32), "tally_indices": parts[:-1], "tally_indptr": parts}
     arrays |= {"corrected_keys": no_keys, "corrected_themes": np.empty(0, np.int64), "seen_keys": no_keys}
+    none = Phrases()
+    arrays |= {"phrase_words": none.words, "phrase_lengths": none.lengths}
+    arrays |= {f"phrase_{name}": getattr(none.shares, name) for name in ("data", "indices", "indptr")}
     old, ids = header["findings"], {name: theme for theme, name in header["names"]}
     details = old | {
         "history": [{"clusters": clusters, "moved": moved} for clusters, moved in header["history"]],
@@ -29,5 +33,7 @@ def from_format_1(header: dict[str, Any], arrays: dict[str, Array]) -> tuple[dic
     }
     examples = [one | {"subcluster": one["leaf"]} for one in header["examples"]]
     header = header | header["scorer"] | {"details": details, "examples": examples, "names": dict(header["names"])}
+    header["analyser"] |= {"rules": 1}
     undecided: dict[str, Any] = {"definitions": {}, "suggested": [], "estimates": {}, "detectors": []}
+    undecided |= {"descriptions": {}, "phrases": []}
     return header | undecided | {"multi": False, "is_listed": False, "n_given": 0}, arrays

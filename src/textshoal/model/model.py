@@ -1,6 +1,7 @@
 """The fitted model, and its themes as users see them."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -23,7 +24,7 @@ from textshoal.model.seen import Seen
 from textshoal.scoring.classifier import Classifier
 from textshoal.text.non_answers import FLAGS, ORDINARY
 
-EXAMPLES = 5
+NEAR_COPY = 0.6  # of two examples' words, those that they share
 BORDERLINE_EXAMPLES = 3
 SUGGESTIONS = 30
 SETTLED_SHARE = 0.05  # of the texts, moved by the last sweep
@@ -57,6 +58,8 @@ class Cluster:
         From a random sample of coded rows: a 90% interval for the count that people would reach.
     precision, recall : float or None
         From that sample, cross-validated; None where it has under five rows of the theme.
+    description : str
+        A codeframe's, or a language model's.
     """
 
     cluster: int
@@ -74,6 +77,7 @@ class Cluster:
     size_high: float | None = None
     precision: float | None = None
     recall: float | None = None
+    description: str = ""
 
 
 @dataclass(frozen=True)
@@ -187,6 +191,7 @@ class Details:
     text_columns: list[str] = field(default_factory=list)
     n_picked: int = 0  # the last run's coded rows, of each kind
     n_random: int = 0
+    n_examples: int = 5
 
 
 @dataclass(frozen=True)
@@ -241,6 +246,7 @@ class Model:
                 bool(frame.mixed[at]) and theme not in self.details.promoted_words,  # labels say what the user means
                 theme in frame.suggested,
                 *_rounded(frame.estimates.get(theme)),
+                frame.definitions.get(theme, Definition("")).description or frame.descriptions.get(theme, ""),
             )
             for at, (theme, size) in enumerate(zip(frame.ids.tolist(), frame.sizes.tolist(), strict=True))
         ]
@@ -252,7 +258,7 @@ class Model:
         return [
             Definition(
                 one.name,
-                given.description or ", ".join(word[:100] for word in one.keywords),
+                one.description or ", ".join(word[:100] for word in one.keywords),
                 given.keywords,
                 given.examples or [" ".join(example.splitlines()).strip() for example in one.examples],
                 one.group_name,
@@ -268,11 +274,10 @@ class Model:
                 ranked[int(self.codeframe.theme_of[example.subcluster])].append((turns[example.subcluster], example))
                 turns[example.subcluster] += 1
         chosen: dict[int, list[Example]] = defaultdict(list)
+        near_copy = NEAR_COPY if self.classifier.vocabulary.analyser.rules > 1 else 1  # format 1 keeps its examples
         for theme, entries in ranked.items():
-            distinct: dict[str, Example] = {}
-            for _, example in sorted(entries, key=lambda entry: entry[0]):
-                distinct.setdefault(example.text.strip().casefold(), example)
-            chosen[theme] = list(distinct.values())[: EXAMPLES if typical else BORDERLINE_EXAMPLES]
+            in_turn = [example for _, example in sorted(entries, key=lambda entry: entry[0])]
+            chosen[theme] = _varied(in_turn, self.details.n_examples if typical else BORDERLINE_EXAMPLES, near_copy)
         return chosen
 
     def rows_to_label(self) -> list[Example]:
@@ -284,8 +289,22 @@ class Model:
         return sorted(doubtful, key=lambda one: -(1 - one.confidence) * sizes[one.subcluster])[:SUGGESTIONS]
 
 
-def _rounded(one: Estimate | None) -> tuple[float | None, ...]:
+def _varied(examples: list[Example], count: int, near_copy: float) -> list[Example]:
+    """The first `count`, but a near copy of an earlier one only where there are too few others."""
+    chosen, spare, shown = dict[str, Example](), dict[str, Example](), list[set[str]]()
+    for example in examples:
+        if len(chosen) < count and (key := example.text.strip().casefold()) not in chosen:
+            words = set(re.findall(r"\w+", key))
+            if any(len(words & other) > near_copy * len(words | other) for other in shown):
+                spare.setdefault(key, example)
+            else:
+                chosen[key] = example
+                shown.append(words)
+    return [*chosen.values(), *spare.values()][:count]
+
+
+def _rounded(one: Estimate | None) -> tuple[Any, Any, Any, Any]:
     if one is None:
-        return ()
-    measures = (None if measure is None else round(measure, 3) for measure in (one.precision, one.recall))
-    return math.floor(one.size_low + 1e-6), math.ceil(one.size_high - 1e-6), *measures
+        return None, None, None, None
+    precision, recall = (None if measure is None else round(measure, 3) for measure in (one.precision, one.recall))
+    return math.floor(one.size_low + 1e-6), math.ceil(one.size_high - 1e-6), precision, recall

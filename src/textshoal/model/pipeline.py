@@ -11,11 +11,13 @@ from textshoal.codeframe.codeframe import Codeframe, Estimate, first_codeframe, 
 from textshoal.codeframe.definitions import Definition
 from textshoal.codeframe.keywords import promoted_words
 from textshoal.coding.codings import Coder, code
+from textshoal.coding.members import phrases_in
 from textshoal.coding.summary import Summary, best_examples, summarise
 from textshoal.common.arrays import Array
 from textshoal.common.progress import log, warn
 from textshoal.fitting.extension import add_to_old_clusters, extend_to_all_rows, with_new_features
 from textshoal.fitting.given_themes import GivenThemes
+from textshoal.fitting.messages import as_units, learn_blocks
 from textshoal.fitting.new_clusters import find_new_clusters
 from textshoal.fitting.sample import Sample, gather_sample, with_words_in_order
 from textshoal.fitting.sampling import Drawn, draw_sample
@@ -27,13 +29,15 @@ from textshoal.learning.plan import Plan, seed_batch
 from textshoal.learning.rows import Rows, rows_of
 from textshoal.learning.teaching import first_detectors, listed, warn_of_thin_themes
 from textshoal.methods import agreement
+from textshoal.model.llm_names import with_llm_names
 from textshoal.model.model import Details, Model, Update
 from textshoal.model.seen import Seen
 from textshoal.scoring.calibration import calibrate
 from textshoal.scoring.classifier import Classifier
 from textshoal.scoring.detectors import Detectors
 from textshoal.scoring.embedder import Embedder
-from textshoal.scoring.encoding import Batch, encode, encode_batch, label_key, with_clauses
+from textshoal.scoring.encoding import Batch, encode, encode_batch, label_key
+from textshoal.text.analyser import Analyser
 from textshoal.text.selection import build_vocabulary, extend_vocabulary
 from textshoal.text.vocabulary import Vocabulary
 from textshoal.text.word_counts import WordCounts
@@ -62,16 +66,21 @@ def fit(
     labelled: bool,
 ) -> Coded:
     log.debug("Tokenising")
-    batches = as_units(workers, batches, settings.multi)
+    blocks = learn_blocks(workers, batches, None if settings.keep_boilerplate or settings.text.pretokenized else [])
+    batches = as_units(workers, batches, blocks, settings.multi)
     labels = read_labels(workers, batches, [one.name for one in codeframe]) if labelled else None
     plan, seeds = Plan.of(codeframe, labels, settings), []
     if plan.themes and not plan.is_guided:
         seeds = [seed_batch({one.name: one.seeds for one in plan.themes}, workers.call(_own_dimensions, batches[0]))]
     parts = [*batches, *seeds]
-    drawn = draw_sample(workers, parts, settings, settings.text.pretokenized, embedded=bool(embedder))
+    drawn = draw_sample(
+        workers, parts, settings, Analyser(pretokenized=settings.text.pretokenized), embedded=bool(embedder)
+    )
 
     log.debug("Counting words")
-    vocabulary = workers.call(build_vocabulary, drawn.tokens, repeats=drawn.repeats, options=settings.text)
+    vocabulary = workers.call(build_vocabulary, drawn.tokens, repeats=drawn.repeats, options=settings.text).with_blocks(
+        blocks
+    )
     if embedder:
         embedder.check_languages(vocabulary.analyser.languages)
     # Embedding every row of a large corpus would take hours, so there the embeddings only shape the sample's clusters.
@@ -104,7 +113,9 @@ def fit(
     codings, summary = code_all(workers, batches, encoded, coder, settings)
     corrections = as_stored(coder.rules.corrections, workers, batches, codings, coder.theme_of)
     stability, shown = agreement.stability(found.labels, found.runs), plan.shown(classifier.n_clusters)
-    frame = first_codeframe(classifier, summary.tally, stability, plan.stored(settings), shown)
+    log.debug("Naming")
+    phrases = phrases_in(workers, batches, codings, classifier, settings)
+    frame = first_codeframe(classifier, summary.tally, stability, plan.stored(settings), shown, phrases)
     frame = plan.completed(frame, corrections, estimates, settings.multi)
     _warn_of_sizes(frame)
     promoted = [] if found.emphasis is None else promoted_words(classifier, found.emphasis)
@@ -116,9 +127,10 @@ def fit(
         found.selected,
         n_picked=plan.labels.n_picked,
         n_random=plan.labels.n_random,
+        n_examples=settings.n_examples,
     )
     model = Model(frame, summary.flags, summary.examples, details, reduce(add, workers.fetch(Seen.of, batches)))
-    return Coded(model, batches, encoded, codings)
+    return Coded(with_llm_names(model, frame.names.keys(), settings), batches, encoded, codings)
 
 
 def assign(workers: Workers, batches: list[Handle], model: Model, settings: Settings) -> Coded:
@@ -126,13 +138,16 @@ def assign(workers: Workers, batches: list[Handle], model: Model, settings: Sett
     batches, encoded = encode_texts(workers, batches, model.codeframe)
     codings, summary = code_all(workers, batches, encoded, Coder.of(model.codeframe, settings.reject_weak), settings)
     frame = replace(model.codeframe, tally=summary.tally, estimates={})
-    details = replace(model.details, update=None, n_picked=0, n_random=0)
+    details = replace(model.details, update=None, n_picked=0, n_random=0, n_examples=settings.n_examples)
     return Coded(Model(frame, summary.flags, summary.examples, details, model.seen), batches, encoded, codings)
 
 
 def update(workers: Workers, batches: list[Handle], model: Model, settings: Settings) -> Coded:
-    old, batches = model.codeframe, as_units(workers, batches, model.codeframe.multi)
-    drawn, encoded, sample, classifier = learn_new_words(workers, batches, old.classifier, settings)
+    old, vocabulary = model.codeframe, model.classifier.vocabulary
+    blocks = learn_blocks(workers, batches, vocabulary.analyser.blocks)
+    batches = as_units(workers, batches, blocks, old.multi)
+    classifier = replace(old.classifier, vocabulary=vocabulary.with_blocks(blocks))
+    drawn, encoded, sample, classifier = learn_new_words(workers, batches, classifier, settings)
 
     log.debug("Looking for new themes")
     classifier, stability = workers.call(find_new_clusters, sample, classifier=classifier, settings=settings)
@@ -142,18 +157,15 @@ def update(workers: Workers, batches: list[Handle], model: Model, settings: Sett
     coder = replace(Coder.of(old, settings.reject_weak), classifier=classifier, theme_of=np.append(old.theme_of, new))
     coder = replace(coder, suggested=old.suggested.union(new.tolist() * old.is_listed))
     codings, summary = code_all(workers, batches, encoded, coder, settings)
-    frame = with_new_clusters(old, classifier, summary.tally, stability)
+    phrases = phrases_in(workers, batches, codings, classifier, settings, first_part=len(old.theme_of))
+    frame = with_new_clusters(old, classifier, summary.tally, stability, phrases)
     added = dict(zip(frame.ids.tolist(), summary.tally.sizes(frame.place_of, len(frame.ids)).tolist(), strict=True))
-    details = replace(model.details, update=Update([*range(old.next_id, frame.next_id)], added), n_picked=0, n_random=0)
+    ids = [*range(old.next_id, frame.next_id)]
+    details = replace(model.details, update=Update(ids, added), n_picked=0, n_random=0, n_examples=settings.n_examples)
     seen = reduce(add, workers.fetch(Seen.of, batches), model.seen)
-    model = Model(
-        frame, model.flag_counts + summary.flags, best_examples(model.examples + summary.examples), details, seen
-    )
-    return Coded(model, batches, encoded, codings)
-
-
-def as_units(workers: Workers, batches: list[Handle], multi: bool) -> list[Handle]:
-    return workers.keep(with_clauses, batches) if multi else batches
+    examples = best_examples(model.examples + summary.examples, settings.n_examples)
+    model = Model(frame, model.flag_counts + summary.flags, examples, details, seen)
+    return Coded(with_llm_names(model, ids, settings), batches, encoded, codings)
 
 
 def read_labels(workers: Workers, batches: list[Handle], names: Sequence[str]) -> Labels:
@@ -161,7 +173,8 @@ def read_labels(workers: Workers, batches: list[Handle], names: Sequence[str]) -
 
 
 def encode_texts(workers: Workers, batches: list[Handle], frame: Codeframe) -> tuple[list[Handle], list[Handle]]:
-    batches, classifier = as_units(workers, batches, frame.multi), frame.classifier
+    classifier = frame.classifier
+    batches = as_units(workers, batches, classifier.vocabulary.analyser.blocks, frame.multi)
     return batches, workers.keep(encode_batch, batches, vocabulary=classifier.vocabulary, embedder=classifier.embedder)
 
 
@@ -171,7 +184,7 @@ def learn_new_words(
     """The texts' sampling, their encoded parts and their sample, and the classifier with their words."""
     log.debug("Counting words")
     analyser = old.vocabulary.analyser
-    drawn = draw_sample(workers, batches, settings, analyser.pretokenized, embedded=bool(old.embedder))
+    drawn = draw_sample(workers, batches, settings, analyser, embedded=bool(old.embedder))
     counts = workers.call(WordCounts.take, drawn.tokens, repeats=drawn.repeats, analyser=analyser)
     vocabulary = extend_vocabulary(old.vocabulary, counts, settings.text.min_df)
     encoded = workers.keep(encode, drawn.parts, batches, vocabulary=vocabulary, embedder=old.embedder)
@@ -184,7 +197,11 @@ def code_all(
 ) -> tuple[list[Handle], Summary]:
     log.debug("Assigning")
     codings = workers.keep(code, batches, encoded, coder=coder, n_jobs=workers.n_jobs if len(encoded) == 1 else 1)
-    how = {"n_parts": len(coder.theme_of), "keep_texts": settings.keep_texts, "mask": settings.text.mask}
+    how = {
+        "n_parts": len(coder.theme_of),
+        "n_examples": settings.n_examples * settings.keep_texts,
+        "mask": settings.text.mask,
+    }
     return codings, reduce(
         add, workers.fetch(summarise, batches, encoded, codings, first_rows(workers, batches), **how)
     )

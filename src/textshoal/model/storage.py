@@ -16,6 +16,7 @@ from scipy import sparse
 from textshoal.codeframe.codeframe import Codeframe, Estimate
 from textshoal.codeframe.corrections import Corrections
 from textshoal.codeframe.definitions import Definition
+from textshoal.codeframe.phrases import MOST_WORDS, Phrases
 from textshoal.codeframe.tally import Tally
 from textshoal.coding.summary import Example
 from textshoal.common.arrays import Array, Matrix
@@ -32,6 +33,7 @@ from textshoal.text.analyser import PIECE, Analyser
 from textshoal.text.embeddings import SentenceEncoder
 from textshoal.text.non_answers import FLAGS
 from textshoal.text.vocabulary import Vocabulary
+from textshoal.text.words import RULES
 from textshoal.version import VERSION
 
 FORMAT = "textshoal-model"
@@ -72,6 +74,8 @@ class _Header:
     is_listed: bool
     suggested: list[int]
     estimates: dict[int, Estimate]
+    descriptions: dict[int, str]
+    phrases: list[str]
     detectors: list[tuple[bool, int]]  # whether each set removes, and its number of features
 
 
@@ -88,7 +92,18 @@ def write_model(file: IO[bytes], model: Model, parameters: Mapping[str, Any]) ->
     themes = (dict(sorted(frame.names.items())), frame.group_names, frame.next_id, model.examples, model.details)
     decided = (frame.multi, frame.definitions, frame.is_listed, sorted(frame.suggested), frame.estimates)
     detectors = [(one.removes, one.words.shape[0]) for one in classifier.detectors]
-    values = (FORMAT, FORMAT_VERSION, VERSION, *texts, *scoring, *themes, *decided, detectors)
+    values = (
+        FORMAT,
+        FORMAT_VERSION,
+        VERSION,
+        *texts,
+        *scoring,
+        *themes,
+        *decided,
+        frame.descriptions,
+        frame.phrases.texts,
+        detectors,
+    )
     header = dict(zip(_Header.__dataclass_fields__, values, strict=True))
     owners = [
         ("", vocabulary, _VOCABULARY),
@@ -99,6 +114,8 @@ def write_model(file: IO[bytes], model: Model, parameters: Mapping[str, Any]) ->
         ("tally_", frame.tally.sets, _CSR),
         ("tally_", frame.tally, ["weights"]),
         ("corrected_", frame.corrections, ["keys", "themes"]),
+        ("phrase_", frame.phrases, ["words", "lengths"]),
+        ("phrase_", frame.phrases.shares, _CSR),
         ("seen_", model.seen, ["keys"]),
     ]
     for at, one in enumerate(classifier.detectors):
@@ -164,10 +181,12 @@ def _model(header: _Header, arrays: dict[str, Array]) -> Model:
     fields["detectors"] = tuple(_detectors(arrays, f"detectors{at}_", *one) for at, one in enumerate(header.detectors))
     embedder = Embedder(encoder, arrays["centre"]) if len(arrays["centre"]) else None
     classifier = Classifier(vocabulary, embedder, sums=Sums(features, *(arrays[name] for name in _SUMS)), **fields)
-    plain = ("names", "group_names", "next_id", "multi", "definitions", "is_listed", "estimates")
+    plain = ("names", "group_names", "next_id", "multi", "definitions", "is_listed", "estimates", "descriptions")
     fields = {name: arrays[name] for name in _CODEFRAME} | {name: getattr(header, name) for name in plain}
     tally = Tally(_matrix(arrays, "tally_", len(arrays["tally_weights"]), n_parts), arrays["tally_weights"])
     corrections = Corrections(arrays["corrected_keys"], arrays["corrected_themes"])
+    shares = _matrix(arrays, "phrase_", len(header.phrases), n_parts)
+    fields["phrases"] = Phrases(header.phrases, arrays["phrase_words"], arrays["phrase_lengths"], shares)
     frame = Codeframe(classifier, tally=tally, suggested=frozenset(header.suggested), corrections=corrections, **fields)
     return Model(frame, arrays["flag_counts"], header.examples, header.details, Seen(arrays["seen_keys"]))
 
@@ -203,12 +222,14 @@ def _check_consistent(model: Model) -> None:
         frame.theme_of,
         frame.group_of,
         corrections.themes,
+        frame.phrases.words,
         model.flag_counts,
         *(getattr(vocabulary, name) for name in _VOCABULARY),
     )
     by_part = (cluster_of, sums.totals, sums.counts, *(getattr(frame, name) for name in _CODEFRAME))
     checks = (
         all(array.shape == (n_parts,) for array in by_part) and all(array.dtype.kind == "i" for array in whole),
+        vocabulary.analyser.rules in range(1, RULES + 1),
         sums.features.nnz > 0 and frame.theme_of.min() >= -1 and frame.tally.weights.ndim == 1,
         classifier.weights.shape == vocabulary.kinds.shape == (len(vocabulary.shown),) == (n_features,),
         vocabulary.halves.shape == (n_features, 2) and vocabulary.boilerplate.shape[1:] == (2,),
@@ -221,7 +242,11 @@ def _check_consistent(model: Model) -> None:
         sorted(frame.names) == frame.ids.tolist() and 0 <= frame.ids[0] <= frame.ids[-1] < frame.next_id,
         0 <= frame.group_of.min() <= frame.group_of.max() < len(frame.group_names),
         all(0 <= example.subcluster < n_parts for example in model.examples) and sums.features.data.min() >= 0,
-        {*frame.definitions, *frame.suggested, *frame.estimates} <= frame.names.keys(),
+        {*frame.definitions, *frame.suggested, *frame.estimates} <= frame.names.keys()
+        and model.details.n_examples >= 0,
+        frame.phrases.words.shape == (len(frame.phrases.texts), MOST_WORDS)
+        and (frame.phrases.words < n_features).all(),
+        frame.phrases.lengths.shape == (len(frame.phrases.texts),),
         np.isin(corrections.themes, np.arange(-1, n_parts)).all()
         and corrections.themes.shape == corrections.keys.shape,
         all(keys.dtype == np.uint64 and keys.ndim == 1 for keys in (corrections.keys, model.seen.keys)),

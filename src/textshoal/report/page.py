@@ -83,7 +83,9 @@ def write_report(path: Path, model: Model, centres: Array, evidence: Evidence, h
         detailed=set(frame.ids[order[:MOST_DETAILED]].tolist()),
         groups=_groups(model),
         borderline=model.examples_by_theme(typical=False),
-        example_length=min(400, EXAMPLE_CHARACTERS // (8 * min(len(order), MOST_DETAILED))),
+        example_length=min(
+            400, EXAMPLE_CHARACTERS // ((model.details.n_examples + 3) * min(len(order), MOST_DETAILED))
+        ),
         n_rows=sum(flags.values()),
         n_weak=0 if heading.reject_weak else flags["weak"],
         set_aside=[(flags[flag], reason) for flag, reason in reasons.items() if flags[flag]],

@@ -7,10 +7,10 @@ import numpy as np
 
 from textshoal.common.arrays import Array, Matrix, membership, offsets, row_of_entries, stack_rows, unit_vectors
 from textshoal.scoring.embedder import Embedder
-from textshoal.text.analyser import CONTENT
+from textshoal.text.analyser import CONTENT, Analyser
 from textshoal.text.clauses import split_clauses
 from textshoal.text.non_answers import NO_KNOWN_WORDS, ORDINARY, silent_rows
-from textshoal.text.tokens import Text, Tokens, tokenise
+from textshoal.text.tokens import Text, Tokens
 from textshoal.text.vocabulary import Vocabulary
 
 NO_THEME = "(none)"  # the label of a row that was read, and has no theme
@@ -25,6 +25,7 @@ class Batch:
     weights: Array | None = None
     embeddings: Array | None = None
     is_random: Array | None = None  # which of the labelled rows were drawn at random
+    messages: Sequence[Text] | None = None  # the texts without their boilerplate, if any has some
     clauses: Sequence[Text] | None = None  # with several themes a text
     clause_starts: Array | None = None
 
@@ -34,8 +35,8 @@ class Batch:
 
     @property
     def units(self) -> Sequence[Text]:
-        """What is tokenised and scored: the clauses if there are any, or else the texts."""
-        return self.texts if self.clauses is None else self.clauses
+        """What is tokenised and scored: the clauses if there are any, or else the messages."""
+        return (self.messages or self.texts) if self.clauses is None else self.clauses
 
     @property
     def starts(self) -> Array:
@@ -122,16 +123,16 @@ def names_in(cell: str, multi: bool, known: Container[str] = ()) -> list[str]:
 
 
 def with_clauses(batch: Batch) -> Batch:
-    by_text = [*map(split_clauses, batch.texts)]
+    by_text = [*map(split_clauses, batch.messages or batch.texts)]
     clauses = [clause for own in by_text for clause in own]
     return replace(batch, clauses=clauses, clause_starts=offsets(np.fromiter(map(len, by_text), np.int64)))
 
 
-def tokenise_batch(batch: Batch, *, pretokenized: bool) -> Tokenised:
+def tokenise_batch(batch: Batch, *, analyser: Analyser) -> Tokenised:
     """A text's labels do not say which of its clauses they are for, so clauses have none."""
-    tokens = tokenise(batch.units, pretokenized)
+    tokens = analyser.tokenise(batch.units)
     labels = None if batch.labels is None or batch.multi else [label.strip() for label in batch.labels]
-    return Tokenised(tokens, silent_rows(batch.units, tokens, pretokenized), labels)
+    return Tokenised(tokens, silent_rows(batch.units, tokens, analyser.pretokenized), labels)
 
 
 def encode(
@@ -157,5 +158,5 @@ def encode(
 
 
 def encode_batch(batch: Batch, *, vocabulary: Vocabulary, embedder: Embedder | None) -> Encoded:
-    part = tokenise_batch(batch, pretokenized=vocabulary.analyser.pretokenized)
+    part = tokenise_batch(batch, analyser=vocabulary.analyser)
     return encode(part, batch, vocabulary=vocabulary, embedder=embedder)

@@ -7,15 +7,20 @@ from itertools import compress
 from operator import not_
 from typing import Any
 
-from textshoal.text.language import lemmas, stems
-from textshoal.text.stop_words import stop_words
+import numpy as np
+
+from textshoal.common.arrays import Array, number_distinct
+from textshoal.text.language import lemmas, stems, with_turkish_vowels, without_particles
+from textshoal.text.stop_words import negations, stop_words
 from textshoal.text.tokens import Text, Tokens, tokenise
-from textshoal.text.words import BREAK, is_unspaced
+from textshoal.text.words import BREAK, RULES, is_unspaced, without_accents
 
 NORMALISATIONS = ("stem", "lemma", "none")
 CONTENT, FUNCTION, PAIR, PIECE = range(4)  # the kinds of feature
 IGNORED = -1
 MOST_REMEMBERED = 300_000
+NEGATED = "not "  # starts the term of a negated word
+NEGATION_GAP = 2  # function words, as in "not at all clean"
 
 
 @dataclass(frozen=True)
@@ -30,13 +35,41 @@ class Analyser:
     min_length: int = 1
     max_length: int | None = None
     mask: bool = False  # leave out whatever could be part of an address or a long number
+    rules: int = RULES
+    negated: Sequence[str] = ()  # terms that count as another term after a negation
+    blocks: Sequence[int] | None = None  # the keys of recurring blocks to set aside; None to read texts whole
 
     @staticmethod
     def function_words_of(languages: Sequence[str]) -> list[str]:
         return sorted(frozenset().union(*map(stop_words, languages)))
 
     def tokenise(self, texts: Sequence[Text]) -> Tokens:
-        return tokenise(texts, self.pretokenized)
+        return tokenise(texts, self.pretokenized, self.rules)
+
+    def negations_in(self, tokens: Tokens) -> tuple[Array, Array]:
+        """The places of the content words that follow a negation, with only function words between; and its place."""
+        words = negations(self.languages)
+        before = np.flatnonzero(np.array([form in words for form in tokens.forms], bool)[tokens.ids])
+        kinds = np.array([kind for kind, _ in self.terms(tokens.forms)], np.int8)
+        ends, at = tokens.indptr[np.searchsorted(tokens.indptr, before, "right")] - 1, before
+        at = at + (at < ends)
+        for _ in range(NEGATION_GAP):
+            at = at + ((at < ends) & (kinds[tokens.ids[at]] == FUNCTION))
+        found = (at > before) & (kinds[tokens.ids[at]] == CONTENT)
+        at, first = np.unique(at[found], return_index=True)
+        return at, before[found][first]
+
+    def with_negations(self, tokens: Tokens) -> Tokens:
+        """Each negated use of a `negated` term becomes a form such as "not clean"."""
+        if not self.negated:
+            return tokens
+        wanted, (at, before) = frozenset(self.negated), self.negations_in(tokens)
+        found = np.array([term in wanted for _, term in self.terms(tokens.forms)], bool)[tokens.ids[at]]
+        pairs = zip(tokens.ids[before[found]].tolist(), tokens.ids[at[found]].tolist(), strict=True)
+        forms, numbers = number_distinct(f"{tokens.forms[first]} {tokens.forms[second]}" for first, second in pairs)
+        ids = tokens.ids.copy()
+        ids[at[found]] = len(tokens.forms) + numbers
+        return Tokens(tokens.forms + forms, ids, tokens.indptr)
 
     def terms(self, forms: list[str]) -> list[tuple[int, str]]:
         """Each form's kind (CONTENT, FUNCTION or IGNORED) and term."""
@@ -56,19 +89,26 @@ class Analyser:
     def _fresh_terms(self, forms: list[str]) -> list[tuple[int, str]]:
         function, unwanted = self._function_words, self._unwanted
         limited = self.mask or self.min_length > 1 or self.max_length is not None
+        words = [form.rpartition(" ")[2] for form in forms] if self.negated else forms
         return [
             (IGNORED, "")
-            if term in unwanted or (limited and not self._is_allowed(form))
+            if term in unwanted or (limited and not self._is_allowed(word))
             else (FUNCTION, form)
             if form in function
-            else (CONTENT, term)
-            for form, term in zip(forms, self._normalised(forms), strict=True)
+            else (CONTENT, term if word == form else NEGATED + term)
+            for form, word, term in zip(forms, words, self._normalised(words), strict=True)
         ]
 
     def _normalised(self, forms: list[str]) -> list[str]:
         if self.pretokenized or self.normalise == "none":
             return forms
-        return (stems if self.normalise == "stem" else lemmas)(forms, self.languages)
+        reduce = stems if self.normalise == "stem" else lemmas
+        if self.rules == 1:
+            return reduce(forms, self.languages)
+        words = [form if form.isascii() else without_particles(form) for form in forms]
+        terms = reduce([*map(with_turkish_vowels, words)] if "tr" in self.languages else words, self.languages)
+        # In Vietnamese, accents are all that tell most words apart.
+        return terms if "vi" in self.languages else [*map(without_accents, terms)]
 
     def _is_allowed(self, form: str) -> bool:
         if self.mask and ("@" in form or sum(map(str.isdigit, form)) >= 2):
@@ -81,7 +121,8 @@ class Analyser:
 
     @cached_property
     def _function_words(self) -> frozenset[str]:
-        return frozenset(self.function_words)
+        dotted = [word.replace("ı", "i") for word in self.function_words] if self.rules > 1 else []
+        return frozenset([*self.function_words, *dotted])
 
     @cached_property
     def _unwanted(self) -> frozenset[str]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
+import regex
 import Stemmer
 
 from textshoal.errors import TextshoalError
@@ -20,7 +21,12 @@ CLEAR_FUNCTION_SHARE = 0.2
 # The script of every language with a stemmer, where it is not Latin.
 _SCRIPTS = {"ar": "ARABIC", "fa": "ARABIC", "el": "GREEK", "hi": "DEVANAGARI", "ne": "DEVANAGARI", "hy": "ARMENIAN"}
 _SCRIPTS |= {"ru": "CYRILLIC", "sr": "CYRILLIC", "ta": "TAMIL", "yi": "HEBREW"}
-_ALIASES = {"nb": "no", "nn": "no"}
+_ALIASES = {"nb": "no", "nn": "no", "yue": "zh", "wuu": "zh"}
+# After one syllable, only those that seldom end a noun.
+_PARTICLES = regex.compile(
+    "(?:(?<=..)(?:에서|에게|으로|까지|부터|보다|처럼|이나|이랑|[이가은는을를에의도로와과만들])|(?<=.)(?:에서|으로|[은는을를에]))+$"
+)
+_AFTER_BACK_VOWEL = regex.compile("(?<=[aou][^eöü]{0,20})i")
 
 
 def named_languages(language: str) -> list[str]:
@@ -68,6 +74,16 @@ def stems(words: list[str], languages: Sequence[str]) -> list[str]:
             for at, stem in zip(places, stemmers[script].stemWords([words[at] for at in places]), strict=True):
                 stemmed[at] = stem
     return stemmed
+
+
+def without_particles(word: str) -> str:
+    """A Korean noun without the particles that are written on to it."""
+    return _PARTICLES.sub("", word) if "가" <= word[-1] <= "힣" and len(word) < 20 else word
+
+
+def with_turkish_vowels(word: str) -> str:
+    """A capital I may be either letter. Vowel harmony settles it, and the stemmer needs that."""
+    return _AFTER_BACK_VOWEL.sub("ı", word.replace("ı", "i"))
 
 
 def lemmas(words: list[str], languages: Sequence[str]) -> list[str]:

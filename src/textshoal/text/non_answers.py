@@ -36,7 +36,7 @@ def silent_rows(texts: Sequence[Text], tokens: Tokens, pretokenized: bool) -> Ar
     for row in np.flatnonzero(np.diff(offsets(telling[tokens.ids])[tokens.indptr]) == 0).tolist():
         text = as_string(texts[row])
         if text not in known:
-            known[text] = _flag(plain_text(text).strip())
+            known[text] = _flag(plain_text(text).lower().strip())
         flags[row] = known[text]
     return flags
 

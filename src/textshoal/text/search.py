@@ -8,9 +8,9 @@ import numpy as np
 from textshoal.common.arrays import Array
 from textshoal.errors import TextshoalError
 from textshoal.text.analyser import Analyser
-from textshoal.text.language import lemmas, stems
+from textshoal.text.language import lemmas, stems, without_particles
 from textshoal.text.tokens import Text, as_string
-from textshoal.text.words import BREAK, is_unspaced
+from textshoal.text.words import BREAK, is_unspaced, without_accents
 
 
 def find_phrases(texts: Sequence[Text], owners: Array, phrases: Sequence[str], analyser: Analyser) -> Iterator[Array]:
@@ -33,8 +33,8 @@ def find_phrases(texts: Sequence[Text], owners: Array, phrases: Sequence[str], a
 
 def _roots(forms: list[str], languages: Sequence[str]) -> list[list[str]]:
     """Stems join "parked" to "parking", and lemmas "lost" to "lose"."""
-    forms = [form.casefold().removesuffix("'s") for form in forms]
+    forms = [without_particles(form.casefold().removesuffix("'s")) for form in forms]
     roots = [stems(forms, languages)]
     with suppress(TextshoalError):  # some languages have no lemmas
         roots += [stems(lemmas(forms, languages), languages)] if languages else []
-    return roots
+    return roots if "vi" in languages else [*roots, stems([*map(without_accents, forms)], languages)]

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from textshoal.common.arrays import Array, number_distinct
-from textshoal.text.analyser import CONTENT, IGNORED, PAIR, PIECE
+from textshoal.text.analyser import CONTENT, IGNORED, PAIR, PIECE, Analyser
+from textshoal.text.language import without_particles
 from textshoal.text.options import TextOptions
 from textshoal.text.tokens import Tokens
 from textshoal.text.vocabulary import Vocabulary, pair_keys
@@ -16,6 +17,7 @@ from textshoal.text.words import join_words, pieces
 ENOUGH_TEXTS = 10_000  # pieces of words stand in for the evidence of more texts, and by now add only time
 BOILERPLATE_SHARE = 0.8  # no subject is phrased alike so often
 BOILERPLATE_LEAST_TEXTS = 10  # in fewer, that may be chance
+LEAST_NEGATED, NEGATED_SHARE = 5, 0.25  # of a word's uses; the usual word has a twentieth
 MOST_PAIRS = 40_000  # bounds the model
 
 
@@ -28,6 +30,8 @@ def word_vocabulary(tokens: Tokens, options: TextOptions) -> Vocabulary:
 def build_vocabulary(tokens: Tokens, *, repeats: Array, options: TextOptions, words_only: bool = False) -> Vocabulary:
     """From distinct texts, and how often each occurs."""
     analyser, min_df = options.analyser(tokens), options.min_df
+    if not words_only:
+        analyser = replace(analyser, negated=_often_negated(tokens, repeats, analyser))
     counts = WordCounts.take(tokens, repeats, analyser, all_pairs=not words_only)
     no_pairs = np.empty((0, 2), np.int32)
     empty = Vocabulary(analyser, [], [], np.empty(0, np.int8), no_pairs, no_pairs)
@@ -51,6 +55,14 @@ def extend_vocabulary(vocabulary: Vocabulary, counts: WordCounts, min_df: int | 
     return _with_pairs(vocabulary, counts, word_of)
 
 
+def _often_negated(tokens: Tokens, repeats: Array, analyser: Analyser) -> list[str]:
+    """Where it is common, "no problems" is a subject of its own; a stray "no refund" is still about refunds."""
+    (terms, term_of), (at, _) = number_distinct(analyser.terms(tokens.forms)), analyser.negations_in(tokens)
+    words, weights = term_of[tokens.ids], repeats[tokens.rows()]
+    uses, negated = np.bincount(words, weights, len(terms)), np.bincount(words[at], weights[at], len(terms))
+    return sorted(terms[term][1] for term in np.flatnonzero(negated >= np.maximum(LEAST_NEGATED, NEGATED_SHARE * uses)))
+
+
 def _with_words(vocabulary: Vocabulary, counts: WordCounts, min_df: int | None) -> tuple[Vocabulary, Array]:
     """Also gives each form's feature number, or -1."""
     terms, term_of = number_distinct(vocabulary.analyser.terms(counts.forms))
@@ -67,12 +79,16 @@ def _with_words(vocabulary: Vocabulary, counts: WordCounts, min_df: int | None) 
 def _commonest_forms(counts: WordCounts, word_of: Array, n_words: int) -> list[str]:
     """For each word, from 0; negative ones are skipped. A tie goes to the shorter form, then by the alphabet."""
     forms, most, shown = np.flatnonzero(word_of >= 0), np.zeros(n_words), [""] * n_words
-    np.maximum.at(most, word_of[forms], counts.occurrences[forms].astype(np.float64))
-    forms = forms[counts.occurrences[forms] == most[word_of[forms]]]
+    np.maximum.at(most, word_of[forms], counts.uses[forms])
+    forms = forms[counts.uses[forms] == most[word_of[forms]]]
     for word, form in zip(word_of[forms].tolist(), map(counts.forms.__getitem__, forms.tolist()), strict=True):
         if not shown[word] or (len(form), form) < (len(shown[word]), shown[word]):
             shown[word] = form
-    return shown
+    # Only a noun that came with several particles surely had one.
+    varied = np.bincount(word_of[word_of >= 0], minlength=n_words) > 1
+    return [
+        without_particles(form) if is_varied else form for form, is_varied in zip(shown, varied.tolist(), strict=True)
+    ]
 
 
 def _with_pairs(vocabulary: Vocabulary, counts: WordCounts, word_of: Array) -> Vocabulary:

@@ -1,5 +1,6 @@
-"""Function words by language."""
+"""Function words and negations by language."""
 
+from collections.abc import Iterable
 from functools import cache
 
 _BM25S_LISTS = {
@@ -33,10 +34,39 @@ _OWN_LISTS = {
     "ja": "の に は を た が で て と し れ さ も な か だ へ や ね よ ん ま せん ます "
     "です ました でした ない ある いる する "
     "から まで ので こと もの これ それ この その という ください した して しま ませ",
+    "zh": "嘅 咗 喺 係 啲 佢 哋 我哋 你哋 佢哋 咁 嘢 嚟 噉 喇 囉 嗰 呢個 嗰個 同埋 真係 都係 "  # Cantonese
+    "仲 吓 㗎 俾 畀 個 唔 冇 這 們 嗎 沒 為 會 來 說 對 還 讓 與",
     "hi": "का के की को में से पर ने और या है हैं था थे थी हो यह वह ये वे एक भी ही तो कि मैं हम आप मेरा मेरी मेरे मुझे नहीं "
     "लिए गया गई रहा रही रहे कर",
     "ar": "في من إلى على عن مع أن إن ما لا لم لن هذا هذه ذلك التي الذي هو هي أنا نحن كان قد أو و ثم كل",
     "pl": "i w z na do że nie się to jest są o a od po za dla jak co ale czy mi mnie mój moja moje ja przez",
+}
+_NEGATIONS = {
+    "en": "no not never nothing none nobody nor without cannot can't cant don't dont doesn't doesnt didn't didnt isn't "
+    "isnt wasn't wasnt aren't arent weren't werent won't wont wouldn't wouldnt couldn't couldnt hasn't hasnt haven't "
+    "havent hadn't shouldn't ain't",
+    "de": "nicht nie niemals nichts ohne kein keine keinen keiner keinem",
+    "fr": "pas jamais sans aucun aucune rien non",
+    "es": "no nunca sin ningún ninguna nada",
+    "pt": "não nao nunca sem nenhum nenhuma nada",
+    "it": "non mai senza nessun nessuna niente",
+    "nl": "niet geen nooit zonder",
+    "sv": "inte ingen inget inga aldrig utan",
+    "da": "ikke ingen aldrig uden",
+    "no": "ikke ingen aldri uten",
+    "pl": "nie bez nigdy brak",
+    "ru": "не нет без никогда",
+    "tr": "değil yok",
+    "id": "tidak bukan belum tanpa tak gak nggak",
+    "ms": "tidak bukan belum tanpa tak",
+    "vi": "không chưa",
+    "ar": "لا لم لن ليس بدون",
+    "he": "לא אין בלי",
+    "hi": "नहीं बिना",
+    "th": "ไม่ ไม่ได้ ไม่มี",
+    "zh": "不 没 没有 沒 沒有 不是 不能 无法 無法 未 唔 冇 唔係",
+    "ja": "ない ません せん",
+    "ko": "안 못",
 }
 # Words that help to cluster, but name no subject.
 VAGUE_WORDS = frozenset(
@@ -56,3 +86,18 @@ def stop_words(language: str) -> frozenset[str]:
 
     listed = getattr(stopwords, f"STOPWORDS_{_BM25S_LISTS[language]}") if language in _BM25S_LISTS else ()
     return frozenset([*listed, *_OWN_LISTS.get(language, "").split()])
+
+
+def negations(languages: Iterable[str]) -> frozenset[str]:
+    return frozenset(word for language in languages for word in _NEGATIONS.get(language, "").split())
+
+
+@cache
+def all_stop_words() -> dict[str, frozenset[str]]:
+    """For many more languages. Those beyond our own hold words such as "problem" too, so they serve only naming."""
+    import stopwordsiso
+
+    return {
+        language: stop_words(language) or frozenset(stopwordsiso.stopwords(language))
+        for language in sorted(stopwordsiso.langs())
+    }

@@ -10,9 +10,9 @@ import numpy as np
 
 from textshoal.common.arrays import Array, hash_rows, hash_strings, number_distinct, offsets, row_of_entries
 from textshoal.errors import TextshoalError
-from textshoal.text import splitter
+from textshoal.text import capitals, splitter
 from textshoal.text.runs import copy_runs
-from textshoal.text.words import plain_text, split_words
+from textshoal.text.words import RULES, plain_text, split_hashtags, split_words
 
 Text: TypeAlias = str | list[str]
 
@@ -87,26 +87,27 @@ def is_missing(value: Any) -> bool:
     return value is None or is_nan or type(value).__name__ in ("NAType", "NaTType")
 
 
-def tokenise(texts: Sequence[Text], pretokenized: bool) -> Tokens:
+def tokenise(texts: Sequence[Text], pretokenized: bool, rules: int = RULES) -> Tokens:
     """Split at white space, then cut each distinct piece into words once, however often it occurs."""
     if pretokenized:
         pieces, ids, indptr = _number_lists(text.split() if isinstance(text, str) else text for text in texts)
         return Tokens(pieces, ids, indptr)
-    pieces, piece_ids, piece_indptr = _number_pieces(texts)
-    words = ((piece,) if piece.isalnum() and piece.isascii() else split_words(piece) for piece in pieces)
+    pieces, piece_ids, piece_indptr = _number_pieces(texts, rules)
+    words = ((piece,) if piece.isalnum() and piece.isascii() else split_words(piece, rules) for piece in pieces)
     by_piece = Tokens(*_number_lists(words)).take(piece_ids)
-    return Tokens(by_piece.forms, by_piece.ids, by_piece.indptr[piece_indptr])
+    return Tokens([*map(capitals.restored, by_piece.forms)], by_piece.ids, by_piece.indptr[piece_indptr])
 
 
-def _number_pieces(texts: Sequence[Text]) -> tuple[list[str], Array, Array]:
+def _number_pieces(texts: Sequence[Text], rules: int) -> tuple[list[str], Array, Array]:
     """The distinct lower-case pieces between spaces, and each text's run of their numbers."""
     encoded = [
         text.encode("utf-8", "replace")
-        if type(text) is str and not ("&" in text or "<" in text or "\0" in text)
-        else plain_text(as_string(text)).replace("\0", " ").encode("utf-8", "replace")
+        if type(text) is str and not ("&" in text or "<" in text or "#" in text or "\0" in text)
+        else _cleaned(as_string(text), rules).encode("utf-8", "replace")
         for text in texts
     ]
-    data = np.frombuffer(bytearray(b"\0").join([*encoded, b""]).lower(), np.uint8)
+    joined = b"\0".join([*encoded, b""])
+    data = np.frombuffer(bytearray(capitals.marked(joined) if rules > 1 else joined).lower(), np.uint8)
     n_pieces = int(np.count_nonzero(data <= splitter.SPACE))
     slots = np.zeros(1 << (n_pieces + n_pieces // 4).bit_length(), np.int32)
     ids, indptr = np.empty(3 * n_pieces, np.int32), np.zeros(len(texts) + 1, np.int64)
@@ -114,6 +115,11 @@ def _number_pieces(texts: Sequence[Text]) -> tuple[list[str], Array, Array]:
     n_distinct = splitter.number_pieces(data, slots, ids, indptr, distinct, starts)
     # The bytes were lowered only where they are ASCII.
     return distinct[: starts[n_distinct]].tobytes().decode().lower().split(" ")[:-1], ids[: indptr[-1]], indptr
+
+
+def _cleaned(text: str, rules: int) -> str:
+    text = plain_text(text).replace("\0", " ")
+    return split_hashtags(text) if rules > 1 and "#" in text else text
 
 
 def _number_lists(lists: Iterable[Sequence[str]]) -> tuple[list[str], Array, Array]:

@@ -1,6 +1,6 @@
 """The features that texts are counted in: words, function words, word pairs and, for small corpora, word pieces."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,7 @@ from textshoal.text.analyser import CONTENT, FUNCTION, IGNORED, PAIR, PIECE, Ana
 from textshoal.text.runs import find_pairs
 from textshoal.text.stop_words import VAGUE_WORDS
 from textshoal.text.tokens import Tokens
-from textshoal.text.words import pieces
+from textshoal.text.words import pieces, without_accents
 
 UNKNOWN = -2
 
@@ -29,18 +29,27 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self.terms)
 
+    def with_blocks(self, blocks: list[int] | None) -> "Vocabulary":
+        return replace(self, analyser=replace(self.analyser, blocks=blocks))
+
     def words(self, tokens: Tokens) -> Tokens:
         """The texts as feature numbers, in order. Other tokens are IGNORED or UNKNOWN."""
-        numbers = self.word_numbers
-        found = [
-            numbers.get(term, UNKNOWN if term[0] == CONTENT else IGNORED) for term in self.analyser.terms(tokens.forms)
-        ]
-        ids = np.array(found, np.int32)[tokens.ids]
+        tokens = self.analyser.with_negations(tokens)
+        found = self.numbers_of(tokens.forms)
+        ids, indptr = found[tokens.ids], tokens.indptr
+        if self.analyser.rules > 1 and not self.analyser.pretokenized and (ids == UNKNOWN).any():
+            ids, indptr = self._respelt(tokens, found)
+        words = Tokens(self.shown, ids, indptr)
         if len(self.boilerplate):
-            at = tokens.adjacent()
+            at = words.adjacent()
             at = at[np.isin(pair_keys(ids[at], ids[at + 1]), pair_keys(*self.boilerplate.T))]
             ids[at] = ids[at + 1] = IGNORED
-        return Tokens(self.shown, ids, tokens.indptr)
+        return words
+
+    def numbers_of(self, forms: list[str]) -> Array:
+        """Each form's feature, or IGNORED or UNKNOWN."""
+        numbers, terms = self.word_numbers, self.analyser.terms(forms)
+        return np.array([numbers.get(term, UNKNOWN if term[0] == CONTENT else IGNORED) for term in terms], np.int32)
 
     def content_words(self, tokens: Tokens) -> Tokens:
         words = self.words(tokens)
@@ -65,6 +74,22 @@ class Vocabulary:
         content = with_data(features, features.data * (self.kinds == CONTENT)[features.indices]).copy()
         content.eliminate_zeros()
         return content
+
+    def _respelt(self, tokens: Tokens, found: Array) -> tuple[Array, Array]:
+        """An unknown word may be a known word or pair without its accents or its space, as in #worldcup."""
+        found, second = found.copy(), np.full(len(found), -1, np.int32)
+        for form in np.flatnonzero(found == UNKNOWN).tolist():
+            if (feature := self._bare_spellings.get(without_accents(tokens.forms[form]))) is not None:
+                found[form], second[form] = self.halves[feature] if self.kinds[feature] == PAIR else (feature, -1)
+        both = np.column_stack([found[tokens.ids], second[tokens.ids]])
+        wanted = (both >= 0) | [True, False]
+        return both[wanted], offsets(wanted.sum(axis=1))[tokens.indptr]
+
+    @cached_property
+    def _bare_spellings(self) -> dict[str, int]:
+        is_content = self.kinds == CONTENT
+        features = np.flatnonzero(np.where(self.kinds == PAIR, is_content[self.halves].all(axis=1), is_content))
+        return {without_accents(self.shown[feature]).replace(" ", ""): feature for feature in features[::-1].tolist()}
 
     @cached_property
     def word_numbers(self) -> dict[tuple[int, str], int]:

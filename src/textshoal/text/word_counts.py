@@ -11,11 +11,12 @@ from textshoal.text.tokens import Tokens
 
 @dataclass(frozen=True)
 class WordCounts:
-    """Copies of one text count once, except in `holders`."""
+    """Copies of one text count once, except in `uses` and `holders`."""
 
     n_texts: int
     forms: list[str]
     occurrences: Array  # of each form
+    uses: Array  # the same, with copies
     holders: Array  # texts that hold a form's term, copies included; all of it is entered under one of its forms
     pairs: Array  # (pairs, 2): forms that stand side by side
     pair_occurrences: Array
@@ -24,6 +25,7 @@ class WordCounts:
     @classmethod
     def take(cls, tokens: Tokens, repeats: Array, analyser: Analyser, *, all_pairs: bool = True) -> "WordCounts":
         """Of distinct texts. Without `all_pairs`, only the pairs that may be boilerplate are counted."""
+        tokens = analyser.with_negations(tokens)
         n_forms = len(tokens.forms)
         terms, first_form = analyser.terms(tokens.forms), dict[tuple[int, str], int]()
         stand_in = np.array([first_form.setdefault(term, form) for form, term in enumerate(terms)], np.int32)
@@ -39,4 +41,5 @@ class WordCounts:
         for pair in np.flatnonzero(pair_occurrences >= common)[:1000]:
             pair_holders[pair] = len(np.unique(rows[at[keys == pairs[pair]]]))
         pairs = np.column_stack(np.divmod(pairs, max(n_forms, 1))).astype(np.int32)
-        return cls(len(tokens), tokens.forms, occurrences, holders, pairs, pair_occurrences, pair_holders)
+        uses = np.bincount(tokens.ids, repeats[rows], n_forms)
+        return cls(len(tokens), tokens.forms, occurrences, uses, holders, pairs, pair_occurrences, pair_holders)

@@ -1,0 +1,36 @@
+"""Function words in capitals amid ordinary case, such as IT and US, which are subjects and keep their case."""
+
+import re
+from functools import cache
+
+from textshoal.text.stop_words import negations, stop_words
+
+_MARK = "\u02c6"  # a letter that has no case, and so outlasts lowering
+_CAPITALS = re.compile(rb"[A-Z](?<![\w\x80-\xff'@#./].)[A-Z]{1,2}(?![\w\x80-\xff'@])")
+_ORDINARY_BEFORE = re.compile(rb"(?:^|\0|[a-z0-9.!?])[^\w\0]*\Z")
+_ORDINARY_AFTER = re.compile(rb"[^\w\0]*[A-Z]?[a-z]")
+_LAST = re.compile(rb"(?<=[a-z] )[A-Z]+[^\w\0]*\0")
+
+
+def marked(texts: bytes) -> bytes:
+    """`texts` are UTF-8, each closed by a zero."""
+
+    def mark(word: re.Match[bytes]) -> bytes:
+        if word[0] not in _function_words():
+            return word[0]
+        start, end = word.span()
+        is_amid = _ORDINARY_AFTER.match(texts, end) and _ORDINARY_BEFORE.search(texts[max(start - 4, 0) : start])
+        return word[0] + _MARK.encode() if is_amid or _LAST.match(texts, start) else word[0]
+
+    return _CAPITALS.sub(mark, texts)
+
+
+def restored(word: str) -> str:
+    return word[:-1].upper() if word[-1] == _MARK and len(word) > 1 else word
+
+
+@cache
+def _function_words() -> frozenset[bytes]:
+    """Those that people only stress, and AM, stay what they are."""
+    words = stop_words("en") - negations(["en"]) - {*"all am and any are but is so the too very was why you".split()}
+    return frozenset(word.upper().encode() for word in words)
