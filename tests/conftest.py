@@ -1,11 +1,13 @@
 import csv
 import gzip
 import os
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from playwright.sync_api import sync_playwright
 
 from textshoal import SentenceEncoder, TextshoalError
 from textshoal.cli.app import run
@@ -75,3 +77,11 @@ def encoder():
     except TextshoalError as error:
         pytest.skip(f"needs the embedding model: {error}")
     return SentenceEncoder()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs Chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)

@@ -8,6 +8,11 @@ from textshoal.version import VERSION
 
 if TYPE_CHECKING:
     from textshoal import metrics
+    from textshoal.analysis.api import analyse
+    from textshoal.analysis.changes import Change
+    from textshoal.analysis.findings import Findings
+    from textshoal.analysis.scores import Scores, ThemeScore
+    from textshoal.analysis.segments import Segment
     from textshoal.methods.consensus.estimators import ConsensusClustering, MergeTree
     from textshoal.methods.gsdmm.estimators import GSDMM, GSDMMPlus
     from textshoal.methods.guided.estimators import CentroidClassifier, SphericalKMeans
@@ -23,12 +28,16 @@ __all__ = [
     "GSDMM",
     "Assignments",
     "CentroidClassifier",
+    "Change",
     "Cluster",
     "Coding",
     "ConsensusClustering",
     "DistributionWeighting",
+    "Findings",
     "GSDMMPlus",
     "MergeTree",
+    "Scores",
+    "Segment",
     "SentenceEncoder",
     "SphericalKMeans",
     "TermSelector",
@@ -36,12 +45,19 @@ __all__ = [
     "TextVectorizer",
     "TextshoalError",
     "TextshoalWarning",
+    "ThemeScore",
     "ThresholdKMeans",
+    "analyse",
     "load",
     "metrics",
 ]
 
 _HOMES = {
+    "analysis.api": ("analyse",),
+    "analysis.changes": ("Change",),
+    "analysis.findings": ("Findings",),
+    "analysis.scores": ("Scores", "ThemeScore"),
+    "analysis.segments": ("Segment",),
     "methods.consensus.estimators": ("ConsensusClustering", "MergeTree"),
     "methods.gsdmm.estimators": ("GSDMM", "GSDMMPlus"),
     "methods.guided.estimators": ("CentroidClassifier", "SphericalKMeans"),

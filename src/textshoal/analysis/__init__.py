@@ -1,1 +1,1 @@
-"""What the codings say over time and by segment."""
+"""What the codings say: impact on a score, sentiment, changes over time and differences between segments."""

@@ -2,6 +2,7 @@
 
 import gc
 import json
+import shlex
 import signal
 import sys
 from importlib.resources import as_file, files
@@ -36,7 +37,7 @@ _SHARED, _READING, _FITTING, _NO_LABELS = Shared(), Reading(), Fitting(), Labell
 def demo(*, output: OutputFolder = Path("textshoal-demo")) -> None:
     """Cluster a few hundred synthetic support messages."""
     with as_file(files("textshoal.cli") / "synthetic_support.csv") as path:
-        cluster(str(path), output=output, shared=Shared(text=["message"], date="date", by="channel"))
+        cluster(str(path), output=output, shared=Shared(text=["message"], date="date", by=["channel"]))
 
 
 @app.command(sort_key=1)
@@ -122,6 +123,8 @@ def edit(
             k=clusters,
         )
     display.summary(finished, quiet)
+    if not quiet:
+        display.say(f"For a fresh report and tables: textshoal assign {shlex.quote(str(output))} FILE -o DIR")
 
 
 @app.command(sort_key=5)

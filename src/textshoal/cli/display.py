@@ -102,6 +102,9 @@ def summary(finished: "Finished", quiet: bool, fitted: bool = False) -> None:
     _console.print(table, "", sep="\n")
     for line in _facts(finished, fitted):
         say(line)
+    for sentence in finished.findings.summary if finished.findings else ():
+        if sentence.evidence != "themes":
+            say(sentence.text)
     for path in finished.paths:
         say(f"Wrote {path}")
 
@@ -169,7 +172,7 @@ def _with_flags(message: str) -> str:
 
 
 def _plain(text: str, style: str = "") -> Text:
-    return Text(_CONTROL.sub(" ", text), style)
+    return Text(_CONTROL.sub(" ", text.replace("\u2068", "").replace("\u2069", "")), style)
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:

@@ -61,12 +61,20 @@ class Shared:
     differently. Not needed where one column is the obvious choice."""
     weight: str | None = None
     """A column that says how many times each row counts in sizes and shares."""
+    weight_kind: Literal["survey", "count"] = "survey"
+    """Whether those are survey weights, or count identical rows. It matters to what is beyond chance."""
     date: str | None = None
-    """A column of dates: the report shows themes over time."""
+    """A column of dates: finds rises, falls and spikes."""
     date_order: Literal["dmy", "mdy"] | None = None
     """Whether the day or the month comes first, where the dates leave it open."""
-    by: str | None = None
-    """A column of segments: the report compares them."""
+    by: list[str] = field(default_factory=list)
+    """A column of segments: finds where they differ. May be repeated. source_file compares the files."""
+    score: str | None = None
+    """A column of ratings: gives each theme's mean, and its impact on the overall score."""
+    score_best: Literal["high", "low"] | None = None
+    """Which end of that scale is good. The default is high."""
+    sentiment: bool = False
+    """Judge each text and each theme, from -1 to 1. English only."""
     format: Annotated[Literal["csv", "xlsx", "jsonl", "parquet"], Parameter(group=_OUTPUT)] = "csv"
     """The format of the tables."""
     no_escape: Annotated[bool, Parameter(group=_OUTPUT)] = False
@@ -91,10 +99,12 @@ class Shared:
 
     def request(self, files: tuple[str, ...], output: Path, reading: Reading, labelling: Labelling) -> Request:
         columns = (self.text, labelling.labels, self.weight, self.date, self.date_order, self.by)
+        scoring = (self.score, self.score_best, self.sentiment, self.weight_kind)
         return Request(
             [*files],
             output,
             *columns,
+            *scoring,
             self.format,
             not self.no_escape,
             self.scheduler,
@@ -173,3 +183,4 @@ class Fitting(MethodOptions):
 # Each Python parameter's flag.
 FLAGS = {name: f"--{name.replace('_', '-')}" for name in (*Fitting.__dataclass_fields__, *_PARAMETERS)}
 FLAGS |= {"n_clusters": "-k", "y": "--labels", "random_state": "--seed", "n_jobs": "--jobs"}
+FLAGS |= {"score": "--score", "sentiment": "--sentiment"}

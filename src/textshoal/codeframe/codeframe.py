@@ -115,7 +115,7 @@ class Codeframe:
     def name_the_rest(self) -> "Codeframe":
         """In place, so that the keywords, which are slow to find, are found once."""
         unnamed = [at for at in np.argsort(-self.sizes, kind="stable").tolist() if self.ids[at] not in self.names]
-        phrases = self.phrases.best(self.place_of, self.classifier.sums.counts, self.keyword_scores)
+        phrases = self.phrases.best(self.place_of, self.classifier.sums, self.keyword_scores)
         options = [phrases[at] for at in unnamed], [self.keywords[at] for at in unnamed]
         names = theme_names(*options, self.names.values(), self.classifier.vocabulary.analyser)
         self.names.update(sorted(zip(self.ids[unnamed].tolist(), names, strict=True)))

@@ -60,7 +60,7 @@ def find_phrases(members: Sequence[Member], classifier: Classifier, least_rows: 
     words = _distinct_words(np.where(is_content, features, -1), starts[first], lengths[first])
     found = Phrases([], words, lengths[first].astype(np.int32), shares)
     best = (
-        found.ranked(labels, sums.counts, own, most)[1]
+        found.ranked(labels, sums, own, most)[1]
         for labels, own, most in zip(levels, scores, (PER_CLUSTER, PER_SUBCLUSTER), strict=True)
     )
     kept, ends = np.union1d(*best), np.append(first[1:], len(starts))

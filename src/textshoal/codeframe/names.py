@@ -6,8 +6,9 @@ from itertools import chain, count, pairwise
 from textshoal.codeframe.keywords import Keyword
 from textshoal.text.analyser import CONTENT, Analyser
 from textshoal.text.stop_words import VAGUE_WORDS, negations
+from textshoal.text.words import is_unspaced
 
-LEAST_COVERED = 0.2  # of a theme's texts
+LEAST_COVERED, WHOLE_SUBJECT = 0.2, 0.45  # of a theme's texts, that a phrase's or a single word's keyword must be in
 GROUP_WORDS = 3
 GROUP_SCORE = 0.4  # of the best keyword's
 
@@ -20,7 +21,8 @@ def theme_names(
     for own, words in zip(phrases, keywords, strict=True):
         parts = [*_without_overlap(words)]
         lists = [", ".join(one.text for one in parts[:n_parts]) for n_parts in range(1, min(len(parts), 5) + 1)]
-        is_loose = max((one.share for one in words), default=0) < LEAST_COVERED
+        is_one_word = bool(own) and " " not in own[0] and not is_unspaced(own[0])
+        is_loose = max((one.share for one in words), default=0) < (WHOLE_SUBJECT if is_one_word else LEAST_COVERED)
         options.append((lists[1:3][-1:] if is_loose else own, lists))
     return _distinct(options, list(taken), analyser)
 

@@ -6,12 +6,14 @@ import numpy as np
 from scipy import sparse
 
 from textshoal.common.arrays import Array, Matrix, inverse, membership, scale_rows, stack_rows, widened
+from textshoal.scoring.classifier import Sums
 
 MOST_WORDS = 5
 GOOD_ENOUGH = 0.5  # of the best phrase's score
 COMMON_POWER = 0.22  # on a phrase's share of the texts: a little, since there are many ways to say one thing
 WORD_COST = 0.9  # a factor for each word after the second
-ONE_WORD = 0.55  # the factor for a single word, which names a thing but seldom what is said of it
+FAIR_SHARE = 0.25  # of the texts; a rarer word makes the name claim what most of them do not say
+ONE_WORD = 0.45  # the factor for a single word, which names a thing but seldom what is said of it
 
 
 @dataclass(frozen=True)
@@ -28,30 +30,34 @@ class Phrases:
         words, lengths = np.vstack([self.words, newer.words]), np.append(self.lengths, newer.lengths)
         return Phrases(self.texts + newer.texts, words, lengths, shares)
 
-    def best(self, labels: Array, counts: Array, word_scores: Matrix) -> list[list[str]]:
+    def best(self, labels: Array, parts: Sums, word_scores: Matrix) -> list[list[str]]:
         """For each set of subclusters, the phrases that are good enough to name it, the best first."""
-        sets, phrases, scores = self.ranked(labels, counts, word_scores, len(self.texts))
-        good, best = (
-            scores >= GOOD_ENOUGH * scores[np.searchsorted(sets, sets)],
-            [list[str]() for _ in word_scores.indptr[1:]],
-        )
+        sets, phrases, scores = self.ranked(labels, parts, word_scores, len(self.texts))
+        good = scores >= GOOD_ENOUGH * scores[np.searchsorted(sets, sets)]
+        best = [list[str]() for _ in range(word_scores.shape[0])]
         for at, phrase in zip(sets[good].tolist(), phrases[good].tolist(), strict=True):
             best[at].append(self.texts[phrase])
         return best
 
-    def ranked(self, labels: Array, counts: Array, word_scores: Matrix, most: int) -> tuple[Array, Array, Array]:
+    def ranked(self, labels: Array, parts: Sums, word_scores: Matrix, most: int) -> tuple[Array, Array, Array]:
         """For the sets of subclusters that `labels` gives: (set, phrase, score) for the `most` best phrases of each.
 
         A phrase scores the sum of its words' keyword scores, times a small power of the share of texts that hold it.
         """
-        join = membership(labels, word_scores.shape[0], counts).T.tocsr()
+        join, sums = membership(labels, word_scores.shape[0], parts.counts).T.tocsr(), parts.grouped(labels)
         shares = (scale_rows(join, inverse(join.sum(axis=1))) @ widened(self.shares, len(labels)).T).tocoo()
-        sets, phrases = shares.row, shares.col
+        sets, phrases, lengths = shares.row, shares.col, self.lengths[shares.col]
         entries, places = np.nonzero(self.words[phrases] >= 0)
-        covered = word_scores[sets[entries], self.words[phrases[entries], places]] if len(entries) else np.empty(0)
-        lengths = self.lengths[phrases]
-        scores = np.bincount(entries, covered, len(phrases)) * shares.data**COMMON_POWER
-        scores = (scores * np.where(lengths == 1, ONE_WORD, WORD_COST ** (lengths - 2.0))).astype(np.float32)
+        at, rarest = (sets[entries], self.words[phrases[entries], places]), np.ones(len(phrases))
+        if not len(entries):
+            return sets[:0], phrases[:0], rarest[:0]
+        word_shares = sums.features.sorted_indices()[at] / sums.totals[at[0]]
+        np.minimum.at(rarest, entries, word_shares / FAIR_SHARE)
+        # A negation or a particle beside one word is as much a claim, so the word must often have it.
+        alone = self.words[phrases[entries], 1] < 0
+        np.minimum.at(rarest, entries[alone], (shares.data[entries] * inverse(word_shares) / FAIR_SHARE)[alone])
+        scores = np.bincount(entries, word_scores[at], len(phrases)) * shares.data**COMMON_POWER
+        scores = (scores * np.where(lengths == 1, ONE_WORD, rarest * WORD_COST ** (lengths - 2.0))).astype(np.float32)
         order = np.lexsort((phrases, -scores, sets))
         order = order[(np.arange(len(order)) - np.searchsorted(sets[order], sets[order]) < most) & (scores[order] > 0)]
         return sets[order], phrases[order], scores[order]

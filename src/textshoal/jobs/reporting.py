@@ -5,27 +5,24 @@ from operator import add
 from pathlib import Path
 from typing import Any
 
-from textshoal.coding.codings import Codings
 from textshoal.fitting.settings import DEFAULTS, saved_parameters
-from textshoal.jobs.corpus import Corpus, Layout
+from textshoal.jobs.analysing import Analysed
+from textshoal.jobs.corpus import Corpus
+from textshoal.learning.drawing import first_rows
 from textshoal.model.pipeline import Coded
-from textshoal.report.evidence import Evidence, gather_evidence
+from textshoal.report.evidence import gather_evidence
 from textshoal.report.layout import cluster_centres
 from textshoal.report.page import Heading, write_report
-from textshoal.scoring.encoding import Batch, Encoded
-from textshoal.tables.cells import Chunk, as_strings
-from textshoal.tables.dates import days_of
 
 
-def report(path: Path, corpus: Corpus, coded: Coded, parameters: dict[str, Any], boilerplate: str) -> None:
+def report(
+    path: Path, corpus: Corpus, coded: Coded, analysed: Analysed, parameters: dict[str, Any], boilerplate: str
+) -> None:
     model, layout, centres = coded.model, corpus.layout, cluster_centres(coded.model.codeframe)
-    chunks, keep_texts = (
-        corpus.chunks if layout.date or layout.by else [None] * len(corpus.chunks),
-        parameters["keep_texts"],
-    )
-    how = {"layout": layout, "centres": centres, "keep_texts": keep_texts, "n_rows": corpus.n_rows}
+    how = {"centres": centres, "keep_texts": parameters["keep_texts"], "n_rows": corpus.n_rows}
     how |= {"classifier": model.classifier, "theme_of": model.codeframe.theme_of}
-    evidence = reduce(add, corpus.workers.fetch(_evidence, chunks, coded.batches, coded.encoded, coded.codings, **how))
+    parts = coded.batches, coded.encoded, coded.codings, first_rows(corpus.workers, coded.batches)
+    evidence = reduce(add, corpus.workers.fetch(gather_evidence, *parts, **how))
     others, embedder = len(corpus.sources) - 1, model.classifier.embedder
     title = Path(corpus.sources[0].name).name + (f" and {others} more file{'s' * (others > 1)}" if others else "")
     settings = {
@@ -42,13 +39,5 @@ def report(path: Path, corpus: Corpus, coded: Coded, parameters: dict[str, Any],
     shown = ("method", "n_clusters", "language", "embed", "embed_model", "random_state", "draw")
     changed = {name: value for name, value in saved_parameters(parameters).items() if value != DEFAULTS[name]}
     settings |= {name.replace("_", " "): value for name, value in changed.items() if name not in shown}
-    heading = Heading(title, settings, corpus.n_rows, keep_texts, parameters["reject_weak"], layout.date, layout.by)
-    write_report(path, model, centres, evidence, heading)
-
-
-def _evidence(
-    chunk: Chunk, batch: Batch, encoded: Encoded, codings: Codings, *, layout: Layout, **how: Any
-) -> Evidence:
-    days = days_of(chunk.column(layout.date), layout.date_order) if layout.date else None
-    segments = as_strings(chunk.column(layout.by)) if layout.by else None
-    return gather_evidence(batch, encoded, codings, days, segments, **how)
+    heading = Heading(title, settings, corpus.n_rows, parameters["keep_texts"], parameters["reject_weak"])
+    write_report(path, model, centres, evidence, heading, analysed.findings, analysed.questions)

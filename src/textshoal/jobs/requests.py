@@ -16,7 +16,11 @@ class Request:
     weight: str | None = None
     date: str | None = None
     date_order: str | None = None
-    by: str | None = None
+    by: list[str] = field(default_factory=list)
+    score: str | None = None
+    score_best: str | None = None
+    sentiment: bool = False
+    weight_kind: str = "survey"
     format: str = "csv"
     escape: bool = True
     scheduler: str | None = None

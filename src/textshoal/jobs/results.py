@@ -1,34 +1,48 @@
 """The tables that a command writes."""
 
+import datetime
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from textshoal.analysis.changes import Change
+from textshoal.analysis.segments import Segment
 from textshoal.codeframe.definitions import COLUMNS
 from textshoal.coding.codings import Codings
 from textshoal.fitting.settings import Settings
 from textshoal.jobs import coded_samples
+from textshoal.jobs.analysing import Analysed
 from textshoal.jobs.corpus import Corpus
 from textshoal.jobs.requests import Request
 from textshoal.jobs.row_tables import TYPES, row_tables
 from textshoal.learning.drawing import draw_rows
 from textshoal.model.model import Model
 from textshoal.model.pipeline import Coded
+from textshoal.report.sheet import add_summary
 from textshoal.tables.cells import Chunk
 from textshoal.tables.sources import ASSIGNMENTS, CODEFRAME, LABEL_SAMPLE
 from textshoal.tables.workbook import check_fits_workbook, write_workbook
 from textshoal.tables.write import render, write_table
 
+_SCORES = ["mean_score", "impact", "impact_low", "impact_high", "n_scored"]
 _ESTIMATES = ("size_low", "size_high", "precision", "recall")
 
 
 def write_tables(
-    folder: Path, corpus: Corpus, coded: Coded, request: Request, settings: Settings, *, suggest: bool
+    folder: Path,
+    corpus: Corpus,
+    coded: Coded,
+    analysed: Analysed,
+    request: Request,
+    settings: Settings,
+    *,
+    suggest: bool,
 ) -> None:
     workers, how = corpus.workers, {"file_format": request.format, "escape": request.escape}
-    by_row = row_tables(corpus, coded, keep_texts=settings.keep_texts, for_workbook=request.format == "xlsx")
-    summaries = dict(_summaries(coded.model, suggest))
+    by_row = row_tables(corpus, coded, analysed, keep_texts=settings.keep_texts, for_workbook=request.format == "xlsx")
+    summaries = dict(_summaries(coded.model, analysed, suggest))
     if settings.draw:
         drawn = draw_rows(workers, coded.batches, settings)
         summaries[LABEL_SAMPLE] = _chunk(coded_samples.COLUMNS, [[row + 1, text, ""] for row, text in drawn])
@@ -36,7 +50,8 @@ def write_tables(
         check_fits_workbook(sum(workers.fetch(_count_pairs, coded.codings)), 0)
         sheets = {name: workers.fetch(_render, *one.parts, make=one.make, **how) for name, one in by_row.items()}
         others = {name: [chunk] for name, chunk in summaries.items()}
-        write_workbook(folder / f"{ASSIGNMENTS}.xlsx", {"clusters": others["clusters"], **sheets, **others})
+        draw = partial(add_summary, model=coded.model, findings=analysed.findings, questions=analysed.questions)
+        write_workbook(folder / f"{ASSIGNMENTS}.xlsx", {"clusters": others["clusters"], **sheets, **others}, draw)
         return
     for name, table in by_row.items():
         if request.scheduler and name == ASSIGNMENTS:
@@ -64,10 +79,16 @@ def _write_part(path: str, *parts: Any, make: Callable[..., Chunk], file_format:
     write_table(Path(path), list(chunk.columns), [render(chunk, file_format, escape)], escape)
 
 
-def _summaries(model: Model, suggest: bool) -> Iterator[tuple[str, Chunk]]:
+def _summaries(model: Model, analysed: Analysed, suggest: bool) -> Iterator[tuple[str, Chunk]]:
     frame, rows = model.codeframe, [*_cluster_rows(model)]
+    for row, more in zip(rows, _findings_by_theme(model, analysed), strict=True):
+        row |= more
     yield "clusters", _chunk(list(rows[0]), [list(row.values()) for row in rows])
     yield CODEFRAME, _chunk(COLUMNS, [list(one.as_row().values()) for one in model.definitions])
+    if analysed.questions.date:
+        yield "changes", _table_of(Change, analysed.findings.changes)
+    if analysed.questions.by:
+        yield "segments", _table_of(Segment, analysed.findings.segments)
     if suggest and model.details.selected:
         yield "terms", _chunk(["term"], [[term] for term in model.details.selected.terms])
     if suggest and model.is_guided:
@@ -99,6 +120,22 @@ def _cluster_rows(model: Model) -> Iterator[dict[str, Any]]:
             if frame.multi
             else row
         )
+
+
+def _findings_by_theme(model: Model, analysed: Analysed) -> Iterator[dict[str, Any]]:
+    findings, questions = analysed.findings, analysed.questions
+    scored = {one.cluster: vars(one) for one in findings.scores.themes} if findings.scores else {}
+    names = _SCORES + ["nps"] * bool(findings.scores and findings.scores.nps is not None) if questions.score else []
+    for one in model.clusters:
+        row = {name: scored.get(one.cluster, {}).get(name) for name in names}
+        yield row | ({"sentiment": findings.theme_sentiment.get(one.cluster)} if questions.sentiment else {})
+
+
+def _table_of(kind: type, entries: Sequence[Any]) -> Chunk:
+    names = {field.name: field.type for field in fields(kind)}
+    rows = [[_count(cell) if type(cell) is float else cell for cell in vars(one).values()] for one in entries]
+    types = {name: {int: "int64", float: "float64", datetime.date: "date32"}.get(own) for name, own in names.items()}  # type: ignore[arg-type]
+    return replace(_chunk([*names], rows), types=types)
 
 
 def _count(size: float) -> float:

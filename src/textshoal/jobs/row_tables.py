@@ -6,7 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from textshoal.analysis.sentiment import Sentiments
 from textshoal.coding.codings import Codings
+from textshoal.common.arrays import Array
+from textshoal.jobs.analysing import Analysed
 from textshoal.jobs.corpus import Corpus
 from textshoal.learning.drawing import first_rows
 from textshoal.model.correcting import moved_rows
@@ -20,6 +23,8 @@ from textshoal.workers.threads import Handle
 TYPES = dict.fromkeys(("cluster", "second_cluster", "group", "row", "size_low", "size_high"), "int64")
 TYPES |= dict.fromkeys(("confidence", "share", "stability", "size", "added", "precision", "recall"), "float64")
 TYPES |= {"mixed": "bool", "suggested": "bool", "base": "float64", "group_size": "float64"}
+TYPES |= dict.fromkeys(("sentiment", "mean_score", "impact", "impact_low", "impact_high", "nps"), "float64")
+TYPES |= {"n_scored": "int64"}
 
 
 @dataclass(frozen=True)
@@ -29,13 +34,18 @@ class RowTable:
     parts: tuple[list[Handle], ...]
 
 
-def row_tables(corpus: Corpus, coded: Coded, *, keep_texts: bool, for_workbook: bool) -> dict[str, RowTable]:
+def row_tables(
+    corpus: Corpus, coded: Coded, analysed: Analysed, *, keep_texts: bool, for_workbook: bool
+) -> dict[str, RowTable]:
     model, firsts = coded.model, first_rows(corpus.workers, coded.batches)
     assignments = _Assignments.of(corpus, model, for_workbook)
-    tables = {ASSIGNMENTS: RowTable(assignments.names, assignments, (corpus.chunks, coded.codings))}
+    tables = {
+        ASSIGNMENTS: RowTable(assignments.names, assignments, (corpus.chunks, coded.codings, analysed.sentiments))
+    }
     quoting = _Quoting(model.naming, keep_texts, model.classifier.vocabulary.analyser.mask)
     if model.codeframe.multi:
-        tables[CODINGS] = RowTable([*Coding.__dataclass_fields__], quoting.codings, (coded.codings, firsts))
+        names = [*Coding.__dataclass_fields__] + ["sentiment"] * analysed.questions.sentiment
+        tables[CODINGS] = RowTable(names, quoting.codings, (coded.codings, firsts, analysed.sentiments))
     if coded.before:
         parts = corpus.chunks, coded.before, coded.codings, firsts
         tables[MOVED] = RowTable(["row", "text", "before", "after"], quoting.moved, parts)
@@ -54,6 +64,7 @@ class _Assignments:
     def of(cls, corpus: Corpus, model: Model, for_workbook: bool) -> "_Assignments":
         own, multi = ["cluster", "cluster_name", "confidence", "flag", "second_cluster"], model.codeframe.multi
         own += ["source_file"] * (len(corpus.sources) > 1) + ["themes"] * multi
+        own += ["sentiment"] * corpus.layout.questions.sentiment
         inputs, marks = dict[str, str](), dict[int, str]()
         for name in corpus.columns:
             inputs[name] = unused_name(f"{name}_input", {*corpus.columns, *inputs.values()}) if name in own else name
@@ -66,13 +77,14 @@ class _Assignments:
     def names(self) -> list[str]:
         return [*self.inputs.values(), *self.own, *self.marks.values()]
 
-    def __call__(self, chunk: Chunk, codings: Codings) -> Chunk:
+    def __call__(self, chunk: Chunk, codings: Codings, judged: Sentiments | None) -> Chunk:
         rows = self.naming.assignments(codings)
         second = np.where(rows.second < 0, None, rows.second)  # type: ignore[call-overload]
         own = [column.tolist() for column in (rows.labels, rows.names, rows.confidence.round(4), rows.flags, second)]
         own += [chunk.sources] * ("source_file" in self.own)
         if "themes" in self.own:
             own.append([*map("|".join, self.naming.names_by_row(codings))])
+        own += [_or_blank(judged.rows)] if judged else []
         themes = self.naming.clusters[codings.pairs.subcluster]
         own += [
             np.bincount(codings.pairs.row, themes == one, len(rows)).astype(bool).astype(int).tolist()
@@ -88,8 +100,10 @@ class _Quoting:
     keep_texts: bool
     mask: bool
 
-    def codings(self, codings: Codings, first_row: int) -> Chunk:
+    def codings(self, codings: Codings, first_row: int, judged: Sentiments | None) -> Chunk:
         columns = self.naming.table(codings)
+        if judged:
+            columns["sentiment"] = _or_blank(judged.pairs[codings.by_theme(self.naming.clusters).clause])
         columns |= {"row": [row + first_row + 1 for row in columns["row"]], "quote": self._shown(columns["quote"])}
         return Chunk({**columns}, len(columns["row"]), types=TYPES)
 
@@ -102,3 +116,7 @@ class _Quoting:
 
     def _shown(self, texts: list[str]) -> list[str]:
         return [(masked(text) if self.mask else text) if self.keep_texts else "" for text in texts]
+
+
+def _or_blank(values: Array) -> list[float | None]:
+    return [None if value != value else value for value in (values + 0).tolist()]

@@ -8,6 +8,7 @@ from operator import call
 from pathlib import Path
 from typing import Any
 
+from textshoal.analysis.findings import Findings
 from textshoal.codeframe.definitions import read_codeframe
 from textshoal.common.files import staged
 from textshoal.common.progress import log, note
@@ -15,6 +16,7 @@ from textshoal.common.threads import thread_map
 from textshoal.errors import TextshoalError
 from textshoal.fitting.messages import describe_boilerplate
 from textshoal.fitting.settings import DEFAULTS, Settings, warn_of_unused
+from textshoal.jobs.analysing import analyse_corpus
 from textshoal.jobs.coded_samples import with_coded_samples
 from textshoal.jobs.corpus import Corpus, open_corpus
 from textshoal.jobs.output_folder import holds_any, move_aside, refuse_to_overwrite, refuse_to_replace
@@ -23,9 +25,10 @@ from textshoal.jobs.requests import Request
 from textshoal.jobs.results import write_tables
 from textshoal.model import pipeline
 from textshoal.model.correcting import correct
-from textshoal.model.model import Model
+from textshoal.model.model import Details, Model, Questions
 from textshoal.model.storage import read_model, write_model
 from textshoal.scoring.embedder import choose_embedder
+from textshoal.tables.cells import name_key
 from textshoal.tables.parquet import arrow
 from textshoal.tables.sources import (
     ASSIGNMENTS,
@@ -44,6 +47,7 @@ class Finished:
     model: Model
     paths: list[Path]
     reject_weak: bool = False
+    findings: Findings | None = None
 
 
 def cluster_files(request: Request, parameters: dict[str, Any]) -> Finished:
@@ -61,7 +65,7 @@ def cluster_files(request: Request, parameters: dict[str, Any]) -> Finished:
         details = replace(coded.model.details, text_columns=corpus.layout.text)
         return replace(coded, model=replace(coded.model, details=details))
 
-    return _run(request, parameters, settings, fit, None, [], save=True)
+    return _run(request, parameters, settings, fit, None, Details(settings.method.name, []), save=True)
 
 
 def apply_model(request: Request, model_path: Path, *, update: bool, min_size: int | None = None) -> Finished:
@@ -74,7 +78,7 @@ def apply_model(request: Request, model_path: Path, *, update: bool, min_size: i
     def apply(corpus: Corpus) -> pipeline.Coded:
         return work(corpus.workers, corpus.batches, model, settings)
 
-    return _run(request, parameters, settings, apply, model_path, model.details.text_columns, save=update)
+    return _run(request, parameters, settings, apply, model_path, model.details, save=update)
 
 
 def _stop_words(entry: str) -> list[str]:
@@ -92,7 +96,7 @@ def _run(
     settings: Settings,
     work: Callable[[Corpus], pipeline.Coded],
     model_path: Path | None,
-    usual_text: list[str],
+    usual: Details,
     *,
     save: bool,
 ) -> Finished:
@@ -106,7 +110,7 @@ def _run(
         + [MODEL_FILE] * save
         + [ASSIGNMENTS] * bool(request.scheduler)
     )
-    with staged(request.output) as folder, open_corpus(request, usual_text) as corpus:
+    with staged(request.output) as folder, open_corpus(request, usual) as corpus:
         inputs = [source.path for source in corpus.sources] + ([model_path] if model_path else [])
         inputs += [Path(name) for name in (parameters["codeframe"], *request.coded) if name and os.path.exists(name)]
         sample = request.output / f"{LABEL_SAMPLE}.{request.format}"
@@ -120,19 +124,30 @@ def _run(
         coded = work(with_coded_samples(corpus, request.coded) if request.coded else corpus)
         if boilerplate := describe_boilerplate(corpus.workers, coded.batches):
             note(boilerplate + " --keep-boilerplate reads them too." * (model_path is None))
+        analysed = analyse_corpus(corpus, coded, request.weight_kind)
+        coded = replace(coded, model=_remembering(coded.model, analysed.questions))
         log.debug("Writing the results")
         writers = [
             *[partial(_save, folder / MODEL_FILE, coded.model, parameters)]
             * save,  # first: zlib runs beside the others
-            partial(write_tables, folder, corpus, coded, request, settings, suggest=model_path is None),
-            partial(report, folder / REPORT_FILE, corpus, coded, parameters, boilerplate),
+            partial(write_tables, folder, corpus, coded, analysed, request, settings, suggest=model_path is None),
+            partial(report, folder / REPORT_FILE, corpus, coded, analysed, parameters, boilerplate),
         ]
         thread_map(call, writers, request.n_jobs)
         if settings.draw and sample.exists():  # someone may have coded it
             move_aside([sample], request.output)
         paths = [request.output / name for name in names if (folder / name).exists()]
     move_aside([path for path in earlier if path not in paths and not holds_any(path, inputs)], request.output)
-    return Finished(coded.model, paths, parameters["reject_weak"])
+    return Finished(coded.model, paths, parameters["reject_weak"], analysed.findings)
+
+
+def _remembering(model: Model, asked: Questions) -> Model:
+    """A column that this file lacks is kept for the next."""
+    usual = model.details.questions
+    dates, scores = (asked if column else usual for column in (asked.date, asked.score))
+    by = asked.by if {*map(name_key, asked.by)} - {*map(name_key, usual.by)} else usual.by
+    questions = Questions(dates.date, dates.date_order, by, scores.score, scores.score_best, asked.sentiment)
+    return replace(model, details=replace(model.details, questions=questions))
 
 
 def _save(path: Path, model: Model, parameters: dict[str, Any]) -> None:

@@ -179,6 +179,18 @@ class Update:
 
 
 @dataclass(frozen=True)
+class Questions:
+    """What to find besides the themes, and in which columns."""
+
+    date: str | None = None
+    date_order: str | None = None
+    by: list[str] = field(default_factory=list)
+    score: str | None = None
+    score_best: str = "high"
+    sentiment: bool = False
+
+
+@dataclass(frozen=True)
 class Details:
     """How the model came about."""
 
@@ -192,6 +204,7 @@ class Details:
     n_picked: int = 0  # the last run's coded rows, of each kind
     n_random: int = 0
     n_examples: int = 5
+    questions: Questions = field(default_factory=Questions)
 
 
 @dataclass(frozen=True)

@@ -137,7 +137,9 @@ def assign(workers: Workers, batches: list[Handle], model: Model, settings: Sett
     """The result's sizes and examples are those of these texts alone."""
     batches, encoded = encode_texts(workers, batches, model.codeframe)
     codings, summary = code_all(workers, batches, encoded, Coder.of(model.codeframe, settings.reject_weak), settings)
-    frame = replace(model.codeframe, tally=summary.tally, estimates={})
+    frame = replace(model.codeframe, tally=summary.tally)
+    if not (np.array_equal(summary.flags, model.flag_counts) and np.allclose(frame.sizes, model.codeframe.sizes)):
+        frame = replace(frame, estimates={})  # they are about other rows
     details = replace(model.details, update=None, n_picked=0, n_random=0, n_examples=settings.n_examples)
     return Coded(Model(frame, summary.flags, summary.examples, details, model.seen), batches, encoded, codings)
 

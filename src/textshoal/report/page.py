@@ -1,6 +1,5 @@
 """Filling the report's template."""
 
-import json
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -10,19 +9,19 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from textshoal.analysis import breakdowns
+from textshoal.analysis.findings import Findings
+from textshoal.analysis.sentences import day, number, percent, signed
 from textshoal.common.arrays import Array
-from textshoal.model.model import Cluster, Model
-from textshoal.report.evidence import Evidence, clipped
+from textshoal.model.model import Cluster, Model, Questions
+from textshoal.report.comparisons import comparisons
+from textshoal.report.evidence import Evidence, as_json, clipped
 from textshoal.report.layout import text_positions
 from textshoal.text.non_answers import FLAGS
 from textshoal.version import VERSION
 
-# Plotly takes 5 MB. These budgets keep the whole file under 15.
-TEXT_BYTES = 4_000_000
 EXAMPLE_CHARACTERS = 400_000
 MOST_DETAILED = 500
-SEGMENT_ROWS = 60
+MOST_LISTED = 200  # changes, or differences in one column
 COLOURS = (
     "#1f6fb2",
     "#d9730d",
@@ -53,11 +52,17 @@ class Heading:
     n_rows: int  # in this run; after an update the model counts more
     keep_texts: bool
     reject_weak: bool
-    date_column: str | None = None
-    segment_column: str | None = None
 
 
-def write_report(path: Path, model: Model, centres: Array, evidence: Evidence, heading: Heading) -> None:
+def write_report(
+    path: Path,
+    model: Model,
+    centres: Array,
+    evidence: Evidence,
+    heading: Heading,
+    findings: Findings,
+    questions: Questions,
+) -> None:
     environment = Environment(
         loader=PackageLoader(__package__, "."),
         autoescape=True,
@@ -65,10 +70,9 @@ def write_report(path: Path, model: Model, centres: Array, evidence: Evidence, h
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"number": _number, "percent": _percent, "clip": clipped}
+    environment.filters |= {"number": number, "percent": percent, "signed": signed, "day": day, "clip": clipped}
     frame, update = model.codeframe, model.details.update
-    timeline = breakdowns.timeline(evidence.by_day, frame.ids)
-    data = _script_data(model, centres, evidence, timeline, heading.keep_texts)
+    data = _script_data(model, centres, evidence, findings, heading.keep_texts)
     flags, order = model.flags, np.lexsort(np.array([_rank(one)[::-1] for one in model.clusters]).T)
     reasons = _SET_ASIDE | ({"weak": "fitted no theme well"} if heading.reject_weak else {})
     if frame.multi:  # those are in the base
@@ -91,27 +95,25 @@ def write_report(path: Path, model: Model, centres: Array, evidence: Evidence, h
         set_aside=[(flags[flag], reason) for flag, reason in reasons.items() if flags[flag]],
         n_searchable=len(data["texts"]),
         n_points=len(data["points"]),
-        timeline=timeline,
-        segments=breakdowns.segments(evidence.by_segment, frame.ids),
-        segment_rows=order[:SEGMENT_ROWS].tolist(),
+        findings=findings,
+        questions=questions,
+        timeline=findings._timeline,
+        comparisons=comparisons(findings.segments, questions.by),
+        most_listed=MOST_LISTED,
         added=update.added if update else {},
         new=update.new if update else [],
         colours=COLOURS,
         version=VERSION,
-        data=Markup(_json(data)),
-        **{
-            name: Markup(files(package).joinpath(file).read_text(encoding="utf-8"))
-            for name, (package, file) in _ASSETS.items()
-        },
+        data=Markup(as_json(data)),
+        style=_asset("textshoal.report", "report.css"),
+        scripts=[_asset("textshoal.report", f"{name}.js") for name in ("shared", "charts", "search", "themes")],
+        plotly=_asset("plotly", "package_data/plotly.min.js"),
     )
     path.write_bytes(page.encode(errors="replace"))
 
 
-_ASSETS = {
-    "style": ("textshoal.report", "report.css"),
-    "script": ("textshoal.report", "report.js"),
-    "plotly": ("plotly", "package_data/plotly.min.js"),
-}
+def _asset(package: str, file: str) -> Markup:
+    return Markup(files(package).joinpath(file).read_text(encoding="utf-8"))
 
 
 def _rank(one: Cluster) -> tuple[bool, bool, float]:
@@ -124,12 +126,12 @@ def _groups(model: Model) -> list[dict[str, Any]]:
         members.setdefault(cluster.group, []).append(cluster)
     groups: list[dict[str, Any]] = [
         {
-            "number": number,
-            "name": model.codeframe.group_names[number],
+            "number": group,
+            "name": model.codeframe.group_names[group],
             "clusters": own,
-            "share": model.codeframe.group_sizes[number] / max(model.codeframe.base, 1e-9),
+            "share": model.codeframe.group_sizes[group] / max(model.codeframe.base, 1e-9),
         }
-        for number, own in members.items()
+        for group, own in members.items()
     ]
     return sorted(
         groups,
@@ -140,20 +142,18 @@ def _groups(model: Model) -> list[dict[str, Any]]:
 
 
 def _script_data(
-    model: Model, centres: Array, evidence: Evidence, timeline: breakdowns.Timeline | None, keep_texts: bool
+    model: Model, centres: Array, evidence: Evidence, findings: Findings, keep_texts: bool
 ) -> dict[str, Any]:
-    # The texts on the map come first, so that they are the last to be dropped.
-    on_map = [point.text for point in evidence.points]
-    others = np.random.default_rng(0).permutation(np.setdiff1d(np.arange(len(evidence.texts)), on_map)).tolist()
-    texts = [evidence.texts[at] for at in on_map + others * keep_texts]
-    sizes = np.cumsum([len(_json(text).encode(errors="replace")) + 1 for text in texts])
-    texts = texts[: np.searchsorted(sizes, TEXT_BYTES)]
+    positions, timeline = text_positions(evidence, model.codeframe).round(2).tolist(), findings._timeline
+    texts = evidence.texts if keep_texts else [evidence.texts[point.text] for point in evidence.points]
+    places = [point.text for point in evidence.points] if keep_texts else range(len(texts))
     return {
         "clusters": [
             {
                 "id": one.cluster,
                 "name": clipped(one.name, 80),
                 "size": one.size,
+                "share": round(one.share, 6),
                 "mixed": one.mixed or one.suggested,
                 "group": one.group,
                 "at": centre,
@@ -163,29 +163,18 @@ def _script_data(
         "colours": COLOURS,
         "flags": FLAGS,
         "texts": texts,
-        "points": text_positions(evidence, model.codeframe).round(2).tolist()[: len(texts)],
+        "points": [[*position, place] for position, place in zip(positions, places, strict=True)],
+        "impacts": [vars(one) for one in findings.scores.worst_first] if findings.scores else [],
         "timeline": timeline
         and {
             "periods": timeline.periods,
             "counts": [[*map(_compact_number, counts)] for counts in timeline.counts.T[:MOST_DETAILED].tolist()],
-            "totals": timeline.totals.tolist(),
-            "rising": [mover.cluster for mover in timeline.rising],
+            "totals": [*map(_compact_number, timeline.totals.tolist())],
+            "thin": timeline.is_thin.tolist(),
+            "changed": [*dict.fromkeys(one.cluster for one in findings.changes)],
         },
     }
 
 
-def _json(value: Any) -> str:
-    """With no "<", so that no text can end the script element that holds it."""
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
-
-
 def _compact_number(value: float) -> float:
     return int(value) if value.is_integer() else round(value, 2)
-
-
-def _number(value: float) -> str:
-    return f"{value:,.0f}" if value == round(value) else f"{value:,.1f}"
-
-
-def _percent(share: float) -> str:
-    return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"

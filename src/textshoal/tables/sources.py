@@ -11,7 +11,18 @@ TEXT_SUFFIXES = (".txt", ".text", ".md")
 TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".jsonl", ".ndjson", ".json", ".xlsx", ".xlsm", ".xls", ".ods")
 ASSIGNMENTS, REPORT_FILE, MODEL_FILE, EARLIER = "assignments", "report.html", "model.shoal", "earlier"
 CODINGS, CODEFRAME, LABEL_SAMPLE, MOVED = "codings", "codeframe", "label_sample", "moved"
-OUR_TABLES = (ASSIGNMENTS, "clusters", CODINGS, CODEFRAME, LABEL_SAMPLE, MOVED, "label_next", "terms")
+OUR_TABLES = (
+    ASSIGNMENTS,
+    "clusters",
+    CODINGS,
+    CODEFRAME,
+    LABEL_SAMPLE,
+    MOVED,
+    "label_next",
+    "terms",
+    "changes",
+    "segments",
+)
 _BOOKKEEPING = ("_delta_log", "_spark_metadata", "_temporary", "_SUCCESS", "__MACOSX")
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 

@@ -16,6 +16,7 @@ from textshoal.tables.sources import CODEFRAME
 
 MOST_ROWS = 1_048_575  # below the header
 LONGEST_CELL = 32_767
+_SUMMARIES, _SHARES = ("clusters", CODEFRAME, "changes", "segments"), ("share", "before", "after", "share_elsewhere")
 _FORMATS: dict[Any, dict[str, Any]] = {
     "header": {"bold": True, "bg_color": "#E8EEF2", "bottom": 1},
     "lines": {"text_wrap": True},
@@ -49,7 +50,8 @@ def check_fits_workbook(n_rows: int, longest: int) -> None:
         )
 
 
-def write_workbook(path: Path, sheets: dict[str, Iterable[Chunk]]) -> None:
+def write_workbook(path: Path, sheets: dict[str, Iterable[Chunk]], finish: Callable[[Any], None]) -> None:
+    """`finish` is given the xlsxwriter workbook, to add sheets of its own."""
     try:
         with xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True}) as workbook:
             workbook.set_properties({"created": datetime.datetime(2000, 1, 1)})  # the same input gives the same bytes
@@ -57,7 +59,8 @@ def write_workbook(path: Path, sheets: dict[str, Iterable[Chunk]]) -> None:
                 lambda kind: workbook.add_format(_FORMATS.get(kind, {"num_format": kind}) | {"valign": "top"})
             )
             for name, chunks in sheets.items():
-                _write_sheet(workbook.add_worksheet(name), chunks, formats, summary=name in ("clusters", CODEFRAME))
+                _write_sheet(workbook.add_worksheet(name), chunks, formats, summary=name in _SUMMARIES)
+            finish(workbook)
     except xlsxwriter.exceptions.FileCreateError as error:
         raise error.args[0] from error
 
@@ -70,7 +73,7 @@ def _write_sheet(sheet: Any, chunks: Iterable[Chunk], formats: Callable[[Any], A
                 lengths = sorted(len(cell) for cell in as_strings(cells[:500])) or [0]
                 sheet.set_column(column, column, min(max(len(name) + 4, lengths[len(lengths) * 9 // 10] + 2), 70))
                 _write_cell(sheet, 0, column, name, formats("header"), formats)
-                styles.append(formats("share" if name == "share" else "lines") if summary else None)
+                styles.append(formats("share" if name in _SHARES else "lines") if summary else None)
         for cells in zip(*chunk.columns.values(), strict=True):
             row += 1
             for column, cell in enumerate(cells):
@@ -90,11 +93,16 @@ def _write_cell(sheet: Any, row: int, column: int, cell: Any, style: Any, format
         sheet.write_number(row, column, cell, style)
     elif _is_time_in_excel(cell):
         sheet.write_datetime(row, column, cell, style)
-    elif text := _writable(as_text(cell)):
-        if text.startswith("<r>") and text.endswith("</r>"):  # xlsxwriter would take this for its own markup
-            sheet.write_rich_string(row, column, text[0], text[1], text[2:])
-        else:
-            sheet.write_string(row, column, text, style)
+    else:
+        write_text(sheet, row, column, as_text(cell), style)
+
+
+def write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
+    text = _writable(text)
+    if text.startswith("<r>") and text.endswith("</r>"):  # xlsxwriter would take this for its own markup
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+    elif text:
+        sheet.write_string(row, column, text, style)
 
 
 def _is_time_in_excel(cell: Any) -> bool:
