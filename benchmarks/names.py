@@ -55,12 +55,12 @@ def phrases(arguments: Any) -> None:
 
 def to_judge(arguments: Any) -> None:
     """For a reader to judge: 15 random themes of each corpus, each with 10 random members, as JSON Lines"""
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(1)
     for name in CORPORA:
         texts = corpus(arguments.data, name)["text"]
         themes = [*members(texts, TextClusterer().fit(texts))]
         for title, own in (themes[at] for at in rng.permutation(len(themes))[:15]):
-            some = [own[at][:240] for at in rng.permutation(len(own))[:10]]
+            some = [own[at][:400] for at in rng.permutation(len(own))[:10]]
             sys.stdout.write(json.dumps({"corpus": name, "name": title, "texts": some}, ensure_ascii=False) + "\n")
 
 

@@ -56,7 +56,13 @@ class Phrases:
         # A negation or a particle beside one word is as much a claim, so the word must often have it.
         alone = self.words[phrases[entries], 1] < 0
         np.minimum.at(rarest, entries[alone], (shares.data[entries] * inverse(word_shares) / FAIR_SHARE)[alone])
-        scores = np.bincount(entries, word_scores[at], len(phrases)) * shares.data**COMMON_POWER
+        covered, leading = word_scores[at], np.zeros(len(phrases))
+        np.maximum.at(leading, entries, covered)
+        best_words = np.zeros(word_scores.shape[0])
+        np.maximum.at(best_words, sets, leading)
+        # A phrase that lacks the best keyword names a corner of the theme.
+        scores = np.bincount(entries, covered, len(phrases)) * leading * inverse(best_words[sets])
+        scores *= shares.data**COMMON_POWER
         scores = (scores * np.where(lengths == 1, ONE_WORD, rarest * WORD_COST ** (lengths - 2.0))).astype(np.float32)
         order = np.lexsort((phrases, -scores, sets))
         order = order[(np.arange(len(order)) - np.searchsorted(sets[order], sets[order]) < most) & (scores[order] > 0)]
