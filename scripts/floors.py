@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 
 project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-extras = (project["optional-dependencies"][extra] for extra in ("embed", "parquet", "dask"))
+extras = (project["optional-dependencies"][extra] for extra in ("embed", "llm", "parquet", "dask"))
 for requirement in sorted(set(project["dependencies"]).union(*extras)):
     name, floor = re.sub(r"\[.*\]", "", requirement).split(">=")
     print(f"{name}=={floor}")

@@ -15,6 +15,7 @@ from textshoal.common.arrays import Array, inverse
 
 SPIKE_DAYS = (1, 3, 7, 31)
 SPIKE_SPAN = 1 / 8  # of all the dates; a longer one is a rise and a fall
+EDGE_HANDICAP = 5  # with it, a step a twentieth from the end needs a z of 4.7, where one in the middle needs 3.7
 MOST_CHANGES = 6  # for one theme
 
 
@@ -126,7 +127,7 @@ def _best_step(counts: Counts, chance: float) -> tuple[float, int]:
     """
     before = Counts(*(sums.cumsum(axis=0)[:-1] for sums in vars(counts).values()))
     z, t = np.abs(z_scores(before, counts)[:, 0]), np.clip(before.totals[:, 0] / counts.totals.sum(), 1e-9, 1 - 1e-9)
-    handicaps = -2 * np.log(4 * t * (1 - t))
+    handicaps = -EDGE_HANDICAP * np.log(4 * t * (1 - t))
     bars = np.sqrt(np.maximum((z**2 - handicaps).max() + handicaps, 1))
     gaps = np.diff(np.log(t / (1 - t)))
     crossings = (

@@ -52,13 +52,13 @@ def can_judge(classifier: Classifier) -> bool:
     return not languages or "en" in languages
 
 
-def judge(batch: Batch, units: Encoded, codings: Codings, *, classifier: Classifier) -> Sentiments:
+def judge(batch: Batch, units: Encoded | None, codings: Codings, *, classifier: Classifier) -> Sentiments:
     """A text's sentiment does not depend on the other texts."""
     tokens, owners = tokenise(batch.units, pretokenized=False), row_of_entries(batch.starts)
     join = membership(owners, len(codings)).T
     valences, encoder = _valences(tokens), classifier.embedder and classifier.embedder.encoder
     by_unit, by_row = (sums / np.sqrt(sums**2 + HALFWAY) for sums in (valences, join @ valences))
-    if encoder and classifier.embedder and units.vectors is not None:
+    if encoder and classifier.embedder and units and units.vectors is not None:
         praise, blame = (
             classifier.embedder.vectors(" ".join(own.split()).split("|"), None) for own in (_PRAISE, _BLAME)
         )

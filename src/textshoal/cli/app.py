@@ -5,6 +5,7 @@ import json
 import shlex
 import signal
 import sys
+from contextlib import suppress
 from importlib.resources import as_file, files
 from pathlib import Path
 from typing import Annotated
@@ -33,10 +34,25 @@ Model = Annotated[Path, Parameter(help="A model.shoal file.")]
 _SHARED, _READING, _FITTING, _NO_LABELS = Shared(), Reading(), Fitting(), Labelling()
 
 
+@app.command(name="app", sort_key=-1)
+def serve(
+    folder: Annotated[Path, Parameter(help="Where the projects are kept.")] = Path("textshoal-projects"),
+    /,
+    *,
+    port: Annotated[int, Parameter(help="The default is any that is free.", show_default=False)] = 0,
+    no_browser: Annotated[bool, Parameter(help="Only print the link.")] = False,
+) -> None:
+    """Do the whole job in a browser, on this machine alone. Ctrl-C stops it."""
+    from textshoal.app import server
+
+    with suppress(KeyboardInterrupt):
+        server.serve(folder, port, not no_browser)
+
+
 @app.command(sort_key=0)
 def demo(*, output: OutputFolder = Path("textshoal-demo")) -> None:
     """Cluster a few hundred synthetic support messages."""
-    with as_file(files("textshoal.cli") / "synthetic_support.csv") as path:
+    with as_file(files("textshoal.jobs") / "synthetic_support.csv") as path:
         cluster(str(path), output=output, shared=Shared(text=["message"], date="date", by=["channel"]))
 
 

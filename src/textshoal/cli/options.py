@@ -113,7 +113,7 @@ class Shared:
             self.reject_weak,
             labelling.label_kind,
             labelling.coded,
-            {name: value for name in _PARAMETERS if (value := getattr(self, name)) is not None},
+            parameters={name: value for name in _PARAMETERS if (value := getattr(self, name)) is not None},
         )
 
 

@@ -20,6 +20,8 @@ from textshoal.common.threads import serial_blas
 from textshoal.scoring.classifier import Classifier, Sums
 from textshoal.scoring.encoding import label_key
 
+_SLOW = ("sums", "keyword_scores", "keywords", "stability", "_is_loose")
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -110,7 +112,11 @@ class Codeframe:
     @cached_property
     def mixed(self) -> Array:
         """A person's own theme is what they mean by it, however loose."""
-        return find_mixed(self.sums, self.classifier, self.stability) & ~np.isin(self.ids, [*self.definitions])
+        return self._is_loose & ~np.isin(self.ids, [*self.definitions])
+
+    @cached_property
+    def _is_loose(self) -> Array:
+        return find_mixed(self.sums, self.classifier, self.stability)
 
     def name_the_rest(self) -> "Codeframe":
         """In place, so that the keywords, which are slow to find, are found once."""
@@ -124,7 +130,7 @@ class Codeframe:
     def keeping_keywords(self, **changes: Any) -> "Codeframe":
         """`replace`, for changes that move no subcluster."""
         frame = replace(self, **changes)
-        vars(frame)["keywords"] = self.keywords
+        vars(frame).update((name, vars(self)[name]) for name in _SLOW if name in vars(self))
         return frame
 
     def grouped_as(self, groups: Mapping[int, str]) -> "Codeframe":

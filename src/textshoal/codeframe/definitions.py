@@ -44,17 +44,17 @@ class Definition:
         return vars(self) | {"keywords": ", ".join(self.keywords), "examples": examples}
 
 
-def read_codeframe(codeframe: Any) -> list[Definition]:
+def read_codeframe(codeframe: Any, name: str | None = None) -> list[Definition]:
     """From a file, a pandas or polars table, or a list of names or of dicts."""
     is_file = isinstance(codeframe, str | PathLike)
-    source = f"The codeframe {codeframe}" if is_file else "The codeframe"
+    source = f"The codeframe {name or codeframe}" if is_file else "The codeframe"
     rows = [
-        {name_key(str(name)): cell for name, cell in row.items()} if isinstance(row, Mapping) else {"name": row}
-        for row in (_rows_in(Path(codeframe)) if is_file else _records(codeframe))
+        {name_key(str(key)): cell for key, cell in row.items()} if isinstance(row, Mapping) else {"name": row}
+        for row in (_rows_in(Source(Path(codeframe), name or str(codeframe))) if is_file else _records(codeframe))
     ]
     if rows and not any("name" in row for row in rows):
         raise TextshoalError(f"{source} has no column `name`; its columns can be {', '.join(COLUMNS)}.")
-    definitions = [one for one in map(_definition, rows) if one != Definition("")]
+    definitions = [one for one in map(definition_of, rows) if one != Definition("")]
     if not 0 < len(definitions) <= MOST_CLUSTERS:
         raise TextshoalError(f"{source} lists {len(definitions):,} themes; give from 1 to {MOST_CLUSTERS:,}.")
     uses = Counter(label_key(one.name) for one in definitions)
@@ -69,9 +69,9 @@ def read_codeframe(codeframe: Any) -> list[Definition]:
     return definitions
 
 
-def _rows_in(path: Path) -> Iterable[dict[str, Any]]:
+def _rows_in(source: Source) -> Iterable[dict[str, Any]]:
     options = ReadOptions(usual_sheet=CODEFRAME, wanted=["name"])
-    for _, chunk in read_sources(find_sources(Source(path, str(path))), options):
+    for _, chunk in read_sources(find_sources(source), options):
         yield from (dict(zip(chunk.columns, row, strict=True)) for row in zip(*chunk.columns.values(), strict=True))
 
 
@@ -85,7 +85,7 @@ def _records(table: Any) -> Iterable[Any]:
     return table
 
 
-def _definition(row: Mapping[str, Any]) -> Definition:
+def definition_of(row: Mapping[str, Any]) -> Definition:
     name, description, keywords, examples, group = (_text(row.get(column)) for column in COLUMNS)
     lists = ([*filter(None, map(str.strip, own))] for own in (_KEYWORD_GAP.split(keywords), examples.splitlines()))
     return Definition(" ".join(name.split()), description, next(lists), next(lists), " ".join(group.split()))

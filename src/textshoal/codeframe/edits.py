@@ -39,7 +39,7 @@ def rename(frame: Codeframe, names: Mapping[int | str, str]) -> Codeframe:
     uses = Counter(map(label_key, renamed.values()))
     if alike := [name for name in changes.values() if uses[label_key(name)] > 1]:
         warn(f"Several clusters are now named {alike[0][:80]!r}, and are still counted apart; merge them to join them.")
-    return replace(frame, names=renamed, group_names=group_names, suggested=frame.suggested - changes.keys())
+    return frame.keeping_keywords(names=renamed, group_names=group_names, suggested=frame.suggested - changes.keys())
 
 
 def merge(frame: Codeframe, clusters: Iterable[int | str]) -> Codeframe:
@@ -78,6 +78,15 @@ def cut(frame: Codeframe, n_clusters: int) -> Codeframe:
             f"This model can be cut into at most {most} clusters; fit again with a larger `n_clusters`."
         )
     return _regrouped(frame, cut_tree(_tree(frame, own), n_clusters))
+
+
+def moves_texts(old: Codeframe, new: Codeframe) -> bool:
+    """Whether an edit bears on a keyword's rule, or on which themes only take the texts that have no other."""
+    moved = old.theme_of != new.theme_of
+    rules = [{theme: own.keywords for theme, own in one.definitions.items() if own.keywords} for one in (old, new)]
+    if rules[0] != rules[1] or rules[0].keys() & {*old.theme_of[moved].tolist(), *new.theme_of[moved].tolist()}:
+        return True
+    return old.multi and bool(old.suggested) and (old.suggested != new.suggested or bool(moved.any()))
 
 
 def _tree(frame: Codeframe, own: Array) -> Array:

@@ -2,6 +2,8 @@
 
 import logging
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
@@ -19,6 +21,16 @@ def note(message: str, is_warning: bool = False) -> None:
         warnings.warn(message, TextshoalWarning, stacklevel=3)
     else:
         log.info("%s", message)
+
+
+@contextmanager
+def holding_messages() -> Iterator[list[tuple[str, bool]]]:
+    """This thread's notes go to the list instead, each with whether it is a warning."""
+    token = held_messages.set(messages := list[tuple[str, bool]]())
+    try:
+        yield messages
+    finally:
+        held_messages.reset(token)
 
 
 def warn(message: str) -> None:

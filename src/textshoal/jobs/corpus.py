@@ -61,7 +61,9 @@ def open_corpus(request: Request, usual: Details) -> Iterator[Corpus]:
     """Reads every row before anything is fitted. `usual` names the columns to use if the files have them."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="textshoal-")))
-        sources = sources_of(request.files, folder)
+        sources = [
+            replace(one, name=request.names.get(one.name, one.name)) for one in sources_of(request.files, folder)
+        ]
         keeping: dict[str, Any] = {"escape": request.escape, "keep_formats": request.format == "xlsx"}
         options = ReadOptions(**request.reading, **keeping, wanted=request.text or usual.text_columns)
         log.debug("Reading")

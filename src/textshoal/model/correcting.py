@@ -47,7 +47,8 @@ def correct(workers: Workers, batches: list[Handle], model: Model, settings: Set
     ids = np.array(
         [theme for theme in [*old.ids, *new] if theme in named or not (labels.n_random and theme in old.suggested)]
     )
-    frame = _teach(workers, before, old, rules, ids, new, settings, n_rows)
+    with_words = _with_new_words(workers, replace(before, model=model), settings)
+    frame = _taught(workers, with_words, rules, ids, new, settings, n_rows)
     estimates = frame.estimates
 
     # A model of format 1 has no keys, so only the number of rows can tell.
@@ -81,6 +82,27 @@ def correct(workers: Workers, batches: list[Handle], model: Model, settings: Set
     examples = summary.examples + [one for one in model.examples if frame.theme_of[one.subcluster] not in shown]
     model = Model(frame, other_flags + summary.flags, examples, details, model.seen + in_file)
     return Coded(model, units, encoded, codings, before.codings)
+
+
+def learn_again(workers: Workers, before: Coded, new: dict[int, Definition], settings: Settings) -> Coded:
+    """As `correct`, for the very rows that the model counts. The labels are ids, the `new` among them."""
+    old, batches, encoded = before.model.codeframe, before.batches, before.encoded
+    ids = np.array([*old.ids, *new])
+    label_ids = {str(theme): theme for theme in ids.tolist()} | {NO_THEME: -1}
+    labels, n_rows = pipeline.read_labels(workers, batches, []), sum(workers.fetch(count_rows, batches))
+    corrections = labels.corrections(label_ids)
+    rules = replace(rules := Rules.of(old), corrections=rules.corrections | corrections, label_ids=label_ids)
+    log.debug("Learning from the labels")
+    frame = _taught(workers, before, rules, ids, new, settings, n_rows)
+    coder = replace(Coder.of(frame, settings.reject_weak), rules=rules)
+    codings, summary = pipeline.code_all(workers, batches, encoded, coder, settings)
+    corrections = old.corrections | as_stored(corrections, workers, batches, codings, frame.theme_of)
+    frame = replace(
+        frame, tally=summary.tally, corrections=corrections, estimates=frame.estimates if labels.n_random else {}
+    )
+    warn_of_thin_themes(frame)
+    model = replace(before.model, codeframe=frame, flag_counts=summary.flags, examples=summary.examples)
+    return Coded(model, batches, encoded, codings, before.codings)
 
 
 def moved_rows(before: Codings, after: Codings, *, theme_of: Array) -> Array:
@@ -121,9 +143,8 @@ def revise(model: Model, codeframe: Sequence[Definition], settings: Settings) ->
         before = pipeline.assign(workers, [batch], replace(model, codeframe=frame), settings)
         label_ids = {label_key(one.name): theme for theme, one in (changed | new).items()}
         new = {theme: stored[theme] for theme in new}
-        frame = _teach(
-            workers, before, frame, Rules(label_ids=label_ids), np.array([*frame.ids, *new]), new, settings, 0
-        )
+        before = _with_new_words(workers, replace(before, model=replace(model, codeframe=frame)), settings)
+        frame = _taught(workers, before, Rules(label_ids=label_ids), np.array([*frame.ids, *new]), new, settings, 0)
     return replace(model, codeframe=frame)
 
 
@@ -142,20 +163,25 @@ def _themes_of(labels: Labels, frame: Codeframe, mask: bool) -> tuple[dict[str, 
     return ids, new
 
 
-def _teach(
+def _with_new_words(workers: Workers, before: Coded, settings: Settings) -> Coded:
+    frame = before.model.codeframe
+    _, encoded, _, classifier = pipeline.learn_new_words(workers, before.batches, frame.classifier, settings)
+    frame = replace(frame, classifier=replace(classifier, n_texts=frame.classifier.n_texts))
+    return replace(before, model=replace(before.model, codeframe=frame), encoded=encoded)
+
+
+def _taught(
     workers: Workers,
     before: Coded,
-    frame: Codeframe,
     rules: Rules,
     ids: Array,
     new: dict[int, Definition],
     settings: Settings,
     n_rows: int,
 ) -> Codeframe:
-    _, encoded, _, classifier = pipeline.learn_new_words(workers, before.batches, frame.classifier, settings)
-    frame = replace(frame, classifier=replace(classifier, n_texts=frame.classifier.n_texts))
-    how = {"rules": rules, "analyser": classifier.vocabulary.analyser, "ids": ids, "theme_of": frame.theme_of}
-    parts = workers.keep(rows_of, before.batches, encoded, [n_rows] * len(encoded), before.codings, **how)
+    frame = before.model.codeframe
+    how = {"rules": rules, "analyser": frame.classifier.vocabulary.analyser, "ids": ids, "theme_of": frame.theme_of}
+    parts = workers.keep(rows_of, before.batches, before.encoded, [n_rows] * len(before.encoded), before.codings, **how)
     return workers.call(taught, workers.gather(Rows.joined, parts), frame=frame, ids=ids, new=new, seed=settings.seed)
 
 

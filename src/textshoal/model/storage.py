@@ -132,10 +132,10 @@ def write_model(file: IO[bytes], model: Model, parameters: Mapping[str, Any]) ->
             archive.writestr(zipfile.ZipInfo(f"{name}.npy"), buffer.getvalue(), zipfile.ZIP_DEFLATED, 1)
 
 
-def read_model(path: Path) -> tuple[Model, dict[str, Any]]:
+def read_model(path: Path, content: IO[bytes] | None = None) -> tuple[Model, dict[str, Any]]:
     """The model and the parameters that it was fitted with."""
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(content or path) as archive:
             header = _header(archive, path)
             names = [name for name in archive.namelist() if name.endswith(".npy")]
             arrays = {name[:-4]: np.load(io.BytesIO(archive.read(name)), allow_pickle=False) for name in names}

@@ -46,12 +46,12 @@ def guess_text_column(chunk: Chunk, source: str, taken: Iterable[str | None]) ->
     if len(columns) == 1:
         return columns[0]
     step = max(chunk.n_rows // SAMPLE_ROWS, 1)
-    wordiness = {name: _wordiness(chunk.columns[name][::step]) for name in columns if name != "cluster_name"}
-    for name, words in wordiness.items():
-        if name_key(name) == "text" and (words or not any(wordiness.values())):
+    counts = {name: wordiness(chunk.columns[name][::step]) for name in columns if name != "cluster_name"}
+    for name, words in counts.items():
+        if name_key(name) == "text" and (words or not any(counts.values())):
             return name
     merits = sorted(
-        ((words * (2 if name_key(name) in TEXT_NAMES else 1), name) for name, words in wordiness.items()), reverse=True
+        ((words * (2 if name_key(name) in TEXT_NAMES else 1), name) for name, words in counts.items()), reverse=True
     )
     if merits and merits[0][0] > CLEAR_LEAD * max([merit for merit, _ in merits[1:]], default=0):
         return merits[0][1]
@@ -96,7 +96,7 @@ def _words(cell: Any, path: Sequence[str] = ()) -> str:
     return as_text(cell)
 
 
-def _wordiness(cells: Sequence[Any]) -> float:
+def wordiness(cells: Sequence[Any]) -> float:
     """The words in a column's distinct cells. Ids, addresses and numbers are not words."""
     texts = {_words(cell)[:1000] for cell in cells if not isinstance(cell, dict)}
     pieces = (piece.strip(".,;:!?\"'()") for text in texts for piece in text.split())
