@@ -4,11 +4,15 @@ import argparse
 import csv
 import gzip
 import json
+import os
+import shutil
 import subprocess
+import sys
 import tempfile
 import time
 import warnings
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +22,7 @@ from textshoal import TextClusterer, TextshoalWarning
 
 TOKENISED = ("tweet", "news_t", "news_s", "news_ts")
 TEN = (*TOKENISED, "stackoverflow", "search_snippets", "agnews", "biomedical", "banking77", "clinc150")
+FIRST_RELEASE = "3c3561e"
 SEEDS = range(3)
 HERE = Path(__file__).parent
 
@@ -108,3 +113,18 @@ def save_figure(figure: Any, name: str) -> None:
     path = HERE.parent / "docs" / "images" / name
     figure.savefig(path, dpi=90, bbox_inches="tight")
     print(f"Wrote {path}")
+
+
+def first_release(folder: Path) -> Callable[..., Any]:
+    """Its command, from this repository's history, installed in `folder` and run on the same dependencies."""
+    source, installed = folder / "first-release", folder / "first-release-installed"
+    subprocess.run(["git", "-C", HERE.parent, "archive", "-o", f"{source}.zip", FIRST_RELEASE], check=True)
+    shutil.unpack_archive(f"{source}.zip", source)
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", installed, source]
+    subprocess.run(pip, check=True, capture_output=True)
+    return partial(command, PYTHONPATH=str(installed))
+
+
+def command(*arguments: Any, **environment: str) -> None:
+    whole = [sys.executable, "-m", "textshoal", *map(str, arguments)]
+    subprocess.run(whole, check=True, capture_output=True, env=os.environ | environment)

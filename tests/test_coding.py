@@ -338,3 +338,16 @@ def test_a_rare_code_is_not_swollen(corpus):
         assert sizes(model).get("Damaged Luggage", 0) < 3 * truth["Damaged Luggage"]
         errors.append(sum(abs(sizes(model).get(name, 0) - size) for name, size in truth.items()))
     assert np.mean(errors) < 0.15 * truth.total()
+
+
+def test_a_sample_that_agrees_with_the_model_moves_nothing(corpus):
+    texts = corpus("bank_requests")[0]
+    model = TextClusterer(label_kind="random").fit(texts)
+    before, rows = model.labels_, np.random.default_rng(0).permutation(len(texts))[:100].tolist()
+    labels = {row: model.clusters_[before[row]].name for row in rows if before[row] >= 0}
+    labels[rows[0]] = model.clusters_[before[rows[0]] - 1].name
+    for _ in range(2):  # the second time, the model holds these rows' labels
+        with pytest.warns(TextshoalWarning, match="thinly"):
+            model.partial_fit(texts, labels)
+        assert len(model.moved_) == 0
+        assert all(one.size_low <= one.size + 1 and one.size <= one.size_high for one in model.clusters_)

@@ -22,7 +22,8 @@ def theme_names(
         parts = [*_without_overlap(words)]
         lists = [", ".join(one.text for one in parts[:n_parts]) for n_parts in range(1, min(len(parts), 5) + 1)]
         is_one_word = bool(own) and " " not in own[0] and not is_unspaced(own[0])
-        is_loose = max((one.share for one in words), default=0) < (WHOLE_SUBJECT if is_one_word else LEAST_COVERED)
+        shares = (one.share for one in words if one.text not in VAGUE_WORDS)
+        is_loose = max(shares, default=0) < (WHOLE_SUBJECT if is_one_word else LEAST_COVERED)
         options.append((lists[1:3][-1:] if is_loose else own, lists))
     return _distinct(options, list(taken), analyser)
 

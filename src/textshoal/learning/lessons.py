@@ -1,6 +1,7 @@
 """Detectors from coded rows. Only a random sample says how common a theme is, so the two kinds differ in the cut."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,18 @@ SPACE_TEXTS, BACKGROUND_TEXTS = 10_000, 1500
 BACKGROUND_WEIGHT = 100  # in rows, of all the uncoded texts together, which mostly lack any one theme
 PICKED_CUT = 0.65  # of a picked row's held-out score; then most of its subject follows, and little else
 SEED_CUT = 0.3  # of a name's own score, which is what a text scores that holds the name among other words
+
+
+class Check(NamedTuple):
+    """What a random sample says of a way of coding."""
+
+    estimates: list[Estimate]
+    agreement: float  # micro F1
+
+
+def check_present(rows: Rows) -> Check:
+    """Of the model as it is, which must not have learnt from the sample."""
+    return _check(rows, _shares(rows, rows.present.astype(np.float64)), rows.present)
 
 
 class Learner:
@@ -49,13 +62,12 @@ class Learner:
             followers = uncoded > cuts
         return detectors.shifted(cuts, LOG_ODDS / np.maximum(level, 0.1))
 
-    def from_random(self, multi: bool) -> tuple[Detectors, list[Estimate]]:
+    def from_random(self, multi: bool) -> tuple[Detectors, Check]:
         """Each theme's cut gives it as many rows as it is estimated to have."""
         rows = self.rows
         detectors, _, scores = self._fit(rows.given, None)
-        sample, others, coded = rows.kinds == RANDOM, rows.kinds == OTHER, rows.kinds > SEED
-        chances, truth, weights = np.maximum(np.clip(scores, 0, 1), rows.ruled), rows.given[sample], rows.weights
-        shares = estimate_shares(truth, chances[sample], weights[sample], chances[others], weights[others])
+        others, shares = rows.kinds == OTHER, _shares(rows, np.maximum(np.clip(scores, 0, 1), rows.ruled))
+        truth, weights = rows.given[rows.kinds == RANDOM], rows.weights
         settled = np.where(rows.is_given[:, None], rows.given, rows.ruled if multi else _first(rows.ruled, scores))
         wanted = np.maximum(shares[0] * weights[others].sum() - weights[others] @ settled[others], 0)
         free = others & ~rows.is_given & (multi | ~rows.ruled.any(axis=1))
@@ -66,13 +78,7 @@ class Learner:
         else:
             cuts = _rival_cuts(scores[free], weights[free], wanted, has_none=not truth.any(axis=1).all())
             found = _first(np.where(rows.ruled.any(axis=1, keepdims=True), rows.ruled, scores > cuts), scores - cuts)
-
-        low, high = weights[coded] @ rows.given[coded] + shares[1:] * weights[others].sum()
-        hits, n_coded = (found[sample] & truth).sum(axis=0), truth.sum(axis=0)
-        measures = low, high, hits * inverse(found[sample].sum(axis=0)), hits * inverse(n_coded), n_coded
-        estimates = [Estimate(*row) for row in zip(*(column.tolist() for column in measures), strict=True)]
-        thin = [replace(one, precision=None, recall=None) if one.n_coded < ENOUGH_ROWS else one for one in estimates]
-        return detectors.shifted(cuts, np.full(len(cuts), LOG_ODDS)), thin
+        return detectors.shifted(cuts, np.full(len(cuts), LOG_ODDS)), _check(rows, shares, found)
 
     def _fit(self, targets: Array, followers: Array | None) -> tuple[Detectors, Array, Array]:
         """Every row's scores, as they are and with its own text left out. Copies of a text are one example.
@@ -93,6 +99,23 @@ class Learner:
         held_out = fitted.copy()
         held_out[learnt] = left_out[np.searchsorted(keys[kept], rows.keys[learnt])]
         return detectors, fitted, held_out
+
+
+def _shares(rows: Rows, chances: Array) -> Array:
+    sample, others = rows.kinds == RANDOM, rows.kinds == OTHER
+    return estimate_shares(
+        rows.given[sample], chances[sample], rows.weights[sample], chances[others], rows.weights[others]
+    )
+
+
+def _check(rows: Rows, shares: Array, found: Array) -> Check:
+    sample, coded = rows.kinds == RANDOM, rows.kinds > SEED
+    low, high = rows.weights[coded] @ rows.given[coded] + shares[1:] * rows.weights[rows.kinds == OTHER].sum()
+    hits, n_found, n_coded = (one[sample].sum(axis=0) for one in (found & rows.given, found, rows.given))
+    measures = low, high, hits * inverse(n_found), hits * inverse(n_coded), n_coded
+    estimates = [Estimate(*row) for row in zip(*(column.tolist() for column in measures), strict=True)]
+    thin = [replace(one, precision=None, recall=None) if one.n_coded < ENOUGH_ROWS else one for one in estimates]
+    return Check(thin, 2 * hits.sum() / max(n_found.sum() + n_coded.sum(), 1))
 
 
 def _lowered_to_a_gap(scores: Array, cut: float) -> float:

@@ -12,7 +12,7 @@ from textshoal.common.progress import warn
 from textshoal.common.threads import serial_blas
 from textshoal.fitting.new_clusters import with_clusters
 from textshoal.fitting.sample import Sample
-from textshoal.learning.lessons import ENOUGH_ROWS, Learner
+from textshoal.learning.lessons import ENOUGH_ROWS, Learner, check_present
 from textshoal.learning.rows import OTHER, RANDOM, SEED, Rows
 from textshoal.scoring.classifier import Classifier
 from textshoal.scoring.detectors import Detectors
@@ -24,8 +24,8 @@ def first_detectors(rows: Rows, *, kinds: Array, multi: bool, seed: int) -> tupl
     with serial_blas():
         learner, coded = Learner(rows, kinds, seed), rows.kinds > SEED
         if (rows.kinds == RANDOM).any():
-            detectors, estimates = learner.from_random(multi)
-            return replace(detectors, replaces=detectors.clusters), estimates
+            detectors, check = learner.from_random(multi)
+            return replace(detectors, replaces=detectors.clusters), check.estimates
         n_coded = rows.given[coded].sum(axis=0)
         detectors = learner.from_picked(rows.given & (rows.kinds != OTHER)[:, None])
     return replace(detectors, replaces=np.flatnonzero(n_coded >= ENOUGH_ROWS)).take(np.flatnonzero(n_coded)), []
@@ -34,13 +34,17 @@ def first_detectors(rows: Rows, *, kinds: Array, multi: bool, seed: int) -> tupl
 def taught(rows: Rows, *, frame: Codeframe, ids: Array, new: Mapping[int, Definition], seed: int) -> Codeframe:
     """`ids` are the themes of the rows' columns, the `new` ones among them.
 
-    A random sample decides those themes afresh. Picked rows teach only where the model was wrong.
+    A random sample decides those themes afresh, unless the model already agrees with it better than that would. Picked
+    rows teach only where the model was wrong.
     """
     classifier, coded = frame.classifier, (rows.kinds != OTHER)[:, None]
     with serial_blas():
         learner = Learner(rows, classifier.vocabulary.kinds, seed, _usual_texts(classifier))
         if ((rows.kinds == RANDOM).any()) and (rows.kinds == OTHER).any():
-            detectors, estimates = learner.from_random(frame.multi)
+            (detectors, (estimates, agreement)), present = learner.from_random(frame.multi), check_present(rows)
+            has_learnt = any(len(one.replaces) for one in classifier.detectors)
+            if present.agreement > agreement and not (new or has_learnt):
+                return replace(frame, estimates=dict(zip(ids.tolist(), present.estimates, strict=True)))
             replaces = np.unique(classifier.cluster_of[np.isin(frame.theme_of, ids)])
             earlier = (one.take(np.flatnonzero(~np.isin(one.clusters, replaces))) for one in classifier.detectors)
             classifier = replace(classifier, detectors=tuple(one for one in earlier if len(one.clusters)))

@@ -9,10 +9,10 @@ import numpy as np
 
 from textshoal.codeframe import edits
 from textshoal.codeframe.codeframe import Codeframe
-from textshoal.codeframe.corrections import keys_of
+from textshoal.codeframe.corrections import Corrections, keys_of
 from textshoal.codeframe.definitions import Definition
 from textshoal.codeframe.tally import Tally
-from textshoal.coding.codings import Coder, Codings
+from textshoal.coding.codings import Coder, Codings, code
 from textshoal.coding.rules import Rules
 from textshoal.common.arrays import Array
 from textshoal.common.progress import log, note, warn
@@ -100,7 +100,6 @@ def learn_again(workers: Workers, before: Coded, new: dict[int, Definition], set
     frame = replace(
         frame, tally=summary.tally, corrections=corrections, estimates=frame.estimates if labels.n_random else {}
     )
-    warn_of_thin_themes(frame)
     model = replace(before.model, codeframe=frame, flag_counts=summary.flags, examples=summary.examples)
     return Coded(model, batches, encoded, codings, before.codings)
 
@@ -180,9 +179,17 @@ def _taught(
     n_rows: int,
 ) -> Codeframe:
     frame = before.model.codeframe
+    if len(frame.corrections.keys) and any(workers.fetch(_has_sample, before.batches)):
+        # A sample must judge the model, and not the corrections that the same rows gave it earlier.
+        coder = Coder.of(replace(frame, corrections=Corrections()), settings.reject_weak)
+        before = replace(before, codings=workers.keep(code, before.batches, before.encoded, coder=coder, n_jobs=1))
     how = {"rules": rules, "analyser": frame.classifier.vocabulary.analyser, "ids": ids, "theme_of": frame.theme_of}
     parts = workers.keep(rows_of, before.batches, before.encoded, [n_rows] * len(before.encoded), before.codings, **how)
     return workers.call(taught, workers.gather(Rows.joined, parts), frame=frame, ids=ids, new=new, seed=settings.seed)
+
+
+def _has_sample(batch: Batch) -> bool:
+    return batch.is_random is not None and bool(batch.is_random.any())
 
 
 def _rows_by_novelty(batch: Batch, *, seen: Seen, fresh: bool) -> Batch:

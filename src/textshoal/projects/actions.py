@@ -321,9 +321,7 @@ def _learnt(context: Context, given: dict[int, list[int]], new: dict[int, Defini
     after = learn_again(Workers(), before, new, base.settings)
     learnt = replace(base, model=after.model).with_codings(after.codings[0])
     rows = moved_rows(work.codings, learnt.codings, theme_of=learnt.frame.theme_of)
-    note(
-        f"Learnt from {np.count_nonzero(learnt.codings.is_given):,} coded texts. Other texts that moved: {len(rows):,}."
-    )
+    note(f"Learnt from {len(by_key):,} coded texts. Other texts that moved: {len(rows):,}.")
     moved = work.subclusters_of(rows[:MOST_LISTED_MOVES].tolist())
     return Snapshot(replace(context.state, unlearnt={}, moved=dict(zip(rows.tolist(), moved, strict=False))), learnt)
 

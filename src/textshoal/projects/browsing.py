@@ -19,7 +19,7 @@ from textshoal.text.tokens import as_string
 PAGE_ROWS = 40
 LONGEST_SHOWN = 20_000
 DOUBTFUL = 0.5
-MARKED_KEYWORDS = 20
+MARKED_KEYWORDS = 12
 PLAIN, EARNED, FOUND = range(3)
 
 

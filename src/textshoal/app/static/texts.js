@@ -115,7 +115,7 @@ export function textList(filter, { onpage = () => {}, nothing = "Try another wor
     const themes = h("button.chips", { onclick: () => code("pick", text), title: "Change its themes", ...stop }, text.themes.length ? text.themes.map(chip) : h("span.chip.none", {}, "no theme"));
     const before = text.before && `was ${text.before.map(nameOf).join(", ") || "without a theme"}`;
     const facts = [FLAGS[text.flag], before, ...text.facts, `row ${number(text.row + 1)}`].filter(Boolean).join(" · ");
-    const whole = isLong && button("Read all", (event) => event.target.remove(words.classList.remove("cut")), stop);
+    const whole = isLong && button("Read all", (event) => event.target.remove(words.classList.remove("cut")), { className: "quiet", ...stop });
     const onfocusin = () => {
       if (list.children[cursor]) list.children[cursor].tabIndex = -1;
       [cursor, made.tabIndex] = [at, 0];
