@@ -9,49 +9,49 @@ from common import corpus, print_table, run_sections
 from sklearn.metrics import roc_auc_score
 
 from textshoal import TextClusterer, analyse
+from textshoal.analysis.findings import find
+from textshoal.analysis.observations import Columns, Observations
 from textshoal.analysis.sentiment import judge
 from textshoal.model import pipeline
 from textshoal.model.inputs import as_batches
+from textshoal.model.model import Questions
 
-RUNS, ROWS, FIRST = 300, 5000, datetime.date(2025, 1, 1)
-
-
-def fitted(arguments: Any, multi: bool) -> tuple[TextClusterer, list[str], int, Any]:
-    """5,000 airline complaints, and the theme whose share is nearest to 5% with its rows."""
-    texts = corpus(arguments.data, "airline_complaints")["text"][:ROWS]
-    model = TextClusterer(multi=multi).fit(texts)
-    theme = min(model.clusters_, key=lambda one: abs(one.share - 0.05)).cluster
-    rows = [one.row for one in model.codings_ if one.cluster == theme] or np.flatnonzero(model.labels_ == theme)
-    return model, texts, theme, np.isin(np.arange(ROWS), rows)
-
-
-def dates(days: Any) -> list[datetime.date]:
-    return [FIRST + datetime.timedelta(day) for day in days.tolist()]
+RUNS, ROWS, FIRST = 1000, 5000, datetime.date(2025, 1, 1).toordinal()
 
 
 def planted(arguments: Any) -> None:
-    """Of 300 runs: those with a finding in random columns, that date a change within a week, that hold an impact"""
+    """Of 1,000 runs: those with a finding in random columns, that date a change within a week, that hold an impact"""
 
     def rows() -> Iterator[list[Any]]:
         for multi in (False, True):
-            (model, texts, theme, own), rng, results = fitted(arguments, multi), np.random.default_rng(0), []
-            for run in range(RUNS):
-                days, weights = rng.integers(60, size=ROWS), rng.lognormal(0, 0.7, ROWS) if run % 2 else None
-                columns = {"by": {"a": rng.integers(2, size=ROWS), "b": rng.integers(6, size=ROWS)}, "weight": weights}
-                null = analyse(model, texts, date=dates(days), score=rng.integers(11, size=ROWS), **columns)
-                marks = [*(one.differs for one in null.segments), *(one.verdict for one in null.scores.themes)]
-                results.append([bool(null.changes or any(marks))])
-                spiked = np.where(own & (rng.random(ROWS) < 0.3), 30, days)
-                doubled = np.where(own, days % 30 + 30 * (rng.random(ROWS) < 2 / 3), days)
-                for kind, changed in (("spike", spiked), ("rise", doubled)):
-                    found = analyse(model, texts, date=dates(changed), score=rng.normal(7 - own, 2))
-                    near = (one for one in found.changes if abs((one.date - FIRST).days - 30) <= 7)
-                    results[-1].append(any((one.cluster, one.kind) == (theme, kind) for one in near))
-                score = found.scores.themes[theme]
-                results[-1].append(score.impact_low <= -own.mean() <= score.impact_high)
-            yield ["--multi" if multi else "one theme", float(own.mean()), *np.mean(results, axis=0).tolist()]
+            fitted = TextClusterer(multi=multi).fit(corpus(arguments.data, "airline_complaints")["text"][:ROWS])
+            theme, rng = min(fitted.clusters_, key=lambda one: abs(one.share - 0.05)), np.random.default_rng(0)
+            results = [_one_run(fitted, theme.cluster, rng, is_weighted=bool(run % 2)) for run in range(RUNS)]
+            yield ["--multi" if multi else "one theme", theme.share, *np.mean(results, axis=0).tolist()]
 
     print_table(["", "its share", "false alarms", "spike", "doubling", "90% interval holds"], rows())
+
+
+def _one_run(fitted: TextClusterer, theme: int, rng: np.random.Generator, is_weighted: bool) -> list[bool]:
+    """As `analyse`, without coding the same texts again."""
+
+    def observed(columns: Columns, weights: Any = None) -> Observations:
+        how = {"place_of": fitted._model.codeframe.place_of, "weight_kind": "survey"}
+        return Observations.of(fitted._codings, weights, columns, None, **how)
+
+    days, by = rng.integers(60, size=ROWS), {str(n): rng.integers(n, size=ROWS).astype(str) for n in (2, 6)}
+    weights = rng.lognormal(0, 0.7, ROWS) if is_weighted else None
+    rows = observed(Columns(FIRST + days, rng.integers(11, size=ROWS) * 1.0, by), weights)
+    null, own = find(fitted._model, rows, Questions()), rows.themes[:, [theme]].toarray()[:, 0] > 0
+    marks = [*(one.differs for one in null.segments), *(one.verdict for one in null.scores.themes)]
+    results = [bool(null.changes or any(marks))]
+    spiked = np.where(own & (rng.random(ROWS) < 0.3), 30, days)
+    doubled = np.where(own, days % 30 + 30 * (rng.random(ROWS) < 2 / 3), days)
+    for kind, changed in (("spike", spiked), ("rise", doubled)):
+        found = find(fitted._model, observed(Columns(FIRST + changed, rng.normal(7 - own, 2))), Questions())
+        near = (one for one in found.changes if abs(one.date.toordinal() - FIRST - 30) <= 7)
+        results.append(any((one.cluster, one.kind) == (theme, kind) for one in near))
+    return [*results, found.scores.themes[theme].impact_low <= -own.mean() <= found.scores.themes[theme].impact_high]
 
 
 def _quotes(model: TextClusterer, texts: list[str], codes: Any, cells: Any) -> float:

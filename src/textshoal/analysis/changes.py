@@ -137,7 +137,7 @@ def _best_step(counts: Counts, chance: float) -> tuple[float, int]:
     if bars.min() < 2 or 2 * ndtr(-bars[0]) + crossings.sum() > chance:
         return 0, 0
     # The likelihood's median misses the true day by less than its peak does.
-    return float(z.max()), 1 + int(np.searchsorted(softmax(z**2 / 2).cumsum(), 0.5))
+    return float(z.max()), 1 + int(np.searchsorted(softmax((z**2 - handicaps) / 2).cumsum(), 0.5))
 
 
 def _best_spike(counts: Counts, days: Array, chance: float) -> tuple[float, slice]:

@@ -8,7 +8,7 @@ from textshoal.common.arrays import Array, inverse
 
 # The chance that a run on random data reports any finding of each kind, whatever the number of themes. Steps get the
 # most because they are the hardest to see. The tests are cautious, so together they come to about 5%.
-STEP_CHANCE, SPIKE_CHANCE, SEGMENT_CHANCE, IMPACT_CHANCE = 0.07, 0.005, 0.015, 0.005
+STEP_CHANCE, SPIKE_CHANCE, SEGMENT_CHANCE, IMPACT_CHANCE = 0.08, 0.005, 0.015, 0.005
 
 
 def z_scores(parts: Counts, whole: Counts) -> Array:
