@@ -8,7 +8,7 @@ from synthetic import planted
 
 from textshoal import SentenceEncoder, TextClusterer, TextshoalError, TextshoalWarning, load
 from textshoal.metrics import accuracy
-from textshoal.text import embeddings
+from textshoal.text.embedding import onnx_network
 
 ANIMALS = [
     "my puppy barks",
@@ -40,12 +40,12 @@ def test_vectors_are_cached_and_ignore_their_batch(encoder, monkeypatch, tmp_pat
     monkeypatch.setenv("TEXTSHOAL_CACHE", str(tmp_path))
     alone = np.vstack([encoder.encode([text]) for text in MONEY])
     np.testing.assert_allclose(alone, together, atol=1e-6)
-    monkeypatch.delattr(embeddings._Network, "embed")
+    monkeypatch.delattr(onnx_network.OnnxNetwork, "embed")
     assert (encoder.encode(MONEY) == alone).all()
 
 
 def test_a_folder_works_and_another_language_brings_a_warning(encoder):
-    folder = str(embeddings._download(embeddings.DEFAULT_MODEL))
+    folder = str(onnx_network.download(onnx_network.DEFAULT_MODEL))
     with pytest.warns(TextshoalWarning, match="is for English"):
         TextClusterer(2, embed_model=folder).fit(["银行卡丢了", "银行卡被偷了", "退款太慢", "退款没收到"])
 

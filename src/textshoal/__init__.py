@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from textshoal.methods.narrow.estimators import TermSelector, ThresholdKMeans
     from textshoal.model.clusterer import TextClusterer, load
     from textshoal.model.model import Assignments, Cluster, Coding
-    from textshoal.text.embeddings import SentenceEncoder
+    from textshoal.text.embedding.encoder import SentenceEncoder
     from textshoal.text.vectorizer import TextVectorizer
 
 __version__ = VERSION
@@ -65,7 +65,7 @@ _HOMES = {
     "methods.narrow.estimators": ("TermSelector", "ThresholdKMeans"),
     "model.clusterer": ("TextClusterer", "load"),
     "model.model": ("Assignments", "Cluster", "Coding"),
-    "text.embeddings": ("SentenceEncoder",),
+    "text.embedding.encoder": ("SentenceEncoder",),
     "text.vectorizer": ("TextVectorizer",),
 }
 

@@ -142,7 +142,9 @@ class Fitting(MethodOptions):
     embed: bool = False
     """Use sentence embeddings beside the words: slower, and usually more accurate."""
     embed_model: str | None = None
-    """An ONNX sentence model, by its Hugging Face name or its folder. Implies --embed."""
+    """A sentence model, by its Hugging Face name or its folder. Implies --embed."""
+    embed_backend: Literal["onnx", "sentence-transformers"] = "onnx"
+    """What runs that model. The second takes any model of that library, and needs torch."""
     min_size: int = 1
     """The fewest texts that a cluster may have."""
     seed: int = 0

@@ -25,7 +25,7 @@ DEFAULTS: dict[str, Any] = {"n_clusters": "auto", "method": DEFAULT_METHOD, "emb
 DEFAULTS |= {"embed_model": None, "min_size": 1, "sample_size": None, "n_jobs": None}
 DEFAULTS |= {"keep_texts": True, "reject_weak": False, "multi": False, "codeframe": None, "label_kind": "picked"}
 DEFAULTS |= {"draw": None, "keep_boilerplate": False, "examples": 5, "llm_url": None, "llm_model": None}
-DEFAULTS |= vars(TextOptions())
+DEFAULTS |= {"embed_backend": "onnx", **vars(TextOptions())}
 DEFAULTS |= {name: option.default for name, option in all_options().items()}
 
 
@@ -88,7 +88,7 @@ def saved_parameters(parameters: Mapping[str, Any]) -> dict[str, Any]:
     """Those that JSON can hold and that bear on the result."""
     embed, model, seed, stop_words = map(parameters.get, ("embed", "embed_model", "random_state", "stop_words"))
     return dict(sorted(parameters.items())) | {
-        "embed": choose_embedder(embed, model, None) is not None,
+        "embed": choose_embedder(embed, model, None, parameters["embed_backend"]) is not None,
         "embed_model": embed if isinstance(embed, str) else model and str(model),
         "random_state": seed if isinstance(seed, int | np.integer) else None,
         "stop_words": None if stop_words is None else sorted(map(str, stop_words)),

@@ -56,7 +56,9 @@ def cluster_files(request: Request, parameters: dict[str, Any]) -> Finished:
     parameters = DEFAULTS | parameters | {"stop_words": stop_words or None}
     parameters |= {"n_jobs": request.n_jobs, "reject_weak": request.reject_weak, **request.parameters}
     codeframe = read_codeframe(parameters["codeframe"]) if parameters["codeframe"] else []
-    embedder = choose_embedder(parameters["embed"], parameters["embed_model"], request.n_jobs)
+    embedder = choose_embedder(
+        parameters["embed"], parameters["embed_model"], request.n_jobs, parameters["embed_backend"]
+    )
     settings = Settings.of(parameters, labelled=request.has_labels or bool(codeframe), embedded=embedder is not None)
     warn_of_unused(parameters, settings.method)
 

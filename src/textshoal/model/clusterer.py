@@ -47,7 +47,8 @@ class TextClusterer(ClusterMixin, TextEstimator):
     random_state : int, RandomState, Generator or None, default=0
         The same seed gives the same result.
     embed_model : str, optional
-        An ONNX sentence model, by its Hugging Face name or its folder. It implies `embed`.
+        A sentence model, by its Hugging Face name or its folder. It implies `embed`. If left out, an English or a
+        multilingual one is chosen to suit the texts.
     min_size : int, default=1
         The fewest texts in a theme.
     sample_size : int, optional
@@ -103,6 +104,8 @@ class TextClusterer(ClusterMixin, TextEstimator):
     llm_url, llm_model : str, optional
         A server that speaks the OpenAI protocol, and its model. It is sent each found theme's name, keywords and
         examples, and gives a name and a description. A key is taken from OPENAI_API_KEY. Neither is saved.
+    embed_backend : {"onnx", "sentence-transformers"}, default="onnx"
+        What runs the embedding model. The second takes any model of that library, and implies `embed`.
 
     Attributes
     ----------
@@ -194,6 +197,7 @@ class TextClusterer(ClusterMixin, TextEstimator):
         examples: int = 5,
         llm_url: str | None = None,
         llm_model: str | None = None,
+        embed_backend: str = "onnx",
     ) -> None:
         self.n_clusters = n_clusters
         self.method = method
@@ -231,6 +235,7 @@ class TextClusterer(ClusterMixin, TextEstimator):
         self.examples = examples
         self.llm_url = llm_url
         self.llm_model = llm_model
+        self.embed_backend = embed_backend
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Find the themes.
@@ -249,7 +254,8 @@ class TextClusterer(ClusterMixin, TextEstimator):
         -------
         self
         """
-        embedder, parameters = choose_embedder(self.embed, self.embed_model, self.n_jobs), self.get_params(deep=False)
+        embedder = choose_embedder(self.embed, self.embed_model, self.n_jobs, self.embed_backend)
+        parameters = self.get_params(deep=False)
         ready = self.embed if embedder and embedder.encoder is None else None
         workers, batches = as_batches(X, self.n_jobs, y, sample_weight, ready, self.label_kind)
         parameters["pretokenized"] = self.pretokenized or any(workers.fetch(has_token_lists, batches))

@@ -35,5 +35,5 @@ def from_format_1(header: dict[str, Any], arrays: dict[str, Array]) -> tuple[dic
     header = header | header["scorer"] | {"details": details, "examples": examples, "names": dict(header["names"])}
     header["analyser"] |= {"rules": 1}
     undecided: dict[str, Any] = {"definitions": {}, "suggested": [], "estimates": {}, "detectors": []}
-    undecided |= {"descriptions": {}, "phrases": []}
+    undecided |= {"descriptions": {}, "phrases": [], "embed_identity": None}
     return header | undecided | {"multi": False, "is_listed": False, "n_given": 0}, arrays

@@ -82,7 +82,7 @@ def fit(
         blocks
     )
     if embedder:
-        embedder.check_languages(vocabulary.analyser.languages)
+        embedder = embedder.for_languages(vocabulary.analyser.languages).identified()
     # Embedding every row of a large corpus would take hours, so there the embeddings only shape the sample's clusters.
     sample_only = bool(embedder and embedder.encoder and not drawn.sampling.is_whole)
     how = {"vocabulary": vocabulary, "names": plan.classes, "embedder": None if sample_only else embedder}

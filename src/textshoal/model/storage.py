@@ -28,9 +28,9 @@ from textshoal.model.model import Details, Model
 from textshoal.model.seen import Seen
 from textshoal.scoring.classifier import Classifier, Sums
 from textshoal.scoring.detectors import Detectors
-from textshoal.scoring.embedder import Embedder
+from textshoal.scoring.embedder import Embedder, Identity
 from textshoal.text.analyser import PIECE, Analyser
-from textshoal.text.embeddings import SentenceEncoder
+from textshoal.text.embedding.encoder import ONNX, SentenceEncoder
 from textshoal.text.non_answers import FLAGS
 from textshoal.text.vocabulary import Vocabulary
 from textshoal.text.words import RULES
@@ -64,6 +64,7 @@ class _Header:
     temperature: Annotated[float, Meta(gt=0)]
     n_given: int
     embed_model: str | None
+    embed_identity: Identity | None
     names: dict[int, str]
     group_names: list[str]
     next_id: Annotated[int, Meta(lt=2**30)]
@@ -88,7 +89,11 @@ def write_model(file: IO[bytes], model: Model, parameters: Mapping[str, Any]) ->
     frame, classifier = model.codeframe, model.classifier
     vocabulary, sums, embedder = classifier.vocabulary, classifier.sums, classifier.embedder
     texts = (saved_parameters(parameters), vocabulary.analyser, vocabulary.terms, vocabulary.shown)
-    scoring = (*(getattr(classifier, name) for name in _NUMBERS), embedder and embedder.model_name)
+    scoring = (
+        *(getattr(classifier, name) for name in _NUMBERS),
+        embedder and embedder.model_name,
+        embedder and embedder.identity,
+    )
     themes = (dict(sorted(frame.names.items())), frame.group_names, frame.next_id, model.examples, model.details)
     decided = (frame.multi, frame.definitions, frame.is_listed, sorted(frame.suggested), frame.estimates)
     detectors = [(one.removes, one.words.shape[0]) for one in classifier.detectors]
@@ -175,11 +180,12 @@ def _model(header: _Header, arrays: dict[str, Array]) -> Model:
     vocabulary = Vocabulary(header.analyser, header.terms, header.shown, *(arrays[name] for name in _VOCABULARY))
     n_parts = len(arrays["totals"])
     features = _matrix(arrays, "", n_parts, len(vocabulary))
-    encoder = SentenceEncoder(header.embed_model) if header.embed_model else None
+    backend = header.embed_identity.backend if header.embed_identity else ONNX
+    encoder = SentenceEncoder(header.embed_model, backend=backend) if header.embed_model else None
     fields: dict[str, Any] = {name: getattr(header, name) for name in _NUMBERS}
     fields |= {name: arrays[name] for name in _CLASSIFIER}
     fields["detectors"] = tuple(_detectors(arrays, f"detectors{at}_", *one) for at, one in enumerate(header.detectors))
-    embedder = Embedder(encoder, arrays["centre"]) if len(arrays["centre"]) else None
+    embedder = Embedder(encoder, arrays["centre"], header.embed_identity) if len(arrays["centre"]) else None
     classifier = Classifier(vocabulary, embedder, sums=Sums(features, *(arrays[name] for name in _SUMS)), **fields)
     plain = ("names", "group_names", "next_id", "multi", "definitions", "is_listed", "estimates", "descriptions")
     fields = {name: arrays[name] for name in _CODEFRAME} | {name: getattr(header, name) for name in plain}

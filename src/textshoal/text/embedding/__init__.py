@@ -1,0 +1,1 @@
+"""Sentence embeddings, from either of two back ends, and their cache."""

@@ -1,0 +1,45 @@
+"""The sentence-transformers back end: any model of that library, on a GPU where there is one."""
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+
+from textshoal.common.arrays import Array, unit_vectors
+from textshoal.common.threads import thread_count
+
+DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+class TorchNetwork:
+    def __init__(self, model: str, revision: str | None) -> None:
+        import torch
+        from sentence_transformers import SentenceTransformer
+        from transformers.utils import logging
+
+        logging.disable_progress_bar()
+        self.revision = None if Path(model).is_dir() else _commit(model, revision)
+        self._model = SentenceTransformer(model, revision=self.revision)
+        vocabulary = getattr(self._model, "tokenizer", None)
+        self.vocabulary_size = len(vocabulary.get_vocab()) if vocabulary else 0
+        settings = str(self._model), self._model.max_seq_length, self._model.prompts, self._model.default_prompt_name
+        digest = hashlib.sha1(
+            repr([settings, self._model.truncate_dim, vocabulary and sorted(vocabulary.get_vocab().items())]).encode()
+        )
+        for weights in self._model.state_dict().values():
+            digest.update(weights.cpu().contiguous().flatten().view(torch.uint8).numpy())
+        self.digest = digest.hexdigest()
+
+    def embed(self, texts: list[str], n_jobs: int | None) -> Array:
+        import torch
+
+        torch.set_num_threads(thread_count(n_jobs))
+        return unit_vectors(np.asarray(self._model.encode(texts, show_progress_bar=False), np.float32))
+
+
+def _commit(model: str, revision: str | None) -> str:
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.utils import disable_progress_bars
+
+    with disable_progress_bars():
+        return Path(snapshot_download(model, revision=revision, allow_patterns=["modules.json", "config.json"])).name
