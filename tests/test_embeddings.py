@@ -50,6 +50,14 @@ def test_a_folder_works_and_another_language_brings_a_warning(encoder):
         TextClusterer(2, embed_model=folder).fit(["银行卡丢了", "银行卡被偷了", "退款太慢", "退款没收到"])
 
 
+def test_embeddings_count_for_less_the_less_they_tell():
+    texts, truth = planted(400)
+    rng, telling = np.random.default_rng(0), np.eye(5)[np.unique(truth, return_inverse=True)[1]]
+    model = TextClusterer(5, embed=rng.normal(size=(len(texts), 5))).fit(texts)
+    assert accuracy(truth, model.labels_) > 0.99
+    assert accuracy(truth, TextClusterer(5, embed=telling).fit_predict(rng.permutation(planted(400)[0]))) > 0.5
+
+
 class ByLength:
     def encode(self, texts):
         return np.array([[1.0, 0.0] if len(text) % 2 else [0.0, 1.0] for text in texts])

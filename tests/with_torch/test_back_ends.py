@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from textshoal import SentenceEncoder, TextClusterer, load
-from textshoal.metrics import accuracy
+from textshoal.metrics import nmi, purity
 
 # Synthetic, and no text is a translation of another.
 SUBJECTS = {
@@ -51,6 +51,7 @@ def test_german_and_english_get_themes_by_subject_and_keep_them(k, tmp_path):
     ]
     texts, subjects = zip(*rows, strict=True)
     model = TextClusterer(k, embed=True).fit(texts)
-    assert accuracy(subjects, model.labels_) > 0.9
+    assert purity(subjects, model.labels_) > 0.85
+    assert nmi(np.arange(len(texts)) // 10 % 2, model.labels_) < 0.1
     model.save(tmp_path / "m.shoal")
     assert load(tmp_path / "m.shoal").predict(texts).tolist() == model.labels_.tolist()

@@ -31,7 +31,8 @@ class Sample:
     def dataset(self, vocabulary: Vocabulary, weights: Array, embedder: Embedder | None) -> Dataset:
         texts = self.texts.centred(embedder)
         counts, rows = vocabulary.content(texts.features), unit_rows(weighted(texts.features, weights))
-        return Dataset(counts, rows, self.text_weights, texts.vectors, self.repeats, texts.codes, self.words)
+        data = Dataset(counts, rows, self.text_weights, texts.vectors, self.repeats, texts.codes, self.words)
+        return replace(data, is_multilingual=len(vocabulary.analyser.languages) > 1)
 
     def take(self, rows: Array) -> "Sample":
         return Sample(self.texts.take(rows), self.repeats[rows], self.places[rows])

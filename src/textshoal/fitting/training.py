@@ -102,6 +102,7 @@ def _classifier(
     floors = np.where(np.arange(k) < k - found.n_repeated, 0, 1e-9)
     scoring = (np.ones(k), shrinkage, no_model if found.coefficients is None else found.coefficients, np.zeros(k))
     classifier = Classifier(vocabulary, embedder, weights, kind_weights, len(data), sums, cluster_of, *scoring, floors)
+    classifier = replace(classifier, embedding_weight=found.embedding_weight)
     for closed in np.flatnonzero(floors):
         copies = sample.texts.take(np.flatnonzero(found.labels == closed))
         floors[closed] = NEAR_COPY * score(classifier, copies).by_cluster[:, closed].min()

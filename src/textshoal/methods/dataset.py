@@ -11,6 +11,8 @@ from textshoal.common.progress import Sweep
 from textshoal.methods.checks import check_integer
 from textshoal.text.tokens import Tokens
 
+USUAL_EMBEDDING_WEIGHT = 0.3  # of the embeddings' cosine, beside the words' 1; it varies some three times as much
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -24,15 +26,16 @@ class Dataset:
     codes: Array = field(default_factory=lambda: np.empty(0))  # the number of each text's label, or -1
     words: Tokens | None = None  # the content words in order, for a method that needs them
     most_clusters: int | None = None  # a limit on an automatic number
+    is_multilingual: bool = False
+    embedding_weight: float = USUAL_EMBEDDING_WEIGHT
 
     def __len__(self) -> int:
         return len(self.weights)
 
     def take(self, rows: Array) -> "Dataset":
         vectors = None if self.vectors is None else self.vectors[rows]
-        return Dataset(
-            self.counts[rows], self.rows[rows], self.weights[rows], vectors, most_clusters=self.most_clusters
-        )
+        kept: dict[str, Any] = {"most_clusters": self.most_clusters, "is_multilingual": self.is_multilingual}
+        return Dataset(self.counts[rows], self.rows[rows], self.weights[rows], vectors, **kept)
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,7 @@ class Clustering:
     coefficients: Array | None = None  # (clusters, features + dimensions + 1): a linear model that leads the classifier
     n_repeated: int = 0  # the last so many clusters are much repeated texts, and take only near copies
     selected: SelectedTerms | None = None
+    embedding_weight: float = USUAL_EMBEDDING_WEIGHT
 
 
 def memberships(members: list[Array]) -> Matrix:

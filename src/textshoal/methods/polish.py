@@ -10,7 +10,6 @@ from textshoal.methods.linear import kernel_arrays
 from textshoal.methods.partition import SETTLED_SHARE
 
 LEAST_SIZE = 20  # of the mean cluster; in smaller ones, a text has too few mates to be judged or smoothed by
-SCORE_EMBEDDING_WEIGHT = 0.3  # of the embeddings' cosine, beside the words' 1; it varies some three times as much
 
 
 def has_enough_to_polish(data: Dataset, n_clusters: int) -> bool:
@@ -39,7 +38,7 @@ def polish(
     for _ in range(n_sweeps):
         bonus: Array = np.empty((0, 0), np.float32)
         if data.vectors is not None:
-            bonus = SCORE_EMBEDDING_WEIGHT * _cosines_without_self(
+            bonus = data.embedding_weight * _cosines_without_self(
                 data.vectors, membership(polished, n_clusters, weights)
             )
         moved = polish_sweep(rows, visit, weights, polished, roots, totals, prior, bonus)

@@ -36,4 +36,4 @@ def from_format_1(header: dict[str, Any], arrays: dict[str, Array]) -> tuple[dic
     header["analyser"] |= {"rules": 1}
     undecided: dict[str, Any] = {"definitions": {}, "suggested": [], "estimates": {}, "detectors": []}
     undecided |= {"descriptions": {}, "phrases": [], "embed_identity": None}
-    return header | undecided | {"multi": False, "is_listed": False, "n_given": 0}, arrays
+    return header | undecided | {"multi": False, "is_listed": False, "n_given": 0, "embedding_weight": 0.3}, arrays

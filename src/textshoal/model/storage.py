@@ -42,7 +42,7 @@ HEADER = "model.json"
 MOST_BYTES = 2 << 30
 MOST_HEADER_BYTES = 256 << 20
 _VOCABULARY = ("kinds", "halves", "boilerplate")
-_NUMBERS = ("n_texts", "shrinkage", "temperature", "n_given")
+_NUMBERS = ("n_texts", "shrinkage", "temperature", "n_given", "embedding_weight")
 _CLASSIFIER = ("weights", "kind_weights", "cluster_of", "gains", "coefficients", "weak_below", "floors")
 _CODEFRAME = ("theme_of", "group_of", "part_stability")
 _SUMS, _CSR = ("totals", "vectors", "counts"), ("data", "indices", "indptr")
@@ -63,6 +63,7 @@ class _Header:
     shrinkage: float
     temperature: Annotated[float, Meta(gt=0)]
     n_given: int
+    embedding_weight: float
     embed_model: str | None
     embed_identity: Identity | None
     names: dict[int, str]

@@ -23,8 +23,8 @@ from textshoal.common.arrays import (
     sum_by_label,
     unit_vectors,
 )
+from textshoal.methods.dataset import USUAL_EMBEDDING_WEIGHT
 from textshoal.methods.linear import by_feature, damped, dense_by_feature, padded_by_feature, root_centroids
-from textshoal.methods.polish import SCORE_EMBEDDING_WEIGHT
 from textshoal.scoring.detectors import Detectors
 from textshoal.scoring.embedder import Embedder
 from textshoal.scoring.encoding import Encoded
@@ -96,6 +96,7 @@ class Classifier:
     temperature: float = 0.02
     detectors: tuple[Detectors, ...] = ()  # in the order that they apply
     n_given: int = 0  # how many of the first clusters grew from a codeframe's words
+    embedding_weight: float = USUAL_EMBEDDING_WEIGHT
 
     def __getstate__(self) -> dict[str, Any]:
         """Without the cached tables, which are larger than the classifier and quick to make again."""
@@ -120,7 +121,7 @@ class Classifier:
     def centroid_table(self) -> KernelArrays:
         clusters = self.sums.grouped(self.cluster_of)
         words = root_centroids(self.weighted(clusters), self.shrinkage * (self.floors == 0))
-        centroids = _joined(words, SCORE_EMBEDDING_WEIGHT * unit_vectors(clusters.vectors))
+        centroids = _joined(words, self.embedding_weight * unit_vectors(clusters.vectors))
         return padded_by_feature(scale_rows(centroids, self.gains))
 
     @cached_property

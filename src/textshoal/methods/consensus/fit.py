@@ -1,5 +1,6 @@
 """The default method: what many quick clusterings agree on. docs/methods.md walks through it."""
 
+from copy import deepcopy
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -24,6 +25,7 @@ from textshoal.methods.consensus.cluster_count import (
     measure_cuts,
 )
 from textshoal.methods.consensus.neighbours import smooth_embeddings
+from textshoal.methods.consensus.trust import LEAST_WEIGHT, embedding_weight
 from textshoal.methods.consensus.word_vectors import find_diffuse, is_diffuse
 from textshoal.methods.dataset import Clustering, Dataset, memberships
 from textshoal.methods.gsdmm.fit import quick_chains
@@ -67,9 +69,9 @@ class _View:
         vague_power = EVEN_POWER if self.smoothed is None else EMBEDDED_POWER
         return fine, build_tree(gram, sizes, vague_power + (CRISP_POWER - vague_power) * crispness)
 
-    def cluster(self, start: Array, k: int, crispness: float, rng: np.random.Generator) -> Array:
+    def cut(self, start: Array, k: int, crispness: float, rng: np.random.Generator) -> Array:
         fine, merges = self.tree(start, k * FINE_PER_CLUSTER, crispness, rng)
-        return self.settle(cut_tree(merges, k)[fine], crispness, rng)[0]
+        return cut_tree(merges, k)[fine]
 
     def settle(self, labels: Array, crispness: float, rng: np.random.Generator) -> tuple[Array, list[Sweep]]:
         k = labels.max() + 1
@@ -81,6 +83,7 @@ class _View:
 
 def find_consensus(data: Dataset, n_clusters: int | None, rng: np.random.Generator, n_jobs: int | None) -> Clustering:
     """Exactly `n_clusters` clusters, or as many as suit the texts."""
+    given, unused_rng = data, deepcopy(rng)
     chains = quick_chains(data.counts, n_clusters, rng.spawn(2), n_jobs)
     if is_diffuse(data, chains):
         return find_diffuse(data, chains, n_clusters, rng, n_jobs)
@@ -92,8 +95,15 @@ def find_consensus(data: Dataset, n_clusters: int | None, rng: np.random.Generat
 
     log.debug("Comparing ways to make %d clusters", k)
     view = _View.of(data, _first_round(data, chains, smoothed, k, crispness, rng, n_jobs), smoothed)
-    tasks = zip(chains, rng.spawn(RUNS), strict=True)
-    runs = thread_map(lambda task: view.cluster(task[0], k, crispness, task[1]), tasks, n_jobs)
+    rngs = rng.spawn(RUNS)
+    cuts = thread_map(lambda run: view.cut(chains[run], k, crispness, rngs[run]), range(RUNS), n_jobs)
+    data = replace(data, embedding_weight=embedding_weight(data, cuts[0]))
+    if data.embedding_weight <= LEAST_WEIGHT:
+        log.debug("The embeddings add nothing here, so the words decide")
+        found = find_consensus(replace(given, vectors=None), n_clusters, unused_rng, n_jobs)
+        return replace(found, embedding_weight=LEAST_WEIGHT)
+    view = replace(view, data=data)
+    runs = thread_map(lambda run: view.settle(cuts[run], crispness, rngs[run])[0], range(RUNS), n_jobs)
 
     # Letting the runs vote once more makes two seeds agree better.
     view = _View.of(data, memberships(runs), smoothed)
@@ -101,7 +111,7 @@ def find_consensus(data: Dataset, n_clusters: int | None, rng: np.random.Generat
     labels, history = view.settle(voted.labels, crispness, rng)
     for number, sweep in enumerate(history, 1):
         report_sweep("Refining", number, sweep)
-    return Clustering(labels, runs, history, shrinkage=crispness)
+    return Clustering(labels, runs, history, shrinkage=crispness, embedding_weight=data.embedding_weight)
 
 
 def for_fitting(data: Dataset, n_clusters: int | None) -> Dataset:
