@@ -52,10 +52,11 @@ def test_a_folder_works_and_another_language_brings_a_warning(encoder):
 
 def test_embeddings_count_for_less_the_less_they_tell():
     texts, truth = planted(400)
-    rng, telling = np.random.default_rng(0), np.eye(5)[np.unique(truth, return_inverse=True)[1]]
-    model = TextClusterer(5, embed=rng.normal(size=(len(texts), 5))).fit(texts)
+    noise = np.random.default_rng(0).normal(size=(len(texts), 384))
+    model = TextClusterer(5, embed=noise).fit(texts)
     assert accuracy(truth, model.labels_) > 0.99
-    assert accuracy(truth, TextClusterer(5, embed=telling).fit_predict(rng.permutation(planted(400)[0]))) > 0.5
+    telling = TextClusterer(5, embed=np.eye(384)[np.unique(truth, return_inverse=True)[1]] + noise / 50).fit(texts)
+    assert model._model.classifier.embedding_weight < telling._model.classifier.embedding_weight
 
 
 class ByLength:

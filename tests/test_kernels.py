@@ -14,6 +14,7 @@ from textshoal.kernels.products import best_in_range
 from textshoal.methods.linear import by_feature, dense_by_feature, dot, kernel_arrays, top
 from textshoal.methods.partition import Partition
 from textshoal.methods.tree import build_tree
+from textshoal.report.layout import _by_tsne
 from textshoal.text.runs import find_pairs
 from textshoal.text.tokens import tokenise
 from textshoal.text.words import BREAK, RULES, split_words
@@ -127,3 +128,12 @@ def test_taking_rows_copies_their_tokens(texts, data):
 @given(st.text("cls1'-/", min_size=1, max_size=8))
 def test_the_short_cut_for_compounds_agrees_with_the_word_pattern(piece):
     assert split_words(piece, RULES) == split_words(f"{piece}*", RULES)
+
+
+@pytest.mark.parametrize("size", [4, 40])
+def test_the_map_keeps_near_themes_together(size):
+    groups = np.repeat(np.arange(4), size)
+    distances = np.where(groups == groups[:, None], 0.5, 1) * (1 - np.eye(len(groups)))
+    points = _by_tsne(distances)
+    gaps = np.linalg.norm(points - points[:, None], axis=2) + np.diag(np.full(len(groups), np.inf))
+    assert (groups[gaps.argmin(axis=1)] == groups).all()

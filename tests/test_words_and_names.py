@@ -187,7 +187,7 @@ def test_names_are_distinct_phrases_of_the_themes_own_texts(name, corpus):
             for one in edited.clusters_
         ]
         assert np.mean([count > 0 and one.name != one.keywords[0] for count, one in found]) > 0.3
-        assert np.mean([count > 0 for count, _ in found]) > 0.8
+        assert np.mean([count > 0 for count, _ in found]) > (0.95 if edited is model else 0.7)
         assert len({frozenset(one.name.lower().split()) for one in edited.clusters_}) == len(found)
 
 

@@ -123,7 +123,9 @@ class Codeframe:
         unnamed = [at for at in np.argsort(-self.sizes, kind="stable").tolist() if self.ids[at] not in self.names]
         phrases = self.phrases.best(self.place_of, self.classifier.sums, self.keyword_scores)
         options = [phrases[at] for at in unnamed], [self.keywords[at] for at in unnamed]
-        names = theme_names(*options, self.names.values(), self.classifier.vocabulary.analyser)
+        names = theme_names(
+            *options, self.names.values(), self.classifier.vocabulary.analyser, self.phrases.are_required
+        )
         self.names.update(sorted(zip(self.ids[unnamed].tolist(), names, strict=True)))
         return self
 

@@ -19,9 +19,9 @@ from textshoal.text.tokens import Tokens
 from textshoal.text.words import join_words
 
 CHANCE_USES = 1.8  # are taken off, since among so many phrases some occur twice by chance
-PER_CLUSTER, PER_SUBCLUSTER = 16, 4
+PER_CLUSTER, PER_SUBCLUSTER = 10, 2
 STRANDED = ("after", "for", "in", "to", "with")  # they end a phrase only where they end a clause: "looked after"
-SPELLINGS = 6  # uses of a phrase that are read to see how it is written
+SPELLINGS = 4  # uses of a phrase that are read to see how it is written
 
 
 class Member(NamedTuple):

@@ -14,7 +14,11 @@ GROUP_SCORE = 0.4  # of the best keyword's
 
 
 def theme_names(
-    phrases: Sequence[Sequence[str]], keywords: Sequence[Sequence[Keyword]], taken: Iterable[str], analyser: Analyser
+    phrases: Sequence[Sequence[str]],
+    keywords: Sequence[Sequence[Keyword]],
+    taken: Iterable[str],
+    analyser: Analyser,
+    only_phrases: bool,
 ) -> list[str]:
     """A theme's best phrase. Where no keyword is in enough of its texts, one phrase would mislead: it gets a list."""
     options: list[tuple[Sequence[str], Sequence[str]]] = []
@@ -24,7 +28,7 @@ def theme_names(
         is_one_word = bool(own) and " " not in own[0] and not is_unspaced(own[0])
         shares = (one.share for one in words if one.text not in VAGUE_WORDS)
         is_loose = max(shares, default=0) < (WHOLE_SUBJECT if is_one_word else LEAST_COVERED)
-        options.append((lists[1:3][-1:] if is_loose else own, lists))
+        options.append((lists[1:3][-1:] if is_loose and not only_phrases else own, lists))
     return _distinct(options, list(taken), analyser)
 
 

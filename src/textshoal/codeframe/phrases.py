@@ -23,12 +23,13 @@ class Phrases:
     lengths: Array = field(default_factory=lambda: np.empty(0, np.int32))  # in words
     # (phrases, subclusters): the share of the subcluster's texts that hold the phrase
     shares: Matrix = field(default_factory=lambda: sparse.csr_array((0, 0), dtype=np.float32))
+    are_required: bool = False  # even for a loose theme; so it is with no texts kept, where each is one that many share
 
     def __add__(self, newer: "Phrases") -> "Phrases":
         n_parts = max(self.shares.shape[1], newer.shares.shape[1])
         shares = stack_rows([widened(one.shares, n_parts) for one in (self, newer)])
         words, lengths = np.vstack([self.words, newer.words]), np.append(self.lengths, newer.lengths)
-        return Phrases(self.texts + newer.texts, words, lengths, shares)
+        return Phrases(self.texts + newer.texts, words, lengths, shares, self.are_required)
 
     def best(self, labels: Array, parts: Sums, word_scores: Matrix) -> list[list[str]]:
         """For each set of subclusters, the phrases that are good enough to name it, the best first."""

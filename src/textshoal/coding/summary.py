@@ -57,9 +57,14 @@ def best_examples(examples: list[Example], n_typical: int) -> list[Example]:
     kept: dict[tuple[int, bool], dict[int | str, Example]] = {}
     for example in sorted(examples, key=lambda one: one.rank):
         same_kind = kept.setdefault((example.subcluster, example.typical), {})
-        if len(same_kind) < (n_typical if example.typical else BORDERLINE_PER_PART):
+        if len(same_kind) < (_per_part(n_typical) if example.typical else BORDERLINE_PER_PART):
             same_kind.setdefault(example.key or example.text.casefold(), example)
     return [example for same_kind in kept.values() for example in same_kind.values()]
+
+
+def _per_part(n_examples: int) -> int:
+    """A theme nearly always has several subclusters."""
+    return n_examples if n_examples > 5 else min(n_examples, 3)
 
 
 def _examples(
@@ -72,7 +77,7 @@ def _examples(
     fit = (pairs.fit * np.minimum(1, SHORT_EXAMPLE / np.maximum(lengths, 1)) ** 0.25).round(4)
     confidence, part = pairs.confidence.astype(np.float64).round(4), pairs.subcluster
     doubt = np.where(codings.flags[pairs.row] == WEAK, np.inf, confidence)  # a weak text is no borderline case
-    for typical, rank, count in ((True, -fit * confidence, n_typical), (False, doubt, BORDERLINE_PER_PART)):
+    for typical, rank, count in ((True, -fit * confidence, _per_part(n_typical)), (False, doubt, BORDERLINE_PER_PART)):
         order = np.lexsort((hashes, rank, part))
         best = order[np.arange(len(order)) - np.searchsorted(part[order], part[order]) < count]
         for at in best[np.isfinite(rank[best])].tolist():

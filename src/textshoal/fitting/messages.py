@@ -1,9 +1,8 @@
 """From texts as they came to the units that are scored: their messages, or those messages' clauses."""
 
-import heapq
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, compress
 from zlib import crc32
 
 import numpy as np
@@ -46,8 +45,9 @@ def _sampled(batch: Batch) -> list[str]:
 
 
 def _first_by_hash(texts: Iterable[str]) -> list[str]:
-    hashed = ((crc32(text.encode(errors="replace")), text) for text in set(texts))
-    return [text for _, text in heapq.nsmallest(SAMPLE_TEXTS, hashed)]
+    distinct = [*set(texts)]
+    keys = np.array([crc32(text.encode("utf-8", "replace")) for text in distinct], np.int64)
+    return [*compress(distinct, (keys <= np.sort(keys)[:SAMPLE_TEXTS].max(initial=0)).tolist())]
 
 
 def _measure(batch: Batch) -> tuple[int, int, int]:

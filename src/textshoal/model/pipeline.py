@@ -114,7 +114,7 @@ def fit(
     corrections = as_stored(coder.rules.corrections, workers, batches, codings, coder.theme_of)
     stability, shown = agreement.stability(found.labels, found.runs), plan.shown(classifier.n_clusters)
     log.debug("Naming")
-    phrases = phrases_in(workers, batches, codings, classifier, settings)
+    phrases = phrases_in(workers, batches, encoded, codings, classifier, settings)
     frame = first_codeframe(classifier, summary.tally, stability, plan.stored(settings), shown, phrases)
     frame = plan.completed(frame, corrections, estimates, settings.multi)
     _warn_of_sizes(frame)
@@ -159,7 +159,7 @@ def update(workers: Workers, batches: list[Handle], model: Model, settings: Sett
     coder = replace(Coder.of(old, settings.reject_weak), classifier=classifier, theme_of=np.append(old.theme_of, new))
     coder = replace(coder, suggested=old.suggested.union(new.tolist() * old.is_listed))
     codings, summary = code_all(workers, batches, encoded, coder, settings)
-    phrases = phrases_in(workers, batches, codings, classifier, settings, first_part=len(old.theme_of))
+    phrases = phrases_in(workers, batches, encoded, codings, classifier, settings, first_part=len(old.theme_of))
     frame = with_new_clusters(old, classifier, summary.tally, stability, phrases)
     added = dict(zip(frame.ids.tolist(), summary.tally.sizes(frame.place_of, len(frame.ids)).tolist(), strict=True))
     ids = [*range(old.next_id, frame.next_id)]

@@ -193,7 +193,13 @@ def _model(header: _Header, arrays: dict[str, Array]) -> Model:
     tally = Tally(_matrix(arrays, "tally_", len(arrays["tally_weights"]), n_parts), arrays["tally_weights"])
     corrections = Corrections(arrays["corrected_keys"], arrays["corrected_themes"])
     shares = _matrix(arrays, "phrase_", len(header.phrases), n_parts)
-    fields["phrases"] = Phrases(header.phrases, arrays["phrase_words"], arrays["phrase_lengths"], shares)
+    fields["phrases"] = Phrases(
+        header.phrases,
+        arrays["phrase_words"],
+        arrays["phrase_lengths"],
+        shares,
+        not header.parameters.get("keep_texts", True),
+    )
     frame = Codeframe(classifier, tally=tally, suggested=frozenset(header.suggested), corrections=corrections, **fields)
     return Model(frame, arrays["flag_counts"], header.examples, header.details, Seen(arrays["seen_keys"]))
 

@@ -1,14 +1,17 @@
 """The map: cluster centres by t-SNE, and each text beside them by its own vector."""
 
 import numpy as np
+from scipy.special import entr
 
 from textshoal.codeframe.codeframe import Codeframe
 from textshoal.codeframe.groups import similarities
 from textshoal.common.arrays import Array
 from textshoal.common.threads import serial_blas
 from textshoal.report.evidence import Evidence
+from textshoal.scoring.scores import softmax
 
-LEAST_FOR_TSNE = 13
+LEAST_FOR_TSNE, MOST_FOR_EXACT = 13, 700
+PERPLEXITY, STEPS = 25, 300
 SAME_GROUP_DISTANCE = 0.6
 
 
@@ -46,19 +49,30 @@ def _on_a_circle(groups: Array) -> Array:
 
 
 def _by_tsne(distances: Array) -> Array:
-    from sklearn.manifold import TSNE
+    """Exact t-SNE (van der Maaten and Hinton, 2008). For so few points, importing scikit-learn's would take longer."""
+    n, squares = len(distances), np.square(distances, dtype=np.float32)
+    if n > MOST_FOR_EXACT:
+        from sklearn.manifold import TSNE
 
-    n, method = len(distances), "exact" if len(distances) <= 120 else "barnes_hut"
-    tsne = TSNE(
-        learning_rate=n / 8,  # the usual floor of 50 throws a few points far apart
-        metric="precomputed",
-        init="random",
-        perplexity=min(25, n / 3),
-        max_iter=400 if n <= 120 else 300,
-        method=method,
-        random_state=0,
-    )
-    return tsne.fit_transform(distances).astype(np.float64)
+        tsne = TSNE(learning_rate=n / 8, metric="precomputed", init="random", max_iter=300, random_state=0)
+        return tsne.fit_transform(distances).astype(np.float64)
+    np.fill_diagonal(squares, 1e3)
+    squares -= squares.min(axis=1, keepdims=True)
+    log_precisions = np.zeros((n, 1), np.float32)
+    for step in (8 * 0.5 ** np.arange(14)).tolist():  # bisection, for each point's perplexity
+        near = softmax(-squares, np.exp(log_precisions[:, 0]))
+        is_wide = entr(near).sum(axis=1, keepdims=True) > np.log(min(PERPLEXITY, n / 3))
+        log_precisions += np.where(is_wide, step, -step)
+    near = (near + near.T) / np.float32(2 * n)
+    points, speed = 1e-2 * np.random.default_rng(0).standard_normal((n, 2), np.float32), np.float32(0)
+    for step in range(STEPS):
+        x, y = points.T
+        kernel = 1 / (1 + np.square(x[:, None] - x) + np.square(y[:, None] - y))
+        np.fill_diagonal(kernel, 0)
+        forces = (near * (4 if step < STEPS / 4 else 1) - kernel / kernel.sum()) * kernel
+        speed = 0.8 * speed - n / 2 * (forces.sum(axis=1, keepdims=True) * points - forces @ points)
+        points = points + speed
+    return points.astype(np.float64)
 
 
 def _spread(centres: Array) -> Array:

@@ -49,10 +49,11 @@ class Analyser:
     def negations_in(self, tokens: Tokens) -> tuple[Array, Array]:
         """The places of the content words that follow a negation, with only function words between; and its place."""
         words = negations(self.languages)
-        before = np.flatnonzero(np.array([form in words for form in tokens.forms], bool)[tokens.ids])
-        kinds = np.array([kind for kind, _ in self.terms(tokens.forms)], np.int8)
-        ends, at = tokens.indptr[np.searchsorted(tokens.indptr, before, "right")] - 1, before
-        at = at + (at < ends)
+        before = np.flatnonzero(np.fromiter(map(words.__contains__, tokens.forms), bool)[tokens.ids])
+        ends = tokens.indptr[np.searchsorted(tokens.indptr, before, "right")] - 1
+        near = np.unique(tokens.ids[np.minimum(before[:, None] + np.arange(NEGATION_GAP + 2), ends[:, None])])
+        kinds, at = np.zeros(len(tokens.forms), np.int8), before + (before < ends)
+        kinds[near] = [kind for kind, _ in self.terms([tokens.forms[form] for form in near.tolist()])]
         for _ in range(NEGATION_GAP):
             at = at + ((at < ends) & (kinds[tokens.ids[at]] == FUNCTION))
         found = (at > before) & (kinds[tokens.ids[at]] == CONTENT)
@@ -64,7 +65,9 @@ class Analyser:
         if not self.negated:
             return tokens
         wanted, (at, before) = frozenset(self.negated), self.negations_in(tokens)
-        found = np.array([term in wanted for _, term in self.terms(tokens.forms)], bool)[tokens.ids[at]]
+        found = np.array(
+            [term in wanted for _, term in self.terms([tokens.forms[one] for one in tokens.ids[at]])], bool
+        )
         pairs = zip(tokens.ids[before[found]].tolist(), tokens.ids[at[found]].tolist(), strict=True)
         forms, numbers = number_distinct(f"{tokens.forms[first]} {tokens.forms[second]}" for first, second in pairs)
         ids = tokens.ids.copy()

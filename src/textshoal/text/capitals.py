@@ -3,6 +3,8 @@
 import re
 from functools import cache
 
+import numpy as np
+
 from textshoal.text.stop_words import negations, stop_words
 
 _MARK = "\u02c6"  # a letter that has no case, and so outlasts lowering
@@ -15,14 +17,17 @@ _LAST = re.compile(rb"(?<=[a-z] )[A-Z]+[^\w\0]*\0")
 def marked(texts: bytes) -> bytes:
     """`texts` are UTF-8, each closed by a zero."""
 
-    def mark(word: re.Match[bytes]) -> bytes:
-        if word[0] not in _function_words():
-            return word[0]
-        start, end = word.span()
-        is_amid = _ORDINARY_AFTER.match(texts, end) and _ORDINARY_BEFORE.search(texts[max(start - 4, 0) : start])
-        return word[0] + _MARK.encode() if is_amid or _LAST.match(texts, start) else word[0]
-
-    return _CAPITALS.sub(mark, texts)
+    data, pieces, done = np.frombuffer(texts, np.uint8), [], 0
+    is_capital = data - np.uint8(ord("A")) < 26
+    # Only where two capitals start a run is the pattern tried.
+    for start in np.flatnonzero(is_capital[:-1] & is_capital[1:] & ~np.append(False, is_capital[:-2])).tolist():
+        if (word := _CAPITALS.match(texts, start)) and word[0] in _function_words():
+            before = texts[max(start - 4, 0) : start]
+            if (_ORDINARY_AFTER.match(texts, word.end()) and _ORDINARY_BEFORE.search(before)) or _LAST.match(
+                texts, start
+            ):
+                pieces.append(texts[done : (done := word.end())])
+    return _MARK.encode().join([*pieces, texts[done:]])
 
 
 def restored(word: str) -> str:

@@ -98,7 +98,7 @@ def find_consensus(data: Dataset, n_clusters: int | None, rng: np.random.Generat
     rngs = rng.spawn(RUNS)
     cuts = thread_map(lambda run: view.cut(chains[run], k, crispness, rngs[run]), range(RUNS), n_jobs)
     data = replace(data, embedding_weight=embedding_weight(data, cuts[0]))
-    if data.embedding_weight <= LEAST_WEIGHT:
+    if not data.embedding_weight:
         log.debug("The embeddings add nothing here, so the words decide")
         found = find_consensus(replace(given, vectors=None), n_clusters, unused_rng, n_jobs)
         return replace(found, embedding_weight=LEAST_WEIGHT)
