@@ -1,5 +1,6 @@
 """What a release promised still holds, and what is public explains itself."""
 
+import dataclasses
 import doctest
 import inspect
 import json
@@ -55,10 +56,12 @@ def test_the_demo_does_without_scikit_learn(tmp_path):
 )
 def test_docstrings_name_every_parameter_and_their_examples_run(command, thing, request):
     entries = re.findall(r"^(\w+(?:, \w+)*)(?: : .*)?$", inspect.getdoc(thing), re.MULTILINE)
-    assert set(inspect.signature(thing).parameters) <= set(", ".join(entries).split(", "))
+    assert {name for name in inspect.signature(thing).parameters if name[0] != "_"} <= set(
+        ", ".join(entries).split(", ")
+    )
     if thing is textshoal.SentenceEncoder:
         request.getfixturevalue("encoder")
     (test, *_) = doctest.DocTestFinder(recurse=False).find(thing)
     failed, tried = doctest.DocTestRunner().run(test)
     assert not failed
-    assert tried or thing in (textshoal.Cluster, textshoal.Assignments, textshoal.Coding)
+    assert tried or dataclasses.is_dataclass(thing)

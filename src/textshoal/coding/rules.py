@@ -47,7 +47,7 @@ class Rules:
         rows, themes = self.labelled(batch)
         if not len(self.corrections.keys):
             return rows, themes
-        others, theirs = self.corrections.find(keys_of(batch.texts))
+        others, theirs = self.corrections.find(keys_of(batch.texts) if batch.keys is None else batch.keys)
         unlabelled = ~np.isin(others, rows)
         rows, themes = np.unique([np.append(rows, others[unlabelled]), np.append(themes, theirs[unlabelled])], axis=1)
         return rows, themes

@@ -37,13 +37,15 @@ def check_present(rows: Rows) -> Check:
 class Learner:
     """The detectors that it gives have the themes' columns for their clusters."""
 
-    def __init__(self, rows: Rows, kinds: Array, seed: int, usual: Encoded | None = None) -> None:
+    def __init__(
+        self, rows: Rows, kinds: Array, seed: int, usual: Encoded | None = None, n_jobs: int | None = 1
+    ) -> None:
         """`usual` stands for the texts that a model has seen before, since the rows may be only a few."""
         self.rows, self._kinds = rows, kinds
         distinct = rows.take(np.unique(rows.keys, return_index=True)[1])
         extra = [usual] if usual else []
         texts = Encoded.joined([distinct.texts.take(slice(SPACE_TEXTS)), *extra])
-        self._space = Space.of(texts, kinds, np.random.default_rng(seed))
+        self._space = Space.of(texts, kinds, np.random.default_rng(seed), n_jobs)
         uncoded = np.flatnonzero(~distinct.is_given)[:BACKGROUND_TEXTS]
         self._background = Encoded.joined([distinct.texts.take(uncoded), *extra])
 

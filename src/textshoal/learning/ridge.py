@@ -14,6 +14,7 @@ from textshoal.common.arrays import (
     sum_by_label,
     unit_rows,
 )
+from textshoal.common.threads import thread_map
 from textshoal.methods.linear import dot_rows, inverse_document_frequency, root_centroids
 from textshoal.methods.partition import SWEEPS, Partition
 from textshoal.scoring.detectors import Detectors, word_rows
@@ -36,12 +37,14 @@ class Space:
     scale: float
 
     @classmethod
-    def of(cls, texts: Encoded, kinds: Array, rng: np.random.Generator) -> "Space":
+    def of(cls, texts: Encoded, kinds: Array, rng: np.random.Generator, n_jobs: int | None = 1) -> "Space":
         """From distinct texts, with no labels."""
         words = word_rows(texts.features, kinds)
         idf = inverse_document_frequency(document_frequency(words), len(texts))
         rows, k = unit_rows(scale_columns(words, idf)), min(CLUSTERS, int(np.sqrt(len(texts))))
-        runs = (Partition.random(rows, k, own).refine(SWEEPS).labels for own in rng.spawn(CLUSTERINGS))
+        runs = thread_map(
+            lambda own: Partition.random(rows, k, own).refine(SWEEPS).labels, rng.spawn(CLUSTERINGS), n_jobs
+        )
         axes = scale_columns(stack_rows([root_centroids(sum_by_label(rows, run, k)) for run in runs]), idf)
         nearness = dot_rows(words, axes)
         factor = CLUSTER_SCALE / _spread(nearness)

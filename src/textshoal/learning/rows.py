@@ -53,7 +53,7 @@ def rows_of(
     theme_of: Array | None = None,
 ) -> Rows:
     """`n_rows` is the size of the whole corpus, and 0 for a batch of seeds."""
-    keys, texts = keys_of(batch.texts), units.summed(batch.starts)
+    keys, texts = keys_of(batch.texts) if batch.keys is None else batch.keys, units.summed(batch.starts)
 
     def table(rows: Array, themes: Array) -> Array:
         found, known = np.zeros((len(keys), len(ids)), bool), np.isin(themes, ids)

@@ -31,7 +31,9 @@ def first_detectors(rows: Rows, *, kinds: Array, multi: bool, seed: int) -> tupl
     return replace(detectors, replaces=np.flatnonzero(n_coded >= ENOUGH_ROWS)).take(np.flatnonzero(n_coded)), []
 
 
-def taught(rows: Rows, *, frame: Codeframe, ids: Array, new: Mapping[int, Definition], seed: int) -> Codeframe:
+def taught(
+    rows: Rows, *, frame: Codeframe, ids: Array, new: Mapping[int, Definition], seed: int, n_jobs: int | None
+) -> Codeframe:
     """`ids` are the themes of the rows' columns, the `new` ones among them.
 
     A random sample decides those themes afresh, unless the model already agrees with it better than that would. Picked
@@ -39,7 +41,7 @@ def taught(rows: Rows, *, frame: Codeframe, ids: Array, new: Mapping[int, Defini
     """
     classifier, coded = frame.classifier, (rows.kinds != OTHER)[:, None]
     with serial_blas():
-        learner = Learner(rows, classifier.vocabulary.kinds, seed, _usual_texts(classifier))
+        learner = Learner(rows, classifier.vocabulary.kinds, seed, _usual_texts(classifier), n_jobs)
         if ((rows.kinds == RANDOM).any()) and (rows.kinds == OTHER).any():
             (detectors, (estimates, agreement)), present = learner.from_random(frame.multi), check_present(rows)
             has_learnt = any(len(one.replaces) for one in classifier.detectors)

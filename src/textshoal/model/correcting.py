@@ -185,7 +185,15 @@ def _taught(
         before = replace(before, codings=workers.keep(code, before.batches, before.encoded, coder=coder, n_jobs=1))
     how = {"rules": rules, "analyser": frame.classifier.vocabulary.analyser, "ids": ids, "theme_of": frame.theme_of}
     parts = workers.keep(rows_of, before.batches, before.encoded, [n_rows] * len(before.encoded), before.codings, **how)
-    return workers.call(taught, workers.gather(Rows.joined, parts), frame=frame, ids=ids, new=new, seed=settings.seed)
+    return workers.call(
+        taught,
+        workers.gather(Rows.joined, parts),
+        frame=frame,
+        ids=ids,
+        new=new,
+        seed=settings.seed,
+        n_jobs=settings.n_jobs,
+    )
 
 
 def _has_sample(batch: Batch) -> bool:

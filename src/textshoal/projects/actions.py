@@ -316,7 +316,7 @@ def _learnt(context: Context, given: dict[int, list[int]], new: dict[int, Defini
     labels = [""] * len(work.texts)
     for row in [*coded, *given]:
         labels[row] = "|".join(map(str, by_key[work.texts.keys[row]])) or NO_THEME
-    batch = replace(work.units, labels=labels, is_random=is_random)
+    batch = replace(work.units, labels=labels, is_random=is_random, keys=work.texts.keys)
     before = pipeline.Coded(base.model, [batch], [base.texts.encoded(base.frame)], [base.codings])
     after = learn_again(Workers(), before, new, base.settings)
     learnt = replace(base, model=after.model).with_codings(after.codings[0])

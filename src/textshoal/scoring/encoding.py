@@ -28,6 +28,7 @@ class Batch:
     messages: Sequence[Text] | None = None  # the texts without their boilerplate, if any has some
     clauses: Sequence[Text] | None = None  # with several themes a text
     clause_starts: Array | None = None
+    keys: Array | None = None  # the texts' hashes, where they are known already
 
     @property
     def multi(self) -> bool:
