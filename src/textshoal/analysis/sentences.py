@@ -38,8 +38,9 @@ def on_scores(scores: Scores, column: str, names: Mapping[int, str]) -> Iterator
     left_out = f"; {scores.n_left_out:,} with none are left out" * bool(scores.n_left_out)
     nps = "" if scores.nps is None else f" The Net Promoter Score is {scores.nps:+.0f}."
     direction = f"where {'higher' if scores.best == 'high' else 'lower'} is better"
+    rows = f"{scores.n_scored:,} row{'s' * (scores.n_scored > 1)}"
     mean = f"The mean {_quoted(column)} is {scores.mean:.2f}, {direction}"
-    yield Sentence(f"{mean}, from {scores.n_scored:,} rows{left_out}.{nps}", "score")
+    yield Sentence(f"{mean}, from {rows}{left_out}.{nps}", "score")
 
     def described(one: ThemeScore) -> str:
         return f"{_quoted(names[one.cluster])} (mean {one.mean_score:.2f}, impact {signed(one.impact or 0)})"

@@ -1,6 +1,5 @@
 """The default method: what many quick clusterings agree on. docs/methods.md walks through it."""
 
-from copy import deepcopy
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -25,7 +24,7 @@ from textshoal.methods.consensus.cluster_count import (
     measure_cuts,
 )
 from textshoal.methods.consensus.neighbours import smooth_embeddings
-from textshoal.methods.consensus.trust import LEAST_WEIGHT, embedding_weight
+from textshoal.methods.consensus.trust import embedding_weight
 from textshoal.methods.consensus.word_vectors import find_diffuse, is_diffuse
 from textshoal.methods.dataset import Clustering, Dataset, memberships
 from textshoal.methods.gsdmm.fit import quick_chains
@@ -83,7 +82,6 @@ class _View:
 
 def find_consensus(data: Dataset, n_clusters: int | None, rng: np.random.Generator, n_jobs: int | None) -> Clustering:
     """Exactly `n_clusters` clusters, or as many as suit the texts."""
-    given, unused_rng = data, deepcopy(rng)
     chains = quick_chains(data.counts, n_clusters, rng.spawn(2), n_jobs)
     if is_diffuse(data, chains):
         return find_diffuse(data, chains, n_clusters, rng, n_jobs)
@@ -98,10 +96,6 @@ def find_consensus(data: Dataset, n_clusters: int | None, rng: np.random.Generat
     rngs = rng.spawn(RUNS)
     cuts = thread_map(lambda run: view.cut(chains[run], k, crispness, rngs[run]), range(RUNS), n_jobs)
     data = replace(data, embedding_weight=embedding_weight(data, cuts[0]))
-    if not data.embedding_weight:
-        log.debug("The embeddings add nothing here, so the words decide")
-        found = find_consensus(replace(given, vectors=None), n_clusters, unused_rng, n_jobs)
-        return replace(found, embedding_weight=LEAST_WEIGHT)
     view = replace(view, data=data)
     runs = thread_map(lambda run: view.settle(cuts[run], crispness, rngs[run])[0], range(RUNS), n_jobs)
 

@@ -10,7 +10,7 @@ from textshoal.methods.linear import dot_rows, root_centroids
 FOLDS, ENOUGH_TEXTS = 10, 1500
 WEIGHTS = USUAL_EMBEDDING_WEIGHT * 2.0 ** np.arange(-3, 0.6, 0.5)
 OWN_PART = 0.06  # embeddings helped to make those clusters, and so predict them a little even where they mislead
-LEAST_WEIGHT = 0.01  # enough to place a text that has no known word
+LEAST_WEIGHT = 0.06  # less gains nothing, and a text with few known words still needs its embedding
 SHARPNESSES = np.geomspace(3, 400, 12)
 
 
@@ -18,7 +18,7 @@ def embedding_weight(data: Dataset, labels: Array) -> float:
     """The one with which held-out texts' scores best predict their first clusters, by a softmax.
 
     The words of large clusters leave little for embeddings to add, and those of small ones much. A prior on the usual
-    weight decides where texts are few. It is 0 if the least weight that is tried does best.
+    weight decides where texts are few.
     """
     if data.vectors is None:
         return USUAL_EMBEDDING_WEIGHT
@@ -38,4 +38,4 @@ def embedding_weight(data: Dataset, labels: Array) -> float:
         return max(log_softmax(float(one) * scores, axis=1)[np.arange(len(own)), own].sum() for one in SHARPNESSES)
 
     best = max(WEIGHTS, key=lambda weight: likelihood(weight) - np.log(weight / USUAL_EMBEDDING_WEIGHT) ** 2)
-    return max(float(best) - OWN_PART, LEAST_WEIGHT) if best > WEIGHTS[0] else 0
+    return max(float(best) - OWN_PART, LEAST_WEIGHT)
