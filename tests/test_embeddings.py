@@ -4,9 +4,13 @@ import sys
 
 import numpy as np
 import pytest
+from scipy import sparse
 from synthetic import planted
 
 from textshoal import SentenceEncoder, TextClusterer, TextshoalError, TextshoalWarning, load
+from textshoal.common.arrays import unit_rows, unit_vectors
+from textshoal.methods.consensus.trust import embedding_weight
+from textshoal.methods.dataset import Dataset
 from textshoal.metrics import accuracy
 from textshoal.text.embedding import onnx_network
 
@@ -51,12 +55,17 @@ def test_a_folder_works_and_another_language_brings_a_warning(encoder):
 
 
 def test_embeddings_count_for_less_the_less_they_tell():
-    texts, truth = planted(400)
-    noise = np.random.default_rng(0).normal(size=(len(texts), 384))
-    model = TextClusterer(5, embed=noise).fit(texts)
-    assert accuracy(truth, model.labels_) > 0.99
-    telling = TextClusterer(5, embed=np.eye(384)[np.unique(truth, return_inverse=True)[1]] + noise / 50).fit(texts)
-    assert model._model.classifier.embedding_weight < telling._model.classifier.embedding_weight
+    rng, labels = np.random.default_rng(0), np.arange(2000) % 4
+    rows = unit_rows(
+        sparse.csr_array(rng.random((2000, 40)) < 0.1 + 0.15 * (np.arange(40) % 4 == labels[:, None]), dtype="f")
+    )
+    weights = [
+        embedding_weight(
+            Dataset(rows, rows, np.ones(2000), unit_vectors(rng.normal(signal * np.eye(8)[labels]))), labels
+        )
+        for signal in (0, 3)
+    ]
+    assert weights[0] < 0.1 < 0.3 < weights[1]
 
 
 class ByLength:

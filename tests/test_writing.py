@@ -82,7 +82,7 @@ def test_csv_opens_in_excel_and_can_be_fed_back(command, odd_file):
 def test_the_workbook(command, odd_file, monkeypatch):
     command("cluster", odd_file, "-o", "out", "--format", "xlsx")
     book = openpyxl.load_workbook("out/assignments.xlsx")
-    assert book.sheetnames == ["clusters", "assignments", "codeframe"]
+    assert book.sheetnames == ["clusters", "assignments", "codeframe", "summary", "chart_data"]
     sheet = book["assignments"]
     assert [(cell.value, cell.data_type) for cell in sheet["B"][1:]] == [(cell, "s") for cell in ODD]
     assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:G14")

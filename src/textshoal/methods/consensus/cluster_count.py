@@ -16,7 +16,7 @@ TINY_CLUSTER = 70  # texts; fewer always look somewhat alike
 TINY_CLUSTER_PENALTY = 20  # at this, four subjects of 40 texts are not cut into ways of phrasing
 CLEAN_OVERLAP = 0.42  # of the cohesion; at their best cuts, distinct subjects lie below it and real feedback above
 CLEAN_MARGIN = 0.1  # cohesion less overlap; with less, a cut parts off one corner and leaves the rest as it was
-CLEAR_SILHOUETTE = 0.5  # Kaufman and Rousseeuw's bar for a reasonable structure
+ANY_SILHOUETTE, CLEAR_SILHOUETTE = 0.25, 0.5  # Kaufman and Rousseeuw's bars for any structure, and a reasonable one
 TRUSTED_AGREEMENT = (0.55, 0.6)  # chains agree less than this on real feedback, and more on loose but true subjects
 SILHOUETTE_NOISE = 0.02  # its relative spread between seeds
 HIDDEN_THEMES = 0.18  # polishing parts some vague themes that the tree lumps together
@@ -65,7 +65,8 @@ def choose_count(data: Dataset, chains: list[Array], crispness: float, measures:
         best = int(np.argmax(coarser * silhouette / np.maximum(shared, 1e-2)))
     is_distinct = cohesion[best] - overlap[best] > CLEAN_MARGIN
     allowance = 1 + HIDDEN_THEMES * (1 - crispness) * (is_distinct and silhouette[best] < CLEAR_SILHOUETTE)
-    if is_distinct and shared[best] < CLEAN_OVERLAP:
+    is_hollow = counts[best] == 2 and silhouette[best] < ANY_SILHOUETTE  # a few long texts can always be halved
+    if is_distinct and shared[best] < CLEAN_OVERLAP and not is_hollow:
         return int(min(counts[best] * allowance, counts[-1]))
     working = working_count(data)
     readable = counts >= min(READABLE[0], working, counts[-1])
