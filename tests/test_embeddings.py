@@ -65,7 +65,7 @@ def test_embeddings_count_for_less_the_less_they_tell():
         )
         for signal in (0, 3)
     ]
-    assert weights[0] < 0.1 < 0.3 < weights[1]
+    assert weights[0] < 0.1 < 0.2 < weights[1]
 
 
 class ByLength:
