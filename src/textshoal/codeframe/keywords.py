@@ -79,16 +79,16 @@ def promoted_words(classifier: Classifier, emphasis: Array) -> list[list[str]]:
 
 def _showable(vocabulary: Vocabulary, features: Array) -> Array:
     """1 for content words and phrases, less for vague ones, and 0 for the rest."""
-    words, particles = np.zeros((2, len(vocabulary)))
+    words, particles, unnegated = np.zeros((3, len(vocabulary)))
     first, second = vocabulary.halves[features].T
-    content = np.unique(np.concatenate([features, first, second]))
-    content = content[(content >= 0) & (vocabulary.kinds[content] == CONTENT)]
-    words[content] = [_clarity(vocabulary.shown[word]) for word in content.tolist()]
+    is_used = np.bincount(np.concatenate([features, first, second]) + 1, minlength=len(vocabulary) + 1)[1:] > 0
+    content = np.flatnonzero(is_used & (vocabulary.kinds == CONTENT)).tolist()
+    words[content] = [_clarity(vocabulary.shown[word]) for word in content]
+    unnegated[content] = [not vocabulary.terms[word].startswith(NEGATED) for word in content]  # or it shows two words
     particles[
         [number for word in PARTICLES if (number := vocabulary.word_numbers.get((FUNCTION, word))) is not None]
     ] = 1
-    as_pair = words[first] * np.maximum(words[second], particles[second]) * (first != second)
-    as_pair *= [not vocabulary.terms[word].startswith(NEGATED) for word in second.tolist()]  # it shows its negation
+    as_pair = words[first] * np.maximum(words * unnegated, particles)[second] * (first != second)
     return np.where(vocabulary.kinds[features] == PAIR, as_pair, words[features])
 
 

@@ -2,14 +2,14 @@
 
 from collections import Counter
 from dataclasses import replace
-from itertools import chain, groupby, islice
+from itertools import groupby, islice
 
 import numpy as np
 
 from textshoal.codeframe.mining import Member, find_phrases
 from textshoal.codeframe.phrases import Phrases
 from textshoal.coding.codings import Codings
-from textshoal.common.arrays import row_hashes
+from textshoal.common.arrays import Array, row_hashes, sorted_distinct
 from textshoal.fitting.settings import Settings
 from textshoal.scoring.classifier import Classifier
 from textshoal.scoring.encoding import Batch, Encoded
@@ -35,11 +35,11 @@ def phrases_in(
     if first_part == len(classifier.sums):
         return Phrases()
     most = max(SAMPLE_TEXTS // (len(classifier.sums) - first_part), LEAST_PER_PART)
-    repeats = Counter[tuple[int, int, str]]()
-    for one in chain.from_iterable(
-        workers.fetch(_members, batches, encoded, codings, most=most, first_part=first_part)
-    ):
-        repeats[one[:3]] += one.repeats
+    keys, sampled, repeats = workers.keep(_keys, encoded, codings), np.empty(0, np.int64), Counter[tuple[int, int, str]]()
+    for more in workers.fetch(_least_of_each, keys, most=most):
+        sampled = _least_of_each(np.append(sampled, more), most=most)
+    for counts in workers.fetch(_count_members, batches, codings, keys, sampled=sampled[sampled >> 32 >= first_part]):
+        repeats.update(counts)
     members = [
         Member(part, key, masked(text) if settings.text.mask else text, count)
         for _, own in groupby(sorted(repeats.items()), key=lambda entry: entry[0][0])
@@ -49,11 +49,18 @@ def phrases_in(
     return replace(found, are_required=not settings.keep_texts)
 
 
-def _members(batch: Batch, units: Encoded, codings: Codings, *, most: int, first_part: int) -> list[Member]:
-    pairs = codings.pairs[codings.pairs.subcluster >= first_part]
-    keys = (row_hashes(units.features)[pairs.clause] >> np.uint64(32)).astype(np.int64)
-    distinct, kind = np.unique((pairs.subcluster.astype(np.int64) << 32) + keys, return_inverse=True)
-    kept = (np.arange(len(distinct)) - np.searchsorted(distinct, distinct >> 32 << 32) < most)[kind]
-    texts = (as_string(batch.units[at])[:LONGEST] for at in pairs.clause[kept].tolist())
-    repeats = Counter(zip(pairs.subcluster[kept].tolist(), keys[kept].tolist(), texts, strict=True))
-    return [Member(*entry, count) for entry, count in repeats.items()]
+def _keys(units: Encoded, codings: Codings) -> Array:
+    """For each pair, its subcluster in the high half and a hash of its text in the low half."""
+    hashes = (row_hashes(units.features)[codings.pairs.clause] >> np.uint64(32)).astype(np.int64)
+    return (codings.pairs.subcluster.astype(np.int64) << 32) + hashes
+
+
+def _least_of_each(keys: Array, *, most: int) -> Array:
+    keys = sorted_distinct(keys)
+    return keys[np.arange(len(keys)) - np.searchsorted(keys, keys >> 32 << 32) < most]
+
+
+def _count_members(batch: Batch, codings: Codings, keys: Array, *, sampled: Array) -> Counter[tuple[int, int, str]]:
+    kept, units = np.append(sampled, -1)[np.searchsorted(sampled, keys)] == keys, batch.units
+    texts = (as_string(units[at])[:LONGEST] for at in codings.pairs.clause[kept].tolist())
+    return Counter(zip((keys[kept] >> 32).tolist(), (keys[kept] & 0xFFFFFFFF).tolist(), texts, strict=True))

@@ -93,6 +93,12 @@ def compact(labels: Array) -> Array:
     return np.unique(labels, return_inverse=True)[1].astype(np.int32)
 
 
+def sorted_distinct(values: Array) -> Array:
+    """As `np.unique`, whose hash table is many times slower on large integers."""
+    values = np.sort(values, axis=None)
+    return values[np.append(True, values[1:] != values[:-1])[: len(values)]]
+
+
 def number_distinct(values: Iterable[Value]) -> tuple[list[Value], Array]:
     """The distinct values in the order that they first come, and each value's place among them."""
     places: dict[Value, int] = defaultdict(count().__next__)

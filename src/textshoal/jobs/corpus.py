@@ -4,7 +4,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain, groupby, islice
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from textshoal.common.progress import log, note, warn
+from textshoal.common.threads import thread_count
 from textshoal.errors import TextshoalError
 from textshoal.jobs.requests import STANDARD_INPUT, Request
 from textshoal.model.model import Details, Questions
@@ -24,9 +25,11 @@ from textshoal.tables.read import ReadOptions, coalesced, read_sources
 from textshoal.tables.sources import Source, find_sources
 from textshoal.workers.dask_cluster import DaskWorkers, connect
 from textshoal.workers.disk import DiskWorkers
+from textshoal.workers.processes import Processes
 from textshoal.workers.threads import Handle, Workers
 
 SOURCE_FILE = "source_file"
+ROWS_FOR_PROCESSES = 5000  # in a part; smaller ones are done before another process has started
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,7 @@ def open_corpus(request: Request, usual: Details) -> Iterator[Corpus]:
             layout = workers.call(_layout, chunks[0], request=request, sources=sources, usual=usual)
             chunks = workers.keep(_with_texts, chunks, layout=layout, is_given=bool(request.text))
         else:
-            workers, chunks, layout = _read_here(sources, options, request, usual, folder)
+            workers, chunks, layout = _read_here(sources, options, request, usual, folder, stack)
         yield _checked(workers, sources, layout, chunks, request)
 
 
@@ -98,7 +101,7 @@ def sources_of(files: Sequence[str], folder: Path) -> list[Source]:
 
 
 def _read_here(
-    sources: list[Source], options: ReadOptions, request: Request, usual: Details, folder: Path
+    sources: list[Source], options: ReadOptions, request: Request, usual: Details, folder: Path, stack: ExitStack
 ) -> tuple[Workers, list[Handle], Layout]:
     found = read_sources(sources, options)
     _, first = next(found, (None, None))
@@ -109,7 +112,10 @@ def _read_here(
     start = list(islice(chunks, 2)) or [first]
     if len(start) == 1:
         return Workers(request.n_jobs), [*start], layout
-    workers = DiskWorkers(folder, request.n_jobs)
+    processes, spare_cores = None, thread_count(request.n_jobs) - 1
+    if spare_cores and start[0].n_rows >= ROWS_FOR_PROCESSES:
+        processes = stack.enter_context(closing(Processes(spare_cores, "textshoal.jobs.run")))
+    workers = DiskWorkers(folder, request.n_jobs, processes)
     return workers, [workers.hold(chunk) for chunk in chain(start, chunks)], layout
 
 

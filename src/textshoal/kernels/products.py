@@ -72,12 +72,10 @@ def best_in_range(
         overlap = 0.0
         for at in range(uint64(indptr[row]), uint64(indptr[row + 1])):
             value, other, last = data[at], right_indptr[indices[at]], right_indptr[indices[at] + 1]
-            span = last - other
-            while span > 4:
-                half = span >> 1
-                other += half if right_indices[uint64(other + half)] < start else 0
-                span -= half
-            total = 0.0
+            # A guess by proportion, then a scan, misses the cache less than a binary search.
+            first, other, total = other, other + (last - other) * start // len(scales), 0.0
+            while other > first and right_indices[uint64(other - 1)] >= start:
+                other -= 1
             while other < last and right_indices[uint64(other)] < end:
                 if right_indices[uint64(other)] >= start:
                     dots[right_indices[uint64(other)]] += value * right_data[uint64(other)]

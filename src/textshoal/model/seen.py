@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from textshoal.codeframe.corrections import keys_of
-from textshoal.common.arrays import Array
+from textshoal.common.arrays import Array, sorted_distinct
 from textshoal.scoring.encoding import Batch
 
 MOST_KEYS = 150_000
@@ -18,11 +18,11 @@ class Seen:
     keys: Array = field(default_factory=lambda: np.empty(0, np.uint64))
 
     def __add__(self, other: "Seen") -> "Seen":
-        return Seen(np.union1d(self.keys, other.keys)[:MOST_KEYS])
+        return Seen(sorted_distinct(np.append(self.keys, other.keys))[:MOST_KEYS])
 
     @classmethod
     def of(cls, batch: Batch) -> "Seen":
-        return cls(np.unique(keys_of(batch.texts)))
+        return cls(sorted_distinct(keys_of(batch.texts)))
 
     def may_hold(self, keys: Array) -> Array:
         return np.isin(keys, self.keys) | self._is_beyond(keys)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -28,6 +29,10 @@ class Vocabulary:
 
     def __len__(self) -> int:
         return len(self.terms)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the cached tables."""
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
     def with_blocks(self, blocks: list[int] | None) -> "Vocabulary":
         return replace(self, analyser=replace(self.analyser, blocks=blocks))

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from textshoal.common.progress import held_messages, note
+from textshoal.common.progress import holding_messages, note
 from textshoal.errors import TextshoalError, missing_extra
 from textshoal.version import VERSION
 from textshoal.workers.threads import Handle, Result, Workers
@@ -86,8 +86,6 @@ class _Bound:
 
 
 def _call(function: Callable[..., Any], *values: Any) -> _Held:
-    messages: list[tuple[str, bool]] = []
-
     def opened(value: Any) -> Any:
         if isinstance(value, _Held):
             messages.extend(value.messages)
@@ -95,11 +93,8 @@ def _call(function: Callable[..., Any], *values: Any) -> _Held:
         is_gathered = type(value) is list and value and isinstance(value[0], _Held)
         return [*map(opened, value)] if is_gathered else value
 
-    token = held_messages.set(messages)
-    try:
+    with holding_messages() as messages:
         return _Held(function(*map(opened, values)), list(dict.fromkeys(messages)))
-    finally:
-        held_messages.reset(token)
 
 
 def connect(address: str) -> Any:

@@ -3,12 +3,14 @@
 import pickle
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from itertools import count, repeat
 from pathlib import Path
 from typing import Any
 
 from textshoal.common.threads import stream_map
 from textshoal.errors import TextshoalError
+from textshoal.workers.processes import Processes
 from textshoal.workers.threads import Handle, Result, Workers
 
 
@@ -17,12 +19,16 @@ class _Stored:
     path: Path
 
 
+_Task = tuple[Sequence[Handle], Path | None]  # a part of each column, and where the result goes
+
+
 class DiskWorkers(Workers):
     """`folder` must be private to this process, because what is in it gets unpickled."""
 
-    def __init__(self, folder: Path, n_jobs: int | None) -> None:
+    def __init__(self, folder: Path, n_jobs: int | None, processes: Processes | None = None) -> None:
         super().__init__(n_jobs)
-        self._paths = (folder / f"{number}.part" for number in count())
+        self._processes = processes
+        self._paths = map(folder.joinpath, map(str, count()))  # unlike a generator, safe to share between threads
 
     def hold(self, value: Any) -> Handle:
         return _store(value, next(self._paths))
@@ -43,14 +49,26 @@ class DiskWorkers(Workers):
         shared: dict[str, Any],
         targets: Iterator[Path | None],
     ) -> Iterator[Any]:
-        tasks = [(function, values, shared, next(targets)) for values in zip(*columns, strict=True)]
-        return stream_map(_run, tasks, self.n_jobs if len(tasks) > 1 else 1)
+        tasks = [(values, next(targets)) for values in zip(*columns, strict=True)]
+        work, processes = partial(function, **shared), self._processes
+        if len(tasks) == 1 or not processes:
+            return stream_map(partial(_run, work), tasks, self.n_jobs if len(tasks) > 1 else 1)
+        stored = self.hold(work)
+
+        def run(task: _Task) -> Any:
+            return processes.run(partial(_run_stored, stored, task), partial(_run, work, task))
+
+        return stream_map(run, tasks, self.n_jobs)
 
 
-def _run(task: tuple[Callable[..., Any], Sequence[Handle], dict[str, Any], Path | None]) -> Any:
-    function, values, shared, target = task
-    result = function(*map(_load, values), **shared)
+def _run(work: Callable[..., Any], task: _Task) -> Any:
+    values, target = task
+    result = work(*map(_load, values))
     return result if target is None else _store(result, target)
+
+
+def _run_stored(work: _Stored, task: _Task) -> Any:
+    return _run(_load_once(work), task)
 
 
 def _store(value: Any, path: Path) -> _Stored:
@@ -69,3 +87,6 @@ def _load(value: Handle) -> Any:
         return value
     with value.path.open("rb") as file:
         return pickle.load(file)
+
+
+_load_once = lru_cache(maxsize=2)(_load)  # so that a model travels to each process, and builds its tables, once

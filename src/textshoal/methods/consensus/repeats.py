@@ -9,6 +9,8 @@ from textshoal.common.arrays import Array, Matrix, compact, largest_first, sum_b
 from textshoal.methods.consensus.fit import find_consensus
 from textshoal.methods.dataset import Clustering, Dataset
 from textshoal.methods.linear import dot_rows
+from textshoal.methods.partition import at_least
+from textshoal.methods.tree import EVEN_POWER, build_tree, cut_tree, profile_gram
 
 SAME_THEME = 0.25  # the cosine above which two clusters are one; unrelated short texts stay far below it
 LEAST_COPIES = 10  # fewer may be chance, and change no count by much
@@ -29,15 +31,21 @@ def find_with_repeats_apart(
     n_repeated, rest = int(themes.max()) + 1, np.flatnonzero(themes < 0)
     if not n_repeated or (k and len(rest) < k - n_repeated):
         return found
-    if k:
-        found = find_consensus(data.take(rest), k - n_repeated, rng, n_jobs)
 
-    def with_themes(labels: Array) -> Array:
+    def with_themes(labels: Array, n_others: int | None = None) -> Array:
         joined = themes + len(data)
-        joined[rest] = labels if k else labels[rest]
+        joined[rest] = _merged(data.take(rest), labels[rest], n_others, rng) if n_others else labels[rest]
         return compact(joined)
 
-    return replace(found, labels=with_themes(found.labels), runs=[*map(with_themes, found.runs)], n_repeated=n_repeated)
+    labels = with_themes(found.labels, k and k - n_repeated)
+    return replace(found, labels=labels, runs=[*map(with_themes, found.runs)], n_repeated=n_repeated)
+
+
+def _merged(data: Dataset, labels: Array, k: int, rng: np.random.Generator) -> Array:
+    labels = at_least(labels, k, rng)
+    sizes = np.bincount(labels, data.weights)
+    gram = profile_gram(sum_by_label(data.rows, labels, len(sizes), data.weights), None, sizes)
+    return cut_tree(build_tree(gram, sizes, EVEN_POWER), k)[labels]
 
 
 def _repeated_themes(data: Dataset, labels: Array, repeats: Array) -> Array:

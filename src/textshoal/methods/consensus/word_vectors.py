@@ -21,16 +21,17 @@ from textshoal.common.arrays import (
 from textshoal.common.progress import Sweep, log, report_sweep
 from textshoal.common.threads import blocks, thread_map
 from textshoal.methods.consensus.cluster_count import breadth, working_count
-from textshoal.methods.consensus.neighbours import DIMENSIONS
 from textshoal.methods.dataset import Clustering, Dataset
 from textshoal.methods.linear import dense_by_feature, dot, shared_columns, tfidf
-from textshoal.methods.partition import SWEEPS
 from textshoal.methods.polish import restore_lost
 
 LEAST_BREADTH = 700  # feedback on one service stays below 500, and titles on any subject above 1,000
 GIANT_SHARE = 0.25  # news is as broad, but there no chain has a cluster half this large
 MOST_WORDS = 20_000  # bounds the table of pairs
 WORDS_PER_TEXT = 30  # longer texts are left out of the pairs, whose number grows with the square
+SHIFT = 5  # a pair counts from so many times chance, as in word2vec's negative sampling (Levy and Goldberg, 2014)
+DIMENSIONS = 64  # more gain nothing
+SWEEPS, PARTS = 8, 4  # a part of the texts, a different one each sweep, is enough to move the centres
 LEAST_SEED = 20  # texts; a smaller cluster of a chain is tight by chance
 
 
@@ -57,8 +58,9 @@ def find_diffuse(
         for number in range(1, SWEEPS + 1):
             centres = unit_vectors(membership(labels, k).T @ points)
             earlier, labels = labels, labels.copy()
-            for block in blocks(len(has_words), 1024):
-                labels[has_words[block]] = (points[has_words[block]] @ centres.T).argmax(axis=1)
+            visited = has_words[number % PARTS :: PARTS] if number < SWEEPS else has_words
+            for block in blocks(len(visited), 256):
+                labels[visited[block]] = (points[visited[block]] @ centres.T).argmax(axis=1)
             history.append(Sweep(k, int(np.sum(restore_lost(labels, seeds) != earlier))))
             report_sweep("Refining", number, history[-1])
         # Texts of rare words only are spread evenly, so that they distort no cluster.
@@ -70,17 +72,17 @@ def find_diffuse(
 
 
 def word_vectors(rows: Matrix, rng: np.random.Generator) -> Array:
-    """Centred unit vectors from the main axes of the words' positive pointwise mutual information."""
+    """Centred unit vectors from the main axes of the words' shifted positive pointwise mutual information."""
     held = with_data(rows, np.ones(rows.nnz, np.float32))[np.diff(rows.indptr) <= WORDS_PER_TEXT]
     together = held.T.tocsr() @ held
     first = row_of_entries(together.indptr)
     together.data[first == together.indices] = 0
     totals = np.maximum(together.sum(axis=1), 1)
     by_chance = totals[first] * totals[together.indices] / totals.sum()
-    together.data = np.log(np.maximum(together.data / by_chance, 1), dtype=np.float32)
+    together.data = np.log(np.maximum(together.data / (SHIFT * by_chance), 1), dtype=np.float32)
     together.eliminate_zeros()
     start = rng.standard_normal(len(totals), np.float32)
-    values, axes = eigsh(together, DIMENSIONS, v0=start, tol=1e-2)
+    values, axes = eigsh(together, DIMENSIONS, which="LA", v0=start, tol=0.1)
     vectors = unit_vectors(axes * np.sqrt(np.abs(values)))
     totals = np.asarray(rows.sum(axis=0), np.float32)
     return vectors - totals @ vectors / totals.sum()
