@@ -188,7 +188,7 @@ def main() -> None:
     # A polite kill cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Imports and vocabularies make many objects and few cycles, so frequent collection only costs time.
-    gc.set_threshold(200_000, 20, 100)
+    gc.set_threshold(1_000_000)
     # A thread that comes back from NumPy would otherwise wait 5 ms, each time, for one that is running Python.
     sys.setswitchinterval(0.0005)
     status = run(sys.argv[1:])

@@ -1,6 +1,6 @@
 """The themes: which of a classifier's subclusters each one holds, what it is called, and what people decided."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -121,7 +121,7 @@ class Codeframe:
     def name_the_rest(self) -> "Codeframe":
         """In place, so that the keywords, which are slow to find, are found once."""
         unnamed = [at for at in np.argsort(-self.sizes, kind="stable").tolist() if self.ids[at] not in self.names]
-        phrases = self.phrases.best(self.place_of, self.classifier.sums, self.keyword_scores)
+        phrases = self.phrases.best(self.place_of, self.classifier.sums, self.sums, self.keyword_scores)
         options = [phrases[at] for at in unnamed], [self.keywords[at] for at in unnamed]
         names = theme_names(
             *options, self.names.values(), self.classifier.vocabulary.analyser, self.phrases.are_required
@@ -148,13 +148,21 @@ class Codeframe:
 
 
 def first_codeframe(
-    classifier: Classifier, tally: Tally, stability: Array, given: Sequence[Definition], shown: Array, phrases: Phrases
+    classifier: Classifier,
+    tally: Tally,
+    stability: Array,
+    given: Sequence[Definition],
+    shown: Array,
+    phrases: Callable[[], Phrases],
 ) -> Codeframe:
-    """A theme for each `shown` cluster, largest first. `given` defines the first clusters, and stays first in
-    `names`."""
+    """A theme for each `shown` cluster, largest first. `given` defines the first clusters, and stays first in `names`.
+
+    The phrases are asked for last, so that they can be found meanwhile.
+    """
     cluster_of, ids, groups = classifier.cluster_of, np.full(len(shown), -1), np.zeros(len(shown), np.int32)
     place_of = np.where(shown, np.cumsum(shown) - 1, -1)[cluster_of]
-    clusters, totals = classifier.sums.grouped(place_of), tally.sizes(place_of, shown.sum())
+    clusters = classifier.cluster_sums if shown.all() else classifier.sums.grouped(place_of)
+    totals = tally.sizes(place_of, shown.sum())
     has_groups = any(one.group for one in given)
     with serial_blas():
         ids[shown], cosines = rank_by_size(totals), similarities(clusters, classifier)
@@ -164,8 +172,9 @@ def first_codeframe(
     vocabulary = classifier.vocabulary
     titles = group_names(keywords_of(clusters.grouped(groups[shown]), vocabulary), vocabulary.analyser)
     by_part = ids[cluster_of], groups[cluster_of], stability[cluster_of], tally
-    frame = Codeframe(classifier, *by_part, names, titles, len(totals), definitions=definitions, phrases=phrases)
-    frame.name_the_rest()
+    frame = Codeframe(classifier, *by_part, names, titles, len(totals), definitions=definitions)
+    frame.keywords, frame.mixed  # noqa: B018
+    frame = frame.keeping_keywords(phrases=phrases()).name_the_rest()
     for group in np.flatnonzero(np.bincount(groups[shown]) == 1):
         titles[group] = names[ids[np.argmax(shown & (groups == group))]]
     for number, one in reversed([*zip(groups, given, strict=False)]):

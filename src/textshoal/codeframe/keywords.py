@@ -8,7 +8,7 @@ from itertools import count
 import numpy as np
 from scipy import sparse
 
-from textshoal.common.arrays import Array, Matrix, inverse, scale_rows
+from textshoal.common.arrays import Array, Matrix, best_in_groups, inverse, row_of_entries, scale_rows, values_at
 from textshoal.scoring.classifier import Classifier, Sums
 from textshoal.text.analyser import CONTENT, FUNCTION, NEGATED, PAIR
 from textshoal.text.stop_words import VAGUE_WORDS, all_stop_words, stop_words
@@ -37,11 +37,13 @@ def keyword_scores(clusters: Sums, vocabulary: Vocabulary, boost: Array | None =
 
     A feature scores p ln(p / q), where p is the share of the cluster's texts that hold it and q the others'.
     """
-    shares = scale_rows(clusters.features, inverse(clusters.totals)).sorted_indices()
-    found = shares.tocoo()
+    shares = scale_rows(clusters.features, inverse(clusters.totals)).copy()
     # Most features are too rare to be keywords.
     least = np.maximum(LEAST_SHARE, ONE_OFF * inverse(clusters.counts) * (clusters.counts >= FEW_TEXTS))
-    owners, features, inside = (one[found.data >= least[found.row]] for one in (found.row, found.col, found.data))
+    shares.data *= shares.data >= np.repeat(least, np.diff(shares.indptr))
+    shares.eliminate_zeros()
+    shares.sort_indices()
+    owners, features, inside = row_of_entries(shares.indptr), shares.indices, shares.data
     total, showable = clusters.totals[owners], _showable(vocabulary, features)
     outside = np.maximum(np.asarray(clusters.features.sum(axis=0))[features] - inside * total, 0)
     outside /= np.maximum(clusters.totals.sum() - total, 1e-9)
@@ -49,10 +51,9 @@ def keyword_scores(clusters: Sums, vocabulary: Vocabulary, boost: Array | None =
     scores = np.maximum(scores, 1e-6 * inside) * showable
     if len(pairs := np.flatnonzero((vocabulary.kinds[features] == PAIR) & (showable > 0))):
         halves = vocabulary.halves[features[pairs]].T
-        rarer = np.min([np.where(vocabulary.kinds[one] == CONTENT, shares[owners[pairs], one], 9) for one in halves], 0)
+        rarer = np.min([np.where(vocabulary.kinds[one] == CONTENT, values_at(shares, owners[pairs], one), 9) for one in halves], 0)
         scores[pairs] *= (inside[pairs] >= PHRASE_SHARE * rarer) & (showable[pairs] >= CLEAR_PHRASE)
-    order = np.lexsort((features, -scores, owners))
-    best = order[(np.arange(len(order)) - np.searchsorted(owners, owners[order]) < CANDIDATES) & (scores[order] > 0)]
+    best = best_in_groups(owners, scores, CANDIDATES)
     uses = inside[best] * clusters.counts[owners[best]]
     best = best[~_are_noise(owners[best], features[best], uses, vocabulary)]
     return sparse.csr_array((scores[best], (owners[best], features[best])), shape=shares.shape)
@@ -72,7 +73,7 @@ def keywords_of(clusters: Sums, vocabulary: Vocabulary, scores: Matrix | None = 
 
 def promoted_words(classifier: Classifier, emphasis: Array) -> list[list[str]]:
     """For each cluster, its words whose weight the labels raised most."""
-    clusters, raised = classifier.sums.grouped(classifier.cluster_of), np.maximum(np.log(emphasis), 0)
+    clusters, raised = classifier.cluster_sums, np.maximum(np.log(emphasis), 0)
     keywords = keywords_of(clusters, classifier.vocabulary, keyword_scores(clusters, classifier.vocabulary, raised**2))
     return [[word.text for word in own if word.score > 1e-6] for own in keywords]
 
@@ -114,9 +115,10 @@ def _are_noise(owners: Array, features: Array, uses: Array, vocabulary: Vocabula
     enough = np.clip(np.bincount(owners, is_word) / 5, 2, 4)
     halves = np.array([holders.get(half, -1) for half in vocabulary.halves[distinct].ravel().tolist()], int)
     is_letter = np.array([len(text) == 1 and text.isascii() for text in shown], bool)[place]
+    numbers = dict(zip(shown, count()))
     for language, words in all_stop_words().items():
-        if not words.isdisjoint(shown):
-            listed = np.array([*(text in words for text in shown), False])
+        if found := [numbers[word] for word in numbers.keys() & words]:
+            listed = np.bincount(found, minlength=len(shown) + 1) > 0
             is_used = np.bincount(owners, listed[place] & is_word & ~is_letter) >= enough
             listed = listed[:-1] | listed[halves].reshape(-1, 2).any(axis=1)
             noise |= listed[place] & (is_used[owners] | (language in analyser.languages))

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from textshoal.codeframe.keywords import PARTICLES, keyword_scores
 from textshoal.codeframe.phrases import MOST_WORDS, Phrases
-from textshoal.common.arrays import Array, Matrix, hash_strings, mix_bits
+from textshoal.common.arrays import Array, hash_strings, mix_bits, values_at
 from textshoal.scoring.classifier import Classifier
 from textshoal.text.analyser import CONTENT, IGNORED, Analyser
 from textshoal.text.stop_words import negations
@@ -32,15 +32,16 @@ class Member(NamedTuple):
 
 
 def find_phrases(members: Sequence[Member], classifier: Classifier, least_rows: int) -> Phrases:
-    """Each is in `least_rows` rows or more of a cluster."""
+    """Each is in `least_rows` rows or more of a cluster. The members are in the order of their subclusters."""
     vocabulary, sums, cluster_of = classifier.vocabulary, classifier.sums, classifier.cluster_of
     analyser, texts = vocabulary.analyser, [one.text for one in members]
     parts, repeats = np.array([(one.subcluster, one.repeats) for one in members], np.int64).reshape(-1, 2).T
     tokens, levels = analyser.tokenise(texts), (cluster_of, np.arange(len(sums)))
-    marked, scores = analyser.with_negations(tokens), [keyword_scores(sums.grouped(one), vocabulary) for one in levels]
+    marked, level_sums = analyser.with_negations(tokens), (classifier.cluster_sums, sums)
+    scores = [keyword_scores(one, vocabulary) for one in level_sums]
     features, rows = vocabulary.numbers_of(marked.forms)[marked.ids], tokens.rows()
     is_content = np.append(vocabulary.kinds == CONTENT, [False, False])[features]
-    is_keyword = is_content & (_lookup(scores[0][cluster_of] + scores[1], parts[rows], features) > 0)
+    is_keyword = is_content & (values_at(scores[0][cluster_of] + scores[1], parts[rows], features.clip(0)) > 0)
     is_keyword &= np.array([len(form) > 2 or not form.isdigit() for form in tokens.forms], bool)[tokens.ids]
     starts, lengths, keys = _spans(tokens, analyser, is_keyword)
 
@@ -60,18 +61,13 @@ def find_phrases(members: Sequence[Member], classifier: Classifier, least_rows: 
     words = _distinct_words(np.where(is_content, features, -1), starts[first], lengths[first])
     found = Phrases([], words, lengths[first].astype(np.int32), shares)
     best = (
-        found.ranked(labels, sums, own, most)[1]
-        for labels, own, most in zip(levels, scores, (PER_CLUSTER, PER_SUBCLUSTER), strict=True)
+        found.ranked(labels, sums, *level)[1]
+        for labels, *level in zip(levels, level_sums, scores, (PER_CLUSTER, PER_SUBCLUSTER), strict=True)
     )
     kept, ends = np.union1d(*best), np.append(first[1:], len(starts))
     uses = ((starts[first[at] : ends[at]], int(lengths[first[at]])) for at in kept)
     names = [_as_written(tokens, texts, own, repeats[rows[own]], length, analyser) for own, length in uses]
     return replace(found, texts=names, words=words[kept], lengths=found.lengths[kept], shares=shares[kept])
-
-
-def _lookup(matrix: Matrix, rows: Array, columns: Array) -> Array:
-    matrix.sort_indices()
-    return matrix[rows, np.maximum(columns, 0)] if len(rows) else np.empty(0)
 
 
 def _spans(tokens: Tokens, analyser: Analyser, is_keyword: Array) -> tuple[Array, Array, Array]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import sparse
 
-from textshoal.common.arrays import Array, Matrix, inverse, membership, scale_rows, stack_rows, widened
+from textshoal.common.arrays import Array, Matrix, best_in_groups, inverse, membership, scale_rows, stack_rows, values_at, widened
 from textshoal.scoring.classifier import Sums
 
 MOST_WORDS = 5
@@ -31,33 +31,33 @@ class Phrases:
         words, lengths = np.vstack([self.words, newer.words]), np.append(self.lengths, newer.lengths)
         return Phrases(self.texts + newer.texts, words, lengths, shares, self.are_required)
 
-    def best(self, labels: Array, parts: Sums, word_scores: Matrix) -> list[list[str]]:
+    def best(self, labels: Array, parts: Sums, sums: Sums, word_scores: Matrix) -> list[list[str]]:
         """For each set of subclusters, the phrases that are good enough to name it, the best first."""
-        sets, phrases, scores = self.ranked(labels, parts, word_scores, len(self.texts))
+        sets, phrases, scores = self.ranked(labels, parts, sums, word_scores, len(self.texts))
         good = scores >= GOOD_ENOUGH * scores[np.searchsorted(sets, sets)]
         best = [list[str]() for _ in range(word_scores.shape[0])]
         for at, phrase in zip(sets[good].tolist(), phrases[good].tolist(), strict=True):
             best[at].append(self.texts[phrase])
         return best
 
-    def ranked(self, labels: Array, parts: Sums, word_scores: Matrix, most: int) -> tuple[Array, Array, Array]:
-        """For the sets of subclusters that `labels` gives: (set, phrase, score) for the `most` best phrases of each.
+    def ranked(self, labels: Array, parts: Sums, sums: Sums, word_scores: Matrix, most: int) -> tuple[Array, Array, Array]:
+        """For the sets of subclusters that `labels` and `sums` give: (set, phrase, score) for the `most` best of each.
 
         A phrase scores the sum of its words' keyword scores, times a small power of the share of texts that hold it.
         """
-        join, sums = membership(labels, word_scores.shape[0], parts.counts).T.tocsr(), parts.grouped(labels)
-        shares = (scale_rows(join, inverse(join.sum(axis=1))) @ widened(self.shares, len(labels)).T).tocoo()
+        join = membership(labels, word_scores.shape[0], parts.counts).T.tocsr()
+        shares = (scale_rows(join, inverse(join.sum(axis=1))) @ widened(self.shares, len(labels)).T).tocsr().sorted_indices().tocoo()
         sets, phrases, lengths = shares.row, shares.col, self.lengths[shares.col]
         entries, places = np.nonzero(self.words[phrases] >= 0)
         at, rarest = (sets[entries], self.words[phrases[entries], places]), np.ones(len(phrases))
         if not len(entries):
             return sets[:0], phrases[:0], rarest[:0]
-        word_shares = sums.features.sorted_indices()[at] / sums.totals[at[0]]
+        word_shares = values_at(sums.features, *at) / sums.totals[at[0]]
         np.minimum.at(rarest, entries, word_shares / FAIR_SHARE)
         # A negation or a particle beside one word is as much a claim, so the word must often have it.
         alone = self.words[phrases[entries], 1] < 0
         np.minimum.at(rarest, entries[alone], (shares.data[entries] * inverse(word_shares) / FAIR_SHARE)[alone])
-        covered, leading = word_scores[at], np.zeros(len(phrases))
+        covered, leading = values_at(word_scores, *at), np.zeros(len(phrases))
         np.maximum.at(leading, entries, covered)
         best_words = np.zeros(word_scores.shape[0])
         np.maximum.at(best_words, sets, leading)
@@ -65,6 +65,5 @@ class Phrases:
         scores = np.bincount(entries, covered, len(phrases)) * leading * inverse(best_words[sets])
         scores *= shares.data**COMMON_POWER
         scores = (scores * np.where(lengths == 1, ONE_WORD, rarest * WORD_COST ** (lengths - 2.0))).astype(np.float32)
-        order = np.lexsort((phrases, -scores, sets))
-        order = order[(np.arange(len(order)) - np.searchsorted(sets[order], sets[order]) < most) & (scores[order] > 0)]
+        order = best_in_groups(sets, scores, most)
         return sets[order], phrases[order], scores[order]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from itertools import groupby, islice
 
 import numpy as np
@@ -45,7 +46,7 @@ def phrases_in(
         for _, own in groupby(sorted(repeats.items()), key=lambda entry: entry[0][0])
         for (part, key, text), count in islice(own, most)
     ]
-    found = find_phrases(members, classifier, 2 if settings.keep_texts else SHARED_ROWS)
+    found = workers.call_aside(partial(find_phrases, members, classifier, 2 if settings.keep_texts else SHARED_ROWS))
     return replace(found, are_required=not settings.keep_texts)
 
 

@@ -1,24 +1,25 @@
 """What a run's codings add up to: sizes, flags and examples. Summaries of parts add up too."""
 
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
+from msgspec import Struct
 
 from textshoal.codeframe.tally import Tally
 from textshoal.coding.codings import Codings
-from textshoal.common.arrays import Array, first_of_each_kind, row_hashes
+from textshoal.common.arrays import Array, compact, first_of_each_kind, row_hashes
 from textshoal.scoring.encoding import Batch, Encoded
 from textshoal.text.non_answers import FLAGS, WEAK
 from textshoal.text.privacy import masked
-from textshoal.text.tokens import as_string
+from textshoal.text.tokens import Text, as_string
 
 BORDERLINE_PER_PART = 1
 SHORT_EXAMPLE = 300
 LONGEST_EXAMPLE = 2000
 
 
-@dataclass(frozen=True)
-class Example:
+class Example(Struct, frozen=True, gc=False):
     subcluster: int
     text: str  # with several themes a text, the clause
     row: int  # in the input of the fit or update that it came from, from 0
@@ -77,13 +78,17 @@ def _examples(
     fit = (pairs.fit * np.minimum(1, SHORT_EXAMPLE / np.maximum(lengths, 1)) ** 0.25).round(4)
     confidence, part = pairs.confidence.astype(np.float64).round(4), pairs.subcluster
     doubt = np.where(codings.flags[pairs.row] == WEAK, np.inf, confidence)  # a weak text is no borderline case
+    texts, by_hash = batch.units if batch.multi else batch.texts, np.argsort(hashes)
     for typical, rank, count in ((True, -fit * confidence, _per_part(n_typical)), (False, doubt, BORDERLINE_PER_PART)):
-        order = np.lexsort((hashes, rank, part))
+        order = by_hash[np.argsort(((part.astype(np.int64) << 32) + compact(rank))[by_hash], kind="stable")]
         best = order[np.arange(len(order)) - np.searchsorted(part[order], part[order]) < count]
-        for at in best[np.isfinite(rank[best])].tolist():
-            text = as_string((batch.units if batch.multi else batch.texts)[pairs.clause[at]])
-            text = masked(text) if mask else text
-            text = text if len(text) <= LONGEST_EXAMPLE else text[:LONGEST_EXAMPLE] + "…"
-            measures = float(fit[at]), float(confidence[at]), typical, int(hashes[at])
-            examples.append(Example(int(part[at]), text, first_row + int(pairs.row[at]), *measures))
+        best = best[np.isfinite(rank[best])]
+        shown = [_shown(texts[at], mask) for at in pairs.clause[best].tolist()]
+        rows, *measures = (one.tolist() for one in (first_row + pairs.row[best], fit[best], confidence[best]))
+        examples += map(Example, part[best].tolist(), shown, rows, *measures, repeat(typical), hashes[best].tolist())
     return best_examples(examples, n_typical)
+
+
+def _shown(text: Text, mask: bool) -> str:
+    text = masked(as_string(text)) if mask else as_string(text)
+    return text if len(text) <= LONGEST_EXAMPLE else text[:LONGEST_EXAMPLE] + "…"

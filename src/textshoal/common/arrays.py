@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from hashlib import blake2b
-from itertools import count
+from itertools import count, pairwise
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -82,6 +82,27 @@ def membership(labels: Array, n_groups: int, weights: Array | None = None) -> Ma
 def sum_by_label(matrix: Matrix, labels: Array, n_groups: int, weights: Array | None = None) -> Matrix:
     """The sum of the rows under each label, as a (groups, columns) matrix."""
     return membership(labels, n_groups, weights).T.tocsr() @ matrix
+
+
+def values_at(matrix: Matrix, rows: Array, columns: Array) -> Array:
+    """`matrix[rows, columns]` for rising `rows`. SciPy's own would search each unsorted row from its start."""
+    values, row = np.empty(len(rows), matrix.dtype), np.zeros(matrix.shape[1], matrix.dtype)
+    starts = np.searchsorted(rows, np.arange(matrix.shape[0] + 1)).tolist()
+    for (first, last), (start, end) in zip(pairwise(matrix.indptr.tolist()), pairwise(starts), strict=True):
+        held = matrix.indices[first:last].astype(np.intp)
+        row[held] = matrix.data[first:last]
+        values[start:end] = row[columns[start:end]]
+        row[held] = 0
+    return values
+
+
+def best_in_groups(groups: Array, scores: Array, most: int) -> Array:
+    """The places of each group's `most` best positive scores, by group and best first. A tie goes to the earlier."""
+    places = np.flatnonzero(scores > 0)
+    # Positive floats sort as their bits do, and one key sorts much faster than two.
+    keys = (groups[places].astype(np.int64) << 32) - scores[places].astype(np.float32).view(np.int32)
+    order = places[np.argsort(keys, kind="stable")]
+    return order[np.arange(len(order)) - np.searchsorted(groups[order], groups[order]) < most]
 
 
 def join_columns(blocks: list[Matrix | Array]) -> Matrix:

@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from numbers import Integral
 from typing import Any, TypeVar
@@ -51,6 +51,16 @@ def thread_map(function: Callable[[Task], Result], tasks: Iterable[Task], n_jobs
         return [function(task) for task in tasks]
     with ThreadPoolExecutor(n_threads) as pool:
         return list(pool.map(function, tasks))
+
+
+@contextmanager
+def in_background(work: Callable[[], Result], n_jobs: int | None) -> Iterator[Callable[[], Result]]:
+    """Gives a function that waits for the result. With one thread, that function does the work."""
+    if thread_count(n_jobs) == 1:
+        yield work
+        return
+    with ThreadPoolExecutor(1) as pool:
+        yield pool.submit(work).result
 
 
 def blocks(n_rows: int, size: int) -> list[slice]:

@@ -5,6 +5,9 @@ import numpy as np
 from textshoal.common.arrays import Array
 from textshoal.common.jit import kernel, uint64
 
+LEAST_POWER = np.float32(-86)  # smaller numbers are slow to work with
+EXP2 = tuple(np.array([0.69315131, 0.24016444, 0.05579991, 0.00901703, 0.00186713], np.float32))  # to within 1e-7
+
 
 @kernel
 def dense_product(left: tuple[Array, Array, Array], right: tuple[Array, Array, Array], out: Array) -> None:
@@ -44,6 +47,32 @@ def top_entries(scores: Array, columns: Array, values: Array) -> None:
                     place -= 1
                 columns[row, place], values[row, place] = column, score
                 least = values[row, n - 1]
+
+
+@kernel
+def softmax_rows(scores: Array, sharpness: Array, out: Array) -> None:
+    """out[row] = exp(sharpness[row] * scores[row]), divided by its sum. All are float32, and `sharpness` is not negative.
+
+    Numba's exp does not vectorise, so 2^x is taken as 2^floor(x), by its bits, times a polynomial in the rest.
+    """
+    bits, single = scores.view(np.int32), np.float32
+    for row in range(len(scores)):
+        top = np.int32(-(2**31))
+        for column in range(scores.shape[1]):  # with the negative ones flipped, floats sort as integers do
+            top = max(top, np.int32(bits[row, column] ^ (bits[row, column] >> 31 & 0x7FFFFFFF)))
+        largest = np.int32(top ^ (top >> 31 & 0x7FFFFFFF)).view(np.float32)
+        factor, total = sharpness[row] * single(1 / np.log(2)), single(0)
+        for column in range(scores.shape[1]):
+            power = (scores[row, column] - largest) * factor
+            power = power if power > LEAST_POWER else LEAST_POWER
+            whole = np.floor(power)
+            x = power - whole
+            rest = single(1) + x * (EXP2[0] + x * (EXP2[1] + x * (EXP2[2] + x * (EXP2[3] + x * EXP2[4]))))
+            out[row, column] = rest * np.int32(np.int32(whole) + 127 << 23).view(np.float32)
+            total += out[row, column]
+        scale = single(1) / total
+        for column in range(scores.shape[1]):
+            out[row, column] *= scale
 
 
 @kernel

@@ -67,6 +67,13 @@ def top(scores: Array, n: int) -> tuple[Array, Array]:
     return columns, values
 
 
+def softmax(scores: Array, sharpness: Array) -> Array:
+    """Of each row, times its own factor."""
+    out = np.empty(scores.shape, np.float32)
+    products.softmax_rows(np.ascontiguousarray(scores, np.float32), sharpness.astype(np.float32), out)
+    return out
+
+
 def inverse_document_frequency(frequency: Array, n_texts: int) -> Array:
     return np.log((n_texts + 1) / (frequency + 0.5))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from operator import add
 
 import numpy as np
@@ -13,8 +13,8 @@ from textshoal.codeframe.keywords import promoted_words
 from textshoal.coding.codings import Coder, code
 from textshoal.coding.members import phrases_in
 from textshoal.coding.summary import Summary, best_examples, summarise
-from textshoal.common.arrays import Array
 from textshoal.common.progress import log, warn
+from textshoal.common.threads import in_background
 from textshoal.fitting.extension import add_to_old_clusters, extend_to_all_rows, with_new_features
 from textshoal.fitting.given_themes import GivenThemes
 from textshoal.fitting.messages import as_units, learn_blocks
@@ -29,6 +29,7 @@ from textshoal.learning.plan import Plan, seed_batch
 from textshoal.learning.rows import Rows, rows_of
 from textshoal.learning.teaching import first_detectors, listed, warn_of_thin_themes
 from textshoal.methods import agreement
+from textshoal.methods.dataset import Clustering
 from textshoal.model.llm_names import with_llm_names
 from textshoal.model.model import Details, Model, Update
 from textshoal.model.seen import Seen
@@ -78,9 +79,9 @@ def fit(
     )
 
     log.debug("Counting words")
-    vocabulary = workers.call(build_vocabulary, drawn.tokens, repeats=drawn.repeats, options=settings.text).with_blocks(
-        blocks
-    )
+    with in_background(partial(_seen, workers, batches), settings.n_jobs) as find_seen:
+        vocabulary = workers.call(build_vocabulary, drawn.tokens, repeats=drawn.repeats, options=settings.text)
+        vocabulary, seen = vocabulary.with_blocks(blocks), find_seen()
     if embedder:
         embedder = embedder.for_languages(vocabulary.analyser.languages).identified()
     # Embedding every row of a large corpus would take hours, so there the embeddings only shape the sample's clusters.
@@ -104,18 +105,19 @@ def fit(
         log.debug("Extending the fit from the sample to every row")
         classifier = classifier.without_embeddings() if sample_only else classifier
         classifier = extend_to_all_rows(workers, drawn, encoded, classifier)
-    votes = agreement.votes(found.labels, found.runs)
-    classifier = workers.call(_calibrate, sample, classifier=classifier, votes=votes, n_jobs=settings.n_jobs)
-    classifier = replace(classifier, detectors=(detectors,) if detectors else (), n_given=len(codeframe))
+    classifier = workers.call(_calibrate, sample, classifier=classifier, found=found, n_jobs=settings.n_jobs)
+    classifier = classifier.keeping_tables(detectors=(detectors,) if detectors else (), n_given=len(codeframe))
     encoded = encoded[: len(batches)]
 
     coder = plan.coder(classifier, settings)
-    codings, summary = code_all(workers, batches, encoded, coder, settings)
+    codings = _code(workers, batches, encoded, coder)
     corrections = as_stored(coder.rules.corrections, workers, batches, codings, coder.theme_of)
     stability, shown = agreement.stability(found.labels, found.runs), plan.shown(classifier.n_clusters)
     log.debug("Naming")
-    phrases = phrases_in(workers, batches, encoded, codings, classifier, settings)
-    frame = first_codeframe(classifier, summary.tally, stability, plan.stored(settings), shown, phrases)
+    find_phrases = partial(phrases_in, workers, batches, encoded, codings, classifier, settings)
+    with in_background(find_phrases, settings.n_jobs) as phrases:
+        summary = _summarise(workers, batches, encoded, codings, coder, settings)
+        frame = first_codeframe(classifier, summary.tally, stability, plan.stored(settings), shown, phrases)
     frame = plan.completed(frame, corrections, estimates, settings.multi)
     _warn_of_sizes(frame)
     promoted = [] if found.emphasis is None else promoted_words(classifier, found.emphasis)
@@ -129,7 +131,7 @@ def fit(
         n_random=plan.labels.n_random,
         n_examples=settings.n_examples,
     )
-    model = Model(frame, summary.flags, summary.examples, details, reduce(add, workers.fetch(Seen.of, batches)))
+    model = Model(frame, summary.flags, summary.examples, details, seen)
     return Coded(with_llm_names(model, frame.names.keys(), settings), batches, encoded, codings)
 
 
@@ -137,9 +139,9 @@ def assign(workers: Workers, batches: list[Handle], model: Model, settings: Sett
     """The result's sizes and examples are those of these texts alone."""
     batches, encoded = encode_texts(workers, batches, model.codeframe)
     codings, summary = code_all(workers, batches, encoded, Coder.of(model.codeframe, settings.reject_weak), settings)
-    frame = replace(model.codeframe, tally=summary.tally)
+    frame = model.codeframe.keeping_keywords(tally=summary.tally)
     if not (np.array_equal(summary.flags, model.flag_counts) and np.allclose(frame.sizes, model.codeframe.sizes)):
-        frame = replace(frame, estimates={})  # they are about other rows
+        frame = frame.keeping_keywords(estimates={})  # they are about other rows
     details = replace(model.details, update=None, n_picked=0, n_random=0, n_examples=settings.n_examples)
     return Coded(Model(frame, summary.flags, summary.examples, details, model.seen), batches, encoded, codings)
 
@@ -164,7 +166,7 @@ def update(workers: Workers, batches: list[Handle], model: Model, settings: Sett
     added = dict(zip(frame.ids.tolist(), summary.tally.sizes(frame.place_of, len(frame.ids)).tolist(), strict=True))
     ids = [*range(old.next_id, frame.next_id)]
     details = replace(model.details, update=Update(ids, added), n_picked=0, n_random=0, n_examples=settings.n_examples)
-    seen = reduce(add, workers.fetch(Seen.of, batches), model.seen)
+    seen = model.seen + _seen(workers, batches)
     examples = best_examples(model.examples + summary.examples, settings.n_examples)
     model = Model(frame, model.flag_counts + summary.flags, examples, details, seen)
     return Coded(with_llm_names(model, ids, settings), batches, encoded, codings)
@@ -197,16 +199,28 @@ def learn_new_words(
 def code_all(
     workers: Workers, batches: list[Handle], encoded: list[Handle], coder: Coder, settings: Settings
 ) -> tuple[list[Handle], Summary]:
+    codings = _code(workers, batches, encoded, coder)
+    return codings, _summarise(workers, batches, encoded, codings, coder, settings)
+
+
+def _code(workers: Workers, batches: list[Handle], encoded: list[Handle], coder: Coder) -> list[Handle]:
     log.debug("Assigning")
-    codings = workers.keep(code, batches, encoded, coder=coder, n_jobs=workers.n_jobs if len(encoded) == 1 else 1)
+    return workers.keep(code, batches, encoded, coder=coder, n_jobs=workers.n_jobs if len(encoded) == 1 else 1)
+
+
+def _summarise(
+    workers: Workers, batches: list[Handle], encoded: list[Handle], codings: list[Handle], coder: Coder, settings: Settings
+) -> Summary:
     how = {
         "n_parts": len(coder.theme_of),
         "n_examples": settings.n_examples * settings.keep_texts,
         "mask": settings.text.mask,
     }
-    return codings, reduce(
-        add, workers.fetch(summarise, batches, encoded, codings, first_rows(workers, batches), **how)
-    )
+    return reduce(add, workers.fetch(summarise, batches, encoded, codings, first_rows(workers, batches), **how))
+
+
+def _seen(workers: Workers, batches: list[Handle]) -> Seen:
+    return reduce(add, workers.fetch(Seen.of, batches))
 
 
 def _learn(
@@ -226,8 +240,8 @@ def _own_dimensions(batch: Batch) -> int:
     return 0 if batch.embeddings is None else batch.embeddings.shape[1]
 
 
-def _calibrate(sample: Sample, *, classifier: Classifier, votes: Array, n_jobs: int | None) -> Classifier:
-    return calibrate(classifier, sample.texts, votes, n_jobs)
+def _calibrate(sample: Sample, *, classifier: Classifier, found: Clustering, n_jobs: int | None) -> Classifier:
+    return calibrate(classifier, sample.texts, found.labels, agreement.votes(found.labels, found.runs), n_jobs)
 
 
 def _warn_of_sizes(frame: Codeframe) -> None:

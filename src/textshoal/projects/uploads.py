@@ -47,7 +47,7 @@ def request_for(read: Callable[[str], bytes], state: State) -> Iterator[Request]
 def read_corpus(read: Callable[[str], bytes], state: State) -> Corpus:
     """In memory."""
     usual = Details("", [], text_columns=state.setup.text if state.setup else [])
-    with request_for(read, state) as request, open_corpus(request, usual) as corpus:
+    with request_for(read, state) as request, open_corpus(replace(request, n_jobs=1), usual) as corpus:
         chunks, batches = ([*corpus.workers.fetch(copy, parts)] for parts in (corpus.chunks, corpus.batches))
         return replace(corpus, workers=Workers(), chunks=chunks, batches=batches)
 

@@ -2,15 +2,17 @@
 
 import json
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from textshoal.coding.codings import Codings
 from textshoal.common.arrays import Array, inverse
+from textshoal.methods.linear import softmax
 from textshoal.scoring.classifier import Classifier
 from textshoal.scoring.encoding import Batch, Encoded
-from textshoal.scoring.scores import score, softmax
+from textshoal.scoring.scores import score
 from textshoal.text.privacy import masked
 from textshoal.text.tokens import as_string
 
@@ -97,5 +99,9 @@ def _positions(
         by_theme.argmax(axis=1) != places
     )
     chances = softmax(by_theme, inverse(MAP_TEMPERATURE * by_theme.max(axis=1).clip(0)))
-    projection = np.random.default_rng(0).standard_normal((scores.rows.shape[1], SKETCH_DIMENSIONS), np.float32)
-    return chances @ centres, scores.rows @ projection
+    return chances @ centres, scores.rows @ _projection(scores.rows.shape[1])
+
+
+@lru_cache(maxsize=1)
+def _projection(n_features: int) -> Array:
+    return np.random.default_rng(0).standard_normal((n_features, SKETCH_DIMENSIONS), np.float32)

@@ -7,8 +7,8 @@ from textshoal.codeframe.codeframe import Codeframe
 from textshoal.codeframe.groups import similarities
 from textshoal.common.arrays import Array
 from textshoal.common.threads import serial_blas
+from textshoal.methods.linear import softmax
 from textshoal.report.evidence import Evidence
-from textshoal.scoring.scores import softmax
 
 LEAST_FOR_TSNE, MOST_FOR_EXACT = 13, 700
 PERPLEXITY, STEPS = 25, 300
@@ -22,7 +22,7 @@ def cluster_centres(frame: Codeframe) -> Array:
         distances = np.sqrt(np.maximum(1 - similarities(frame.sums, frame.classifier), 0))
         distances *= np.where(groups == groups[:, None], SAME_GROUP_DISTANCE, 1)
         centres = _on_a_circle(groups) if len(groups) < LEAST_FOR_TSNE else _by_tsne(distances)
-    gaps = np.linalg.norm(centres - centres[:, None], axis=2) + np.diag(np.full(len(centres), np.inf))
+    gaps = _gaps(centres) + np.diag(np.full(len(centres), np.inf))
     return _spread(centres / max(np.median(gaps.min(axis=1)), 1e-9)) if len(centres) > 1 else centres
 
 
@@ -75,16 +75,19 @@ def _by_tsne(distances: Array) -> Array:
     return points.astype(np.float64)
 
 
+def _gaps(points: Array) -> Array:
+    return np.hypot(*(axis - axis[:, None] for axis in points.T))
+
+
 def _spread(centres: Array) -> Array:
     """Close the empty space between islands, and push apart any centres that would overlap."""
-    from scipy.spatial import KDTree
-
     centres = centres - centres.mean(axis=0)
     centres *= min(1, 0.55 * np.sqrt(len(centres)) / np.sqrt(np.square(centres).sum(axis=1).mean()))
-    for _ in range(60):
-        first, second = KDTree(centres).query_pairs(1.0, output_type="ndarray").T
+    for step in range(60):
+        if step % 20 == 0:  # they move slowly, so only these can meet
+            first, second = np.nonzero(np.triu(_gaps(centres) < 3, 1))
         apart = centres[first] - centres[second] + 1e-6
-        push = 0.3 * apart * (1 / np.linalg.norm(apart, axis=1, keepdims=True) - 1)
+        push = 0.3 * apart * np.maximum(1 / np.linalg.norm(apart, axis=1, keepdims=True) - 1, 0)
         np.add.at(centres, first, push)
         np.add.at(centres, second, -push)
     return centres

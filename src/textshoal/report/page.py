@@ -77,7 +77,7 @@ def write_report(
     reasons = _SET_ASIDE | ({"weak": "fitted no theme well"} if heading.reject_weak else {})
     if frame.multi:  # those are in the base
         del reasons["no_known_words"]
-    page = environment.get_template("report.html.j2").render(
+    page = environment.get_template("report.html.j2").generate(
         heading=heading,
         model=model,
         frame=frame,
@@ -105,15 +105,16 @@ def write_report(
         colours=COLOURS,
         version=VERSION,
         data=Markup(as_json(data)),
-        style=_asset("textshoal.report", "report.css"),
-        scripts=[_asset("textshoal.report", f"{name}.js") for name in ("shared", "charts", "search", "themes")],
-        plotly=_asset("plotly", "package_data/plotly.min.js"),
+        style=_asset("report.css"),
+        scripts=[_asset(f"{name}.js") for name in ("shared", "charts", "search", "themes")],
+        plotly=files("plotly").joinpath("package_data/plotly.min.js").read_text(encoding="utf-8"),
     )
-    path.write_bytes(page.encode(errors="replace"))
+    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        file.writelines(page)
 
 
-def _asset(package: str, file: str) -> Markup:
-    return Markup(files(package).joinpath(file).read_text(encoding="utf-8"))
+def _asset(file: str) -> Markup:
+    return Markup(files(__package__).joinpath(file).read_text(encoding="utf-8"))
 
 
 def _rank(one: Cluster) -> tuple[bool, bool, float]:

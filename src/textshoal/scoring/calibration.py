@@ -8,9 +8,10 @@ import numpy as np
 from textshoal.common.arrays import Array
 from textshoal.common.threads import thread_map
 from textshoal.errors import TextshoalError
+from textshoal.methods.linear import softmax
 from textshoal.scoring.classifier import Classifier
 from textshoal.scoring.encoding import Encoded
-from textshoal.scoring.scores import Scores, best_clusters, map_scores, place, score, softmax
+from textshoal.scoring.scores import Scores, best_clusters, map_scores, place, score
 
 TEMPERATURE_TEXTS = 2000  # enough for one number
 WEAKNESS_TEXTS = 30_000  # enough for a median in each of hundreds of clusters
@@ -39,9 +40,10 @@ def fill_empty_clusters(classifier: Classifier, texts: Encoded) -> Classifier:
     raise TextshoalError(f"The texts are too much alike to fill {classifier.n_clusters} clusters; ask for fewer.")
 
 
-def calibrate(classifier: Classifier, texts: Encoded, votes: Array, n_jobs: int | None) -> Classifier:
-    """`votes` (runs, texts) are the other runs' clusters."""
-    some = texts.take(slice(None, None, -(-len(texts) // WEAKNESS_TEXTS)))
+def calibrate(classifier: Classifier, texts: Encoded, labels: Array, votes: Array, n_jobs: int | None) -> Classifier:
+    """`labels` are the fit's clusters, and `votes` (runs, texts) the other runs'."""
+    firsts = np.unique(labels, return_index=True)[1]  # so that even a cluster of one text is seen
+    some = texts.take(np.union1d(np.arange(0, len(texts), -(-len(texts) // WEAKNESS_TEXTS)), firsts))
     subcluster, fit = place(classifier, some, n_jobs)
     if len(np.unique(classifier.cluster_of[subcluster])) < classifier.n_clusters:
         classifier = fill_empty_clusters(classifier, texts)
@@ -49,7 +51,7 @@ def calibrate(classifier: Classifier, texts: Encoded, votes: Array, n_jobs: int 
     few = slice(None, None, -(-len(texts) // TEMPERATURE_TEXTS))
     weak_below = _weakness_limits(fit, classifier.cluster_of[subcluster], classifier.n_clusters)
     temperature = _temperature(classifier, texts.take(few), votes[:, few], n_jobs)
-    return replace(classifier, weak_below=weak_below, temperature=temperature)
+    return classifier.keeping_tables(weak_below=weak_below, temperature=temperature)
 
 
 def _weakness_limits(fit: Array, clusters: Array, n_clusters: int) -> Array:

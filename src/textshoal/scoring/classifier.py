@@ -20,7 +20,6 @@ from textshoal.common.arrays import (
     row_norms,
     scale_columns,
     scale_rows,
-    sum_by_label,
     unit_vectors,
 )
 from textshoal.methods.dataset import USUAL_EMBEDDING_WEIGHT
@@ -106,6 +105,12 @@ class Classifier:
     def n_clusters(self) -> int:
         return len(self.gains)
 
+    def keeping_tables(self, **changes: Any) -> "Classifier":
+        """`replace`, for changes that the cached tables do not depend on."""
+        changed = replace(self, **changes)
+        vars(changed).update(vars(self) | changes)
+        return changed
+
     def weighted(self, sums: Sums) -> Matrix:
         """The summed unit rows behind `sums`, without the embeddings."""
         rows = scale_columns(sums.features, self.weights).copy()
@@ -118,8 +123,12 @@ class Classifier:
         return replace(self, embedder=None, sums=sums, coefficients=self.coefficients[:0, : len(self.weights) + 1])
 
     @cached_property
+    def cluster_sums(self) -> Sums:
+        return self.sums.grouped(self.cluster_of)
+
+    @cached_property
     def centroid_table(self) -> KernelArrays:
-        clusters = self.sums.grouped(self.cluster_of)
+        clusters = self.cluster_sums
         words = root_centroids(self.weighted(clusters), self.shrinkage * (self.floors == 0))
         centroids = _joined(words, self.embedding_weight * unit_vectors(clusters.vectors))
         return padded_by_feature(scale_rows(centroids, self.gains))
@@ -127,7 +136,7 @@ class Classifier:
     @cached_property
     def anchors(self) -> tuple[Array, Array]:
         """For each feature, the cluster that it is an anchor word of, or -1; and P(cluster | feature)."""
-        clusters = self.sums.grouped(self.cluster_of)
+        clusters = self.cluster_sums
         uses = scale_rows(clusters.features, self.gains > 0).tocoo()
         one_use = clusters.totals.sum() / max(clusters.counts.sum(), 1e-9)
         shares = uses.data / (np.bincount(uses.col, uses.data, len(self.weights)) + ANCHOR_DOUBT * one_use)[uses.col]
@@ -144,7 +153,7 @@ class Classifier:
     def subcluster_table(self) -> tuple[KernelArrays, Array, Array]:
         """The subclusters' summed rows, and the inverses of their lengths and of their clusters'."""
         rows = _joined(self.weighted(self.sums), self.sums.vectors)
-        cluster_lengths = row_norms(sum_by_label(rows, self.cluster_of, self.n_clusters))
+        cluster_lengths = row_norms(_joined(self.weighted(self.cluster_sums), self.cluster_sums.vectors))
         return by_feature(rows), inverse(row_norms(rows)).astype(np.float32), inverse(cluster_lengths)
 
 

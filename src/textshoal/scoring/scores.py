@@ -10,7 +10,7 @@ import numpy as np
 from textshoal.common.arrays import Array, Matrix, compact, inverse, join_columns, row_norms, scale_rows
 from textshoal.common.threads import blocks, thread_map
 from textshoal.kernels.products import best_in_range
-from textshoal.methods.linear import dot, kernel_arrays
+from textshoal.methods.linear import dot, kernel_arrays, softmax
 from textshoal.scoring.classifier import Classifier, weighted
 from textshoal.scoring.encoding import Encoded
 
@@ -115,12 +115,3 @@ def place(classifier: Classifier, texts: Encoded, n_jobs: int | None = 1) -> tup
     """Each text's subcluster and fit."""
     subclusters, fits = zip(*map_scores(lambda scores: scores.placement, classifier, texts, n_jobs), strict=True)
     return np.concatenate(subclusters), np.concatenate(fits)
-
-
-def softmax(scores: Array, sharpness: Array) -> Array:
-    """Of each row, times its own factor."""
-    odds = scores - scores.max(axis=1, keepdims=True)
-    odds *= sharpness.astype(np.float32)[:, None]
-    odds = np.exp(np.maximum(odds, -60, out=odds), out=odds)  # smaller numbers are slow to work with
-    odds /= odds.sum(axis=1, keepdims=True)
-    return odds

@@ -8,7 +8,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import xlsxwriter
 
 from textshoal.errors import TextshoalError
 from textshoal.tables.cells import Chunk, Formatted, as_strings, as_text
@@ -52,6 +51,8 @@ def check_fits_workbook(n_rows: int, longest: int) -> None:
 
 def write_workbook(path: Path, sheets: dict[str, Iterable[Chunk]], finish: Callable[[Any], None]) -> None:
     """`finish` is given the xlsxwriter workbook, to add sheets of its own."""
+    import xlsxwriter
+
     try:
         with xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True}) as workbook:
             workbook.set_properties({"created": datetime.datetime(2000, 1, 1)})  # the same input gives the same bytes

@@ -9,8 +9,6 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 from xml.etree import ElementTree
 
-from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
-
 from textshoal.common.progress import warn
 from textshoal.errors import TextshoalError
 from textshoal.tables.streams import check_expansion
@@ -39,6 +37,8 @@ class SheetSurvey:
     has_unsaved_formulas: bool = False
 
     def add(self, xml: bytes) -> None:
+        from xlsxwriter.utility import xl_cell_to_rowcol
+
         self.has_errors |= bool(_ERROR.search(xml))
         self.has_unsaved_formulas |= b"<f" in xml and bool(_UNSAVED.search(xml))
         if cells := _FILLED.findall(xml):
@@ -71,6 +71,8 @@ class SheetSurvey:
 
 
 def cell_address(row: int, column: int) -> str:
+    from xlsxwriter.utility import xl_rowcol_to_cell
+
     return str(xl_rowcol_to_cell(row, column))
 
 

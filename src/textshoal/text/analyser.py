@@ -81,7 +81,7 @@ class Analyser:
         memo = self._memo
         known = list(map(memo.get, forms))
         new = list(compress(forms, map(not_, known)))
-        fresh = self._fresh_terms(new)
+        fresh = self.fresh_terms(new)
         memo.update(zip(new, fresh, strict=True))
         unused = iter(fresh)
         return [term or next(unused) for term in known]
@@ -89,7 +89,8 @@ class Analyser:
     def __getstate__(self) -> dict[str, Any]:
         return asdict(self)
 
-    def _fresh_terms(self, forms: list[str]) -> list[tuple[int, str]]:
+    def fresh_terms(self, forms: list[str]) -> list[tuple[int, str]]:
+        """As `terms`, for a caller that remembers them itself."""
         function, unwanted = self._function_words, self._unwanted
         limited = self.mask or self.min_length > 1 or self.max_length is not None
         words = [form.rpartition(" ")[2] for form in forms] if self.negated else forms

@@ -2,18 +2,19 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress, repeat
 from typing import Any
 
 import numpy as np
 
 from textshoal.common.arrays import Array, Matrix, count_pairs, offsets, with_data
-from textshoal.text.analyser import CONTENT, FUNCTION, IGNORED, PAIR, PIECE, Analyser
+from textshoal.text.analyser import CONTENT, FUNCTION, IGNORED, MOST_REMEMBERED, PAIR, PIECE, Analyser
 from textshoal.text.runs import find_pairs
 from textshoal.text.stop_words import VAGUE_WORDS
 from textshoal.text.tokens import Tokens
 from textshoal.text.words import pieces, without_accents
 
-UNKNOWN = -2
+UNKNOWN, _NEW = -2, -3
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,15 @@ class Vocabulary:
 
     def numbers_of(self, forms: list[str]) -> Array:
         """Each form's feature, or IGNORED or UNKNOWN."""
-        numbers, terms = self.word_numbers, self.analyser.terms(forms)
-        return np.array([numbers.get(term, UNKNOWN if term[0] == CONTENT else IGNORED) for term in terms], np.int32)
+        if len(self._memo) > MOST_REMEMBERED:
+            vars(self)["_memo"] = {}  # replaced, not cleared, because another thread may be reading it
+        memo, numbers = self._memo, self.word_numbers
+        found = np.fromiter(map(memo.get, forms, repeat(_NEW)), np.int32, len(forms))
+        new = [*compress(forms, (found == _NEW).tolist())]
+        fresh = [numbers.get(term, UNKNOWN if term[0] == CONTENT else IGNORED) for term in self.analyser.fresh_terms(new)]
+        memo.update(zip(new, fresh, strict=True))
+        found[found == _NEW] = fresh
+        return found
 
     def content_words(self, tokens: Tokens) -> Tokens:
         words = self.words(tokens)
@@ -89,6 +97,10 @@ class Vocabulary:
         both = np.column_stack([found[tokens.ids], second[tokens.ids]])
         wanted = (both >= 0) | [True, False]
         return both[wanted], offsets(wanted.sum(axis=1))[tokens.indptr]
+
+    @cached_property
+    def _memo(self) -> dict[str, int]:
+        return {}
 
     @cached_property
     def _bare_spellings(self) -> dict[str, int]:

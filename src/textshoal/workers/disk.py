@@ -42,6 +42,9 @@ class DiskWorkers(Workers):
     def gather(self, function: Callable[..., Any], column: Sequence[Handle], **shared: Any) -> Handle:
         return function([_load(value) for value in column], **shared)
 
+    def call_aside(self, work: Callable[[], Result]) -> Result:
+        return self._processes.run(work, work) if self._processes else work()
+
     def _map(
         self,
         function: Callable[..., Any],

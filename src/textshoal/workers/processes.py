@@ -24,7 +24,8 @@ class Processes:
     def __init__(self, count: int, module: str) -> None:
         count = min(count, MOST_PROCESSES)
         self._idle = Semaphore(0)
-        self._pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _prepare, (module,))
+        context = multiprocessing.get_context("spawn")  # forking is unsafe beside threads
+        self._pool = ProcessPoolExecutor(count, context, _prepare, (module, gc.get_threshold()))
         for _ in range(count):
             self._pool.submit(int).add_done_callback(lambda start: start.exception() or self._idle.release())
 
@@ -46,10 +47,10 @@ class Processes:
         self._pool.shutdown(wait=False)
 
 
-def _prepare(module: str) -> None:
+def _prepare(module: str, thresholds: tuple[int, int, int]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
     Thread(target=_end_with_parent, daemon=True).start()
-    gc.set_threshold(200_000, 20, 100)
+    gc.set_threshold(*thresholds)
     import_module(module)
     gc.freeze()
 

@@ -34,5 +34,9 @@ class Workers:
     def check_can_write(self, folder: Path) -> None:
         """Threads can write wherever the caller can."""
 
+    def call_aside(self, work: Callable[[], Result]) -> Result:
+        """For work that holds the GIL while another thread is busy."""
+        return work()
+
     def call(self, function: Callable[..., Result], *values: Handle, **shared: Any) -> Result:
         return next(self.fetch(function, *([value] for value in values), **shared))
