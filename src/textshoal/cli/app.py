@@ -2,6 +2,7 @@
 
 import gc
 import json
+import os
 import shlex
 import signal
 import sys
@@ -191,6 +192,8 @@ def main() -> None:
     gc.set_threshold(1_000_000)
     # A thread that comes back from NumPy would otherwise wait 5 ms, each time, for one that is running Python.
     sys.setswitchinterval(0.0005)
+    # Work is divided among our own threads, so those of BLAS would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     status = run(sys.argv[1:])
     gc.freeze()  # spares a last collection on the way out
     sys.exit(status)

@@ -8,9 +8,8 @@ from textshoal.codeframe.codeframe import Codeframe
 from textshoal.coding.pairs import MODEL, Pairs
 from textshoal.coding.rules import Rules
 from textshoal.coding.steps import Block
-from textshoal.common.arrays import Array, compact, offsets
+from textshoal.common.arrays import Array, first_of_each_kind, offsets
 from textshoal.common.threads import blocks, thread_map
-from textshoal.methods.linear import top
 from textshoal.scoring.classifier import Classifier
 from textshoal.scoring.encoding import Batch, Encoded
 from textshoal.scoring.scores import BLOCK_ROWS, Scores, map_scores, score
@@ -140,12 +139,12 @@ def theme_probabilities(batch: Batch, texts: Encoded, *, coder: Coder) -> Array:
 
 def _best_theme(scores: Scores, coder: Coder) -> tuple[Pairs, Array, Array]:
     """Each text's best subcluster, a close second, and its flag."""
-    theme_of = compact(coder.theme_of)
+    theme_of = first_of_each_kind(coder.theme_of)[1]  # in the clusters' order, which spares moving their scores
     a_part_of = np.append(np.unique(theme_of, return_index=True)[1], -1).astype(np.int32)
     (subcluster, fit), flags, rows = scores.placement, scores.texts.flags, np.arange(len(scores.texts))
     chances, own = scores.probabilities(theme_of), (rows, theme_of[subcluster])
     confidence, chances[own] = chances[own], -1
-    (rival,), (chance,) = (column.T for column in top(chances, 1))
+    chance = chances[rows, rival := chances.argmax(axis=1)]
     weak = (flags == ORDINARY) & (fit < scores.classifier.weak_below[scores.cluster])
     scored = (flags == ORDINARY) & ~(weak & coder.reject_weak)
     pairs = Pairs(rows, subcluster, confidence, fit.astype(np.float32), np.full(len(rows), MODEL), rows)

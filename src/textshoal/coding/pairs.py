@@ -32,6 +32,8 @@ class Pairs:
 
     def ranked(self) -> "Pairs":
         """By row, and within a row the surest first."""
+        if (np.diff(self.row) > 0).all():
+            return self
         return self[np.lexsort((self.subcluster, -self.fit, -self.confidence, -self.source, self.row))]
 
     def one_each(self, theme_of: Array) -> "Pairs":

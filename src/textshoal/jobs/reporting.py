@@ -1,6 +1,6 @@
 """From coded parts to report.html."""
 
-from functools import reduce
+from functools import partial, reduce
 from operator import add
 from pathlib import Path
 from typing import Any
@@ -11,14 +11,15 @@ from textshoal.jobs.corpus import Corpus
 from textshoal.learning.drawing import first_rows
 from textshoal.model.pipeline import Coded
 from textshoal.report.evidence import gather_evidence
-from textshoal.report.layout import cluster_centres
+from textshoal.report.layout import cluster_centres, theme_distances
 from textshoal.report.page import Heading, write_report
 
 
 def report(
     path: Path, corpus: Corpus, coded: Coded, analysed: Analysed, parameters: dict[str, Any], boilerplate: str
 ) -> None:
-    model, layout, centres = coded.model, corpus.layout, cluster_centres(coded.model.codeframe)
+    model, layout = coded.model, corpus.layout
+    centres = corpus.workers.call_aside(partial(cluster_centres, theme_distances(model.codeframe), model.codeframe.groups))
     how = {"centres": centres, "keep_texts": parameters["keep_texts"], "n_rows": corpus.n_rows}
     how |= {"classifier": model.classifier, "theme_of": model.codeframe.theme_of}
     parts = coded.batches, coded.encoded, coded.codings, first_rows(corpus.workers, coded.batches)

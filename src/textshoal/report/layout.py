@@ -15,13 +15,17 @@ PERPLEXITY, STEPS = 25, 300
 SAME_GROUP_DISTANCE = 0.6
 
 
-def cluster_centres(frame: Codeframe) -> Array:
-    """(clusters, 2), scaled so that a typical centre lies 1 from its nearest neighbour."""
+def theme_distances(frame: Codeframe) -> Array:
     groups = np.array(frame.groups)
     with serial_blas():
         distances = np.sqrt(np.maximum(1 - similarities(frame.sums, frame.classifier), 0))
-        distances *= np.where(groups == groups[:, None], SAME_GROUP_DISTANCE, 1)
-        centres = _on_a_circle(groups) if len(groups) < LEAST_FOR_TSNE else _by_tsne(distances)
+    return distances * np.where(groups == groups[:, None], SAME_GROUP_DISTANCE, 1)
+
+
+def cluster_centres(distances: Array, groups: list[int]) -> Array:
+    """(clusters, 2), scaled so that a typical centre lies 1 from its nearest neighbour."""
+    with serial_blas():
+        centres = _on_a_circle(np.array(groups)) if len(groups) < LEAST_FOR_TSNE else _by_tsne(distances)
     gaps = _gaps(centres) + np.diag(np.full(len(centres), np.inf))
     return _spread(centres / max(np.median(gaps.min(axis=1)), 1e-9)) if len(centres) > 1 else centres
 

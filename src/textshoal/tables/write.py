@@ -1,8 +1,6 @@
 """Writing chunks as CSV, JSON Lines or Parquet. `render` does the slow part, and may run on any worker."""
 
 import codecs
-import csv
-import io
 import json
 import math
 from collections.abc import Iterable, Sequence
@@ -47,17 +45,22 @@ def write_table(path: Path, names: Sequence[str], pieces: Iterable[Any], escape:
 
 
 def _csv(columns: Iterable[Sequence[Any]], escape: bool) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows(zip(*(_csv_cells(column, escape) for column in columns), strict=True))
-    return _encoded(text.getvalue())
+    """As the csv module writes it, which would take a tenth of a large run."""
+    lines = map(",".join, zip(*(_csv_cells(column, escape) for column in columns), strict=True))
+    return _encoded("\r\n".join([*(line or '""' for line in lines), ""]))
 
 
-def _csv_cells(cells: Sequence[Any], escape: bool) -> Sequence[Any]:
+def _csv_cells(cells: Sequence[Any], escape: bool) -> list[str]:
     kinds = set(map(type, cells))
-    if kinds <= {int, type(None)} or (kinds == {float} and math.isfinite(sum(cells))):
-        return cells  # the csv module writes these as `as_text` would, and much faster
+    if kinds <= {int, type(None)}:
+        return [*map({cell: as_text(cell) for cell in set(cells)}.__getitem__, cells)]
+    if kinds == {float} and math.isfinite(sum(cells)):
+        return [*map(repr, cells)]
     strings = list(cells if kinds == {str} else map(as_text, cells))
-    return escaped(strings) if escape else strings
+    return [
+        '"' + cell.replace('"', '""') + '"' if "," in cell or '"' in cell or "\n" in cell or "\r" in cell else cell
+        for cell in (escaped(strings) if escape else strings)
+    ]
 
 
 def _encoded(text: str) -> bytes:

@@ -94,9 +94,9 @@ class Vocabulary:
         for form in np.flatnonzero(found == UNKNOWN).tolist():
             if (feature := self._bare_spellings.get(without_accents(tokens.forms[form]))) is not None:
                 found[form], second[form] = self.halves[feature] if self.kinds[feature] == PAIR else (feature, -1)
-        both = np.column_stack([found[tokens.ids], second[tokens.ids]])
-        wanted = (both >= 0) | [True, False]
-        return both[wanted], offsets(wanted.sum(axis=1))[tokens.indptr]
+        at = np.flatnonzero((second >= 0)[tokens.ids])
+        ids = np.insert(found[tokens.ids], at + 1, second[tokens.ids[at]])
+        return ids, tokens.indptr + np.searchsorted(at, tokens.indptr)
 
     @cached_property
     def _memo(self) -> dict[str, int]:
