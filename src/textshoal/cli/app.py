@@ -2,7 +2,6 @@
 
 import gc
 import json
-import os
 import shlex
 import signal
 import sys
@@ -15,6 +14,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from textshoal.cli import display
 from textshoal.cli.options import Files, Fitting, Labelling, OutputFolder, Reading, Shared
+from textshoal.cli.start import tune_process
 from textshoal.errors import TextshoalError
 from textshoal.jobs.requests import STANDARD_INPUT
 from textshoal.version import VERSION
@@ -188,12 +188,7 @@ def run(arguments: list[str]) -> int:
 def main() -> None:
     # A polite kill cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # Imports and vocabularies make many objects and few cycles, so frequent collection only costs time.
-    gc.set_threshold(1_000_000)
-    # A thread that comes back from NumPy would otherwise wait 5 ms, each time, for one that is running Python.
-    sys.setswitchinterval(0.0005)
-    # Work is divided among our own threads, so those of BLAS would only spin.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    tune_process()
     status = run(sys.argv[1:])
     gc.freeze()  # spares a last collection on the way out
     sys.exit(status)

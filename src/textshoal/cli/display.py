@@ -13,6 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from textshoal.cli.options import FLAGS
+from textshoal.cli.start import defer_numpy_tools
 from textshoal.common.progress import log
 from textshoal.errors import TextshoalWarning
 
@@ -58,6 +59,7 @@ def progress(quiet: bool) -> Iterator[None]:
         stack.callback(log.removeHandler, handler)
         log.setLevel(logging.WARNING if quiet else logging.DEBUG)
         log.addHandler(handler)
+        defer_numpy_tools()
         yield
 
 

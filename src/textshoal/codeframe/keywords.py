@@ -51,7 +51,9 @@ def keyword_scores(clusters: Sums, vocabulary: Vocabulary, boost: Array | None =
     scores = np.maximum(scores, 1e-6 * inside) * showable
     if len(pairs := np.flatnonzero((vocabulary.kinds[features] == PAIR) & (showable > 0))):
         halves = vocabulary.halves[features[pairs]].T
-        rarer = np.min([np.where(vocabulary.kinds[one] == CONTENT, values_at(shares, owners[pairs], one), 9) for one in halves], 0)
+        rarer = np.min(
+            [np.where(vocabulary.kinds[one] == CONTENT, values_at(shares, owners[pairs], one), 9) for one in halves], 0
+        )
         scores[pairs] *= (inside[pairs] >= PHRASE_SHARE * rarer) & (showable[pairs] >= CLEAR_PHRASE)
     best = best_in_groups(owners, scores, CANDIDATES)
     uses = inside[best] * clusters.counts[owners[best]]

@@ -5,7 +5,17 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import sparse
 
-from textshoal.common.arrays import Array, Matrix, best_in_groups, inverse, membership, scale_rows, stack_rows, values_at, widened
+from textshoal.common.arrays import (
+    Array,
+    Matrix,
+    best_in_groups,
+    inverse,
+    membership,
+    scale_rows,
+    stack_rows,
+    values_at,
+    widened,
+)
 from textshoal.scoring.classifier import Sums
 
 MOST_WORDS = 5
@@ -40,13 +50,20 @@ class Phrases:
             best[at].append(self.texts[phrase])
         return best
 
-    def ranked(self, labels: Array, parts: Sums, sums: Sums, word_scores: Matrix, most: int) -> tuple[Array, Array, Array]:
+    def ranked(
+        self, labels: Array, parts: Sums, sums: Sums, word_scores: Matrix, most: int
+    ) -> tuple[Array, Array, Array]:
         """For the sets of subclusters that `labels` and `sums` give: (set, phrase, score) for the `most` best of each.
 
         A phrase scores the sum of its words' keyword scores, times a small power of the share of texts that hold it.
         """
         join = membership(labels, word_scores.shape[0], parts.counts).T.tocsr()
-        shares = (scale_rows(join, inverse(join.sum(axis=1))) @ widened(self.shares, len(labels)).T).tocsr().sorted_indices().tocoo()
+        shares = (
+            (scale_rows(join, inverse(join.sum(axis=1))) @ widened(self.shares, len(labels)).T)
+            .tocsr()
+            .sorted_indices()
+            .tocoo()
+        )
         sets, phrases, lengths = shares.row, shares.col, self.lengths[shares.col]
         entries, places = np.nonzero(self.words[phrases] >= 0)
         at, rarest = (sets[entries], self.words[phrases[entries], places]), np.ones(len(phrases))

@@ -36,7 +36,11 @@ def phrases_in(
     if first_part == len(classifier.sums):
         return Phrases()
     most = max(SAMPLE_TEXTS // (len(classifier.sums) - first_part), LEAST_PER_PART)
-    keys, sampled, repeats = workers.keep(_keys, encoded, codings), np.empty(0, np.int64), Counter[tuple[int, int, str]]()
+    keys, sampled, repeats = (
+        workers.keep(_keys, encoded, codings),
+        np.empty(0, np.int64),
+        Counter[tuple[int, int, str]](),
+    )
     for more in workers.fetch(_least_of_each, keys, most=most):
         sampled = _least_of_each(np.append(sampled, more), most=most)
     for counts in workers.fetch(_count_members, batches, codings, keys, sampled=sampled[sampled >> 32 >= first_part]):

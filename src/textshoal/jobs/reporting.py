@@ -19,7 +19,9 @@ def report(
     path: Path, corpus: Corpus, coded: Coded, analysed: Analysed, parameters: dict[str, Any], boilerplate: str
 ) -> None:
     model, layout = coded.model, corpus.layout
-    centres = corpus.workers.call_aside(partial(cluster_centres, theme_distances(model.codeframe), model.codeframe.groups))
+    centres = corpus.workers.call_aside(
+        partial(cluster_centres, theme_distances(model.codeframe), model.codeframe.groups)
+    )
     how = {"centres": centres, "keep_texts": parameters["keep_texts"], "n_rows": corpus.n_rows}
     how |= {"classifier": model.classifier, "theme_of": model.codeframe.theme_of}
     parts = coded.batches, coded.encoded, coded.codings, first_rows(corpus.workers, coded.batches)

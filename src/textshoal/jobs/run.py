@@ -12,7 +12,7 @@ from textshoal.analysis.findings import Findings
 from textshoal.codeframe.definitions import read_codeframe
 from textshoal.common.files import staged
 from textshoal.common.progress import log, note
-from textshoal.common.threads import thread_map
+from textshoal.common.threads import thread_count, thread_map
 from textshoal.errors import TextshoalError
 from textshoal.fitting.messages import describe_boilerplate
 from textshoal.fitting.settings import DEFAULTS, Settings, warn_of_unused
@@ -130,12 +130,11 @@ def _run(
         coded = replace(coded, model=_remembering(coded.model, analysed.questions))
         log.debug("Writing the results")
         writers = [
-            *[partial(_save, folder / MODEL_FILE, coded.model, parameters)]
-            * save,  # first: zlib runs beside the others
-            partial(write_tables, folder, corpus, coded, analysed, request, settings, suggest=model_path is None),
             partial(report, folder / REPORT_FILE, corpus, coded, analysed, parameters, boilerplate),
+            partial(write_tables, folder, corpus, coded, analysed, request, settings, suggest=model_path is None),
+            *[partial(_save, folder / MODEL_FILE, coded.model, parameters)] * save,
         ]
-        thread_map(call, writers, request.n_jobs)
+        thread_map(call, writers, len(writers) if thread_count(request.n_jobs) > 1 else 1)
         if settings.draw and sample.exists():  # someone may have coded it
             move_aside([sample], request.output)
         paths = [request.output / name for name in names if (folder / name).exists()]

@@ -79,7 +79,7 @@ def fit(
     )
 
     log.debug("Counting words")
-    with in_background(partial(_seen, workers, batches), settings.n_jobs) as find_seen:
+    with in_background(partial(_seen, workers.aside(), batches), settings.n_jobs) as find_seen:
         vocabulary = workers.call(build_vocabulary, drawn.tokens, repeats=drawn.repeats, options=settings.text)
         vocabulary, seen = vocabulary.with_blocks(blocks), find_seen()
     if embedder:
@@ -114,9 +114,9 @@ def fit(
     corrections = as_stored(coder.rules.corrections, workers, batches, codings, coder.theme_of)
     stability, shown = agreement.stability(found.labels, found.runs), plan.shown(classifier.n_clusters)
     log.debug("Naming")
-    find_phrases = partial(phrases_in, workers, batches, encoded, codings, classifier, settings)
+    find_phrases = partial(phrases_in, workers.aside(), batches, encoded, codings, classifier, settings)
     with in_background(find_phrases, settings.n_jobs) as phrases:
-        summary = _summarise(workers, batches, encoded, codings, coder, settings)
+        summary = _summarise(workers.aside(), batches, encoded, codings, coder, settings)
         frame = first_codeframe(classifier, summary.tally, stability, plan.stored(settings), shown, phrases)
     frame = plan.completed(frame, corrections, estimates, settings.multi)
     _warn_of_sizes(frame)
@@ -209,7 +209,12 @@ def _code(workers: Workers, batches: list[Handle], encoded: list[Handle], coder:
 
 
 def _summarise(
-    workers: Workers, batches: list[Handle], encoded: list[Handle], codings: list[Handle], coder: Coder, settings: Settings
+    workers: Workers,
+    batches: list[Handle],
+    encoded: list[Handle],
+    codings: list[Handle],
+    coder: Coder,
+    settings: Settings,
 ) -> Summary:
     how = {
         "n_parts": len(coder.theme_of),

@@ -8,7 +8,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-
 from textshoal.errors import TextshoalError
 from textshoal.tables.cells import Chunk, Formatted, as_strings, as_text
 from textshoal.tables.sources import CODEFRAME

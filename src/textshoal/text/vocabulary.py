@@ -59,7 +59,9 @@ class Vocabulary:
         memo, numbers = self._memo, self.word_numbers
         found = np.fromiter(map(memo.get, forms, repeat(_NEW)), np.int32, len(forms))
         new = [*compress(forms, (found == _NEW).tolist())]
-        fresh = [numbers.get(term, UNKNOWN if term[0] == CONTENT else IGNORED) for term in self.analyser.fresh_terms(new)]
+        fresh = [
+            numbers.get(term, UNKNOWN if term[0] == CONTENT else IGNORED) for term in self.analyser.fresh_terms(new)
+        ]
         memo.update(zip(new, fresh, strict=True))
         found[found == _NEW] = fresh
         return found

@@ -36,7 +36,9 @@ class Processes:
         try:
             result, messages = self._pool.submit(_with_messages, there).result()
         except BrokenProcessPool as error:
-            raise TextshoalError("A worker process was killed, most likely for lack of memory; try --jobs 1.") from error
+            raise TextshoalError(
+                "A worker process was killed, most likely for lack of memory; try --jobs 1."
+            ) from error
         finally:
             self._idle.release()
         for message in messages:

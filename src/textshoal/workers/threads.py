@@ -1,8 +1,9 @@
 """Where the parts of a corpus are worked on. These workers are threads, and keep their results in memory."""
 
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, Self, TypeAlias, TypeVar
 
 from textshoal.common.threads import stream_map
 
@@ -33,6 +34,12 @@ class Workers:
 
     def check_can_write(self, folder: Path) -> None:
         """Threads can write wherever the caller can."""
+
+    def aside(self) -> Self:
+        """The same workers, one part at a time, for work that goes on while the caller is busy."""
+        workers = copy(self)
+        workers.n_jobs = 1
+        return workers
 
     def call_aside(self, work: Callable[[], Result]) -> Result:
         """For work that holds the GIL while another thread is busy."""

@@ -1,6 +1,7 @@
 """The default method: what many quick clusterings agree on. docs/methods.md walks through it."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from textshoal.common.arrays import (
     unit_rows,
 )
 from textshoal.common.progress import Sweep, log, report_sweep
-from textshoal.common.threads import thread_map
+from textshoal.common.threads import in_background, thread_map
 from textshoal.methods import agreement
 from textshoal.methods.consensus.cluster_count import (
     MOST_AUTO_CLUSTERS,
@@ -25,7 +26,7 @@ from textshoal.methods.consensus.cluster_count import (
 )
 from textshoal.methods.consensus.neighbours import smooth_embeddings
 from textshoal.methods.consensus.trust import embedding_weight
-from textshoal.methods.consensus.word_vectors import find_diffuse, is_diffuse
+from textshoal.methods.consensus.word_vectors import find_diffuse, has_giant, is_broad, text_vectors
 from textshoal.methods.dataset import Clustering, Dataset, memberships
 from textshoal.methods.gsdmm.fit import quick_chains
 from textshoal.methods.linear import shared_columns
@@ -82,10 +83,13 @@ class _View:
 
 def find_consensus(data: Dataset, n_clusters: int | None, rng: np.random.Generator, n_jobs: int | None) -> Clustering:
     """Exactly `n_clusters` clusters, or as many as suit the texts."""
-    chains = quick_chains(data.counts, n_clusters, rng.spawn(2), n_jobs)
-    if is_diffuse(data, chains):
-        return find_diffuse(data, chains, n_clusters, rng, n_jobs)
-    chains += quick_chains(data.counts, n_clusters, rng.spawn(RUNS - 2), n_jobs)
+    chains = list[Array]()
+    if is_broad(data):
+        with in_background(partial(text_vectors, data.counts), n_jobs) as vectors:
+            chains = quick_chains(data.counts, n_clusters, rng.spawn(1), n_jobs)
+            if has_giant(chains[0]):
+                return find_diffuse(data, chains[0], vectors(), n_clusters, rng, n_jobs)
+    chains += quick_chains(data.counts, n_clusters, rng.spawn(RUNS - len(chains)), n_jobs)
     data = for_fitting(data, n_clusters)
     smoothed = smoothed_vectors(data, chains, n_clusters or agreement.natural_count(chains), n_jobs)
     k = n_clusters or _automatic_count(_View.of(data, memberships(chains), smoothed), chains, rng, n_jobs)

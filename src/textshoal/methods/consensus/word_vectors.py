@@ -4,7 +4,6 @@ Two texts on one subject seldom share a word there, so words get vectors from th
 """
 
 import numpy as np
-from scipy.sparse.linalg import eigsh
 
 from textshoal.common.arrays import (
     Array,
@@ -18,7 +17,7 @@ from textshoal.common.arrays import (
     unit_vectors,
     with_data,
 )
-from textshoal.common.progress import Sweep, log, report_sweep
+from textshoal.common.progress import Sweep, report_sweep
 from textshoal.common.threads import blocks, thread_map
 from textshoal.methods.consensus.cluster_count import breadth, working_count
 from textshoal.methods.dataset import Clustering, Dataset
@@ -35,25 +34,36 @@ SWEEPS, PARTS = 8, 4  # a part of the texts, a different one each sweep, is enou
 LEAST_SEED = 20  # texts; a smaller cluster of a chain is tight by chance
 
 
-def is_diffuse(data: Dataset, chains: list[Array]) -> bool:
+def is_broad(data: Dataset) -> bool:
     if data.vectors is not None or data.counts.nnz > WORDS_PER_TEXT / 2 * len(data):
         return False
-    has_giant = any(np.bincount(labels).max() > GIANT_SHARE * len(data) for labels in chains)
     # A few unrelated texts are broad too, but have too few shared words to learn from.
-    return has_giant and min(breadth(data.counts), int(np.sum(document_frequency(data.counts) > 1))) > LEAST_BREADTH
+    return min(breadth(data.counts), int(np.sum(document_frequency(data.counts) > 1))) > LEAST_BREADTH
+
+
+def has_giant(chain: Array) -> bool:
+    return bool(np.bincount(chain).max() > GIANT_SHARE * len(chain))
+
+
+def text_vectors(counts: Matrix) -> tuple[Matrix, Array]:
+    """The texts' TF-IDF rows, and the sums of their words' vectors by those weights."""
+    rows = tfidf(shared_columns(counts, MOST_WORDS))
+    return rows, dot(rows, dense_by_feature(word_vectors(rows)), DIMENSIONS)
 
 
 def find_diffuse(
-    data: Dataset, chains: list[Array], n_clusters: int | None, rng: np.random.Generator, n_jobs: int | None
+    data: Dataset,
+    chain: Array,
+    vectors: tuple[Matrix, Array],
+    n_clusters: int | None,
+    rng: np.random.Generator,
+    n_jobs: int | None,
 ) -> Clustering:
     k = n_clusters or min(working_count(data), data.most_clusters or len(data))
-    rows = tfidf(shared_columns(data.counts, MOST_WORDS))
-    log.debug("Learning word vectors")
-    vectors = word_vectors(rows, rng)
-    points, has_words = dot(rows, dense_by_feature(vectors), vectors.shape[1]), np.flatnonzero(np.diff(rows.indptr))
+    (rows, points), has_words = vectors, np.flatnonzero(np.diff(vectors[0].indptr))
 
-    def run(task: tuple[Array, np.random.Generator]) -> tuple[Array, list[Sweep]]:
-        seeds = labels = _seeds(rows, task[0], k, task[1])
+    def run(rng: np.random.Generator) -> tuple[Array, list[Sweep]]:
+        seeds = labels = _seeds(rows, chain, k, rng)
         history = []
         for number in range(1, SWEEPS + 1):
             centres = unit_vectors(membership(labels, k).T @ points)
@@ -66,13 +76,15 @@ def find_diffuse(
         # Texts of rare words only are spread evenly, so that they distort no cluster.
         return np.where(labels < 0, np.arange(len(labels)) % k, labels), history
 
-    (labels, history), (other, _) = thread_map(run, zip(chains, rng.spawn(2), strict=True), n_jobs)
+    (labels, history), (other, _) = thread_map(run, rng.spawn(2), n_jobs)
     # Unshrunk, a small clear theme would draw in texts by the stray words of its own.
     return Clustering(labels, [other], history, shrinkage=1, words_only=True)
 
 
-def word_vectors(rows: Matrix, rng: np.random.Generator) -> Array:
+def word_vectors(rows: Matrix) -> Array:
     """Centred unit vectors from the main axes of the words' shifted positive pointwise mutual information."""
+    from scipy.sparse.linalg import eigsh
+
     held = with_data(rows, np.ones(rows.nnz, np.float32))[np.diff(rows.indptr) <= WORDS_PER_TEXT]
     together = held.T.tocsr() @ held
     first = row_of_entries(together.indptr)
@@ -81,7 +93,7 @@ def word_vectors(rows: Matrix, rng: np.random.Generator) -> Array:
     by_chance = totals[first] * totals[together.indices] / totals.sum()
     together.data = np.log(np.maximum(together.data / (SHIFT * by_chance), 1), dtype=np.float32)
     together.eliminate_zeros()
-    start = rng.standard_normal(len(totals), np.float32)
+    start = np.random.default_rng(0).standard_normal(len(totals), np.float32)
     values, axes = eigsh(together, DIMENSIONS, which="LA", v0=start, tol=0.1)
     vectors = unit_vectors(axes * np.sqrt(np.abs(values)))
     totals = np.asarray(rows.sum(axis=0), np.float32)
