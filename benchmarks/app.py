@@ -12,7 +12,7 @@ from typing import Any
 from urllib.request import Request, urlopen
 
 import numpy as np
-from common import corpus, first_release, print_table, run_sections, seconds
+from common import FIRST_RELEASE, corpus, installed, print_table, run_sections, seconds
 
 ROWS = 100_000
 
@@ -43,7 +43,7 @@ def speed(arguments: Any) -> None:
         with (file := Path(folder, "titles.csv")).open("w", encoding="utf-8", newline="") as opened:
             rows = np.random.default_rng(0).permutation(len(texts))[:ROWS]
             csv.writer(opened).writerows([["text"], *([texts[row]] for row in rows)])
-        old = first_release(Path(folder))
+        old = installed(Path(folder), FIRST_RELEASE)
         reference = seconds(old, "cluster", file, "-o", Path(folder, "out"), repeats=2)
         command = [sys.executable, "-m", "textshoal", "app", Path(folder, "projects"), "--no-browser"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:

@@ -12,7 +12,6 @@ import tempfile
 import time
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -115,16 +114,19 @@ def save_figure(figure: Any, name: str) -> None:
     print(f"Wrote {path}")
 
 
-def first_release(folder: Path) -> Callable[..., Any]:
-    """Its command, from this repository's history, installed in `folder` and run on the same dependencies."""
-    source, installed = folder / "first-release", folder / "first-release-installed"
-    subprocess.run(["git", "-C", HERE.parent, "archive", "-o", f"{source}.zip", FIRST_RELEASE], check=True)
-    shutil.unpack_archive(f"{source}.zip", source)
-    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", installed, source]
+def installed(folder: Path, commit: str | None = None) -> Callable[..., Any]:
+    """The command of a commit, or of the working tree, installed in `folder` and run on this Python's dependencies."""
+    source, target = HERE.parent, folder / f"installed-{commit}"
+    if commit:
+        subprocess.run(["git", "-C", source, "archive", "-o", folder / f"{commit}.zip", commit], check=True)
+        shutil.unpack_archive(folder / f"{commit}.zip", source := folder / commit)
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", target, source]
     subprocess.run(pip, check=True, capture_output=True)
-    return partial(command, PYTHONPATH=str(installed))
 
+    def command(*arguments: Any, **environment: str) -> None:
+        whole = [sys.executable, "-m", "textshoal", *map(str, arguments)]
+        subprocess.run(
+            whole, check=True, capture_output=True, env=os.environ | environment | {"PYTHONPATH": str(target)}
+        )
 
-def command(*arguments: Any, **environment: str) -> None:
-    whole = [sys.executable, "-m", "textshoal", *map(str, arguments)]
-    subprocess.run(whole, check=True, capture_output=True, env=os.environ | environment)
+    return command

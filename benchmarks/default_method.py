@@ -16,6 +16,7 @@ from sklearn.metrics.cluster import contingency_matrix
 
 from textshoal import SentenceEncoder, TextClusterer, metrics
 
+BY_MEANING = ("search_snippets", "agnews", "banking77", "clinc150")
 TIMED = ("news_t", "stackoverflow")
 
 
@@ -82,6 +83,21 @@ def embeddings(arguments: Any) -> None:
     print_table(["", "k-means", "textshoal"], rows(), mean=True)
 
 
+def models(arguments: Any) -> None:
+    """Other embedding models, at the true k, mean of 3 seeds. It needs the sentence-transformers extra"""
+
+    def rows(model: str, names: tuple[str, ...], measure: Any) -> Iterator[list[Any]]:
+        for name in names:
+            texts, truth = map(corpus(arguments.data, name).get, ("text", "label"))
+            vectors = SentenceEncoder(f"sentence-transformers/{model}", backend="sentence-transformers").encode(texts)
+            ours = [one.labels_ for one in fits(name, texts, n_classes(truth), embed=vectors)]
+            yield [name, mean_score(truth, ours, measure)]
+
+    stronger, multilingual = "all-mpnet-base-v2", "paraphrase-multilingual-MiniLM-L12-v2"
+    print_table([stronger, "ACC"], rows(stronger, BY_MEANING, metrics.accuracy), mean=True)
+    print_table([multilingual, "NMI"], rows(multilingual, ("de_sib200", "zh_thucnews"), metrics.nmi))
+
+
 def run_bertopic(arguments: Any, names: tuple[str, ...]) -> dict[str, Any]:
     if not arguments.bertopic:
         print("Not run: give --bertopic.")
@@ -144,6 +160,6 @@ def languages(arguments: Any) -> None:
 if __name__ == "__main__":
     run_sections(
         __doc__,
-        [words, embeddings, bertopic, speed, groups, languages],
+        [words, embeddings, bertopic, speed, groups, languages, models],
         bertopic="the Python of an environment with BERTopic",
     )

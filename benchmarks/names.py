@@ -22,7 +22,7 @@ def members(texts: list[str], model: TextClusterer) -> Iterator[tuple[str, list[
 
 
 def naming_share(texts: list[str]) -> float:
-    """The time to find the phrases, keywords, groups and names, over that of the whole fit."""
+    """The time to find the phrases, keywords, groups and names, over that of the whole fit. On one thread, none overlap."""
     times = []
 
     def timed(step: str) -> Any:
@@ -34,7 +34,7 @@ def naming_share(texts: list[str]) -> float:
         return patch.object(pipeline, step, run)
 
     with timed("phrases_in"), timed("first_codeframe"):
-        whole = seconds(TextClusterer().fit, texts)
+        whole = seconds(TextClusterer(n_jobs=1).fit, texts)
     return sum(times) / whole
 
 

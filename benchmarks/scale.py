@@ -14,10 +14,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import psutil
-from common import corpus, model_for, n_classes, print_table, run_sections, time_ratio
+from common import SEEDS, corpus, model_for, n_classes, print_table, run_sections, time_ratio
 from distributed import LocalCluster
-from sklearn.cluster import MiniBatchKMeans
-from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from rivals.minibatch_kmeans import minibatch_kmeans
+from sklearn.feature_extraction.text import CountVectorizer
 
 from textshoal import TextClusterer, TextVectorizer, metrics
 from textshoal.tables.read import ReadOptions, read_sources
@@ -58,12 +58,6 @@ def recombined(columns: dict[str, Any], times: int) -> Iterable[tuple[str, str]]
             yield " ".join(own[: (len(own) + 1) // 2] + other[len(other) // 2 :]), label
 
 
-def minibatch_kmeans(path: Path, seed: int) -> Any:
-    texts = pd.read_csv(path, keep_default_na=False)["text"]
-    tfidf = TfidfVectorizer(stop_words="english", min_df=2).fit_transform(texts)
-    return MiniBatchKMeans(K, n_init=1, batch_size=4096, random_state=seed).fit_predict(tfidf)
-
-
 def sizes(arguments: Any) -> None:
     """The whole command, from process start to the last file"""
     columns, rows = corpus(arguments.data, "reddit_titles"), []
@@ -83,27 +77,23 @@ def sizes(arguments: Any) -> None:
             assign = command(
                 "assign", folder / str(min(n, len(pairs))) / "model.shoal", path, "-o", folder / "assigned"
             )
-            rows.append([f"{n:,}", k, *fit, *assign])
+            multi = command("cluster", path, "-k", k, "--multi", "-o", folder / "multi")
+            rows.append([f"{n:,}", k, *fit, *assign, *multi])
         found = pd.read_csv(folder / str(len(pairs)) / "assignments.csv", usecols=["cluster"])["cluster"].to_numpy()
-    print_table(["texts", "k", "cluster, seconds", "peak GB", "assign, seconds", "peak GB"], rows, digits=2)
+    print_table(
+        ["texts", "k", "cluster, seconds", "peak GB", "assign, seconds", "peak GB", "--multi", "peak GB"],
+        rows,
+        digits=2,
+    )
 
-    results = [("textshoal, whole command", found, rows[2][2])]
-    for seed in range(3):  # its time depends on when it happens to stop early
-        start = time.perf_counter()
-        rival = minibatch_kmeans(arguments.data / REDDIT, seed)
-        results.append((f"TF-IDF and MiniBatchKMeans, seed {seed}", rival, time.perf_counter() - start))
+    results = [("textshoal", found)]
+    results += [(f"MiniBatchKMeans, seed {seed}", minibatch_kmeans(arguments.data / REDDIT, K, seed)) for seed in SEEDS]
     print()
     print_table(
-        ["reddit_titles, k = 497", "NMI", "largest cluster", "unassigned", "time"],
+        ["reddit_titles, k = 497", "NMI", "largest cluster", "unassigned"],
         (
-            [
-                title,
-                metrics.nmi(columns["label"], labels),
-                np.bincount(labels + 1)[1:].max() / len(labels),
-                np.mean(labels < 0),
-                f"{taken / rows[2][2]:.2f}×",
-            ]
-            for title, labels, taken in results
+            [title, metrics.nmi(columns["label"], one), np.bincount(one + 1)[1:].max() / len(one), np.mean(one < 0)]
+            for title, one in results
         ),
     )
 

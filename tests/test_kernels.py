@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import sparse
+from scipy import sparse, special
 
-from textshoal.common.arrays import offsets, unit_rows
+from textshoal.common.arrays import best_in_groups, offsets, unit_rows, values_at
 from textshoal.kernels.polish import polish_sweep
 from textshoal.kernels.products import best_in_range
-from textshoal.methods.linear import by_feature, dense_by_feature, dot, kernel_arrays, top
+from textshoal.methods.linear import by_feature, dense_by_feature, dot, kernel_arrays, softmax, top
 from textshoal.methods.partition import Partition
 from textshoal.methods.tree import build_tree
 from textshoal.report.layout import _by_tsne
@@ -30,6 +30,23 @@ def test_products_and_their_best_entries():
     np.testing.assert_allclose(dot(left, by_feature(right), 7), expected, atol=1e-6)
     np.testing.assert_allclose(dot(left, dense_by_feature(right.toarray().T), 7), expected, atol=1e-6)
     assert (top(expected, 3)[0] == np.argsort(-expected, axis=1)[:, :3]).all()
+
+
+@pytest.mark.parametrize("width", [1, 7, 100])
+def test_softmax(width):
+    rng = np.random.default_rng(0)
+    scores, sharpness = rng.normal(rng.normal(0, 5, (50, 1)), 1, (50, width)).astype(np.float32), np.arange(50) ** 2 / 9
+    expected = special.softmax(scores * sharpness[:, None], axis=1)
+    np.testing.assert_allclose(softmax(scores, sharpness), expected, rtol=1e-4, atol=1e-20)
+
+
+def test_values_and_the_best_of_each_group():
+    matrix, rng = random_rows(9) @ random_rows(20, 1), np.random.default_rng(0)
+    rows, columns, scores = np.sort(rng.integers(9, size=60)), rng.integers(20, size=60), rng.integers(-1, 4, 60) / 3
+    assert (values_at(matrix, rows, columns) == matrix.toarray()[rows, columns]).all()
+    ranked = sorted(np.flatnonzero(scores > 0), key=lambda at: -scores[at])
+    expected = [at for row in range(9) for at in [at for at in ranked if rows[at] == row][:2]]
+    assert best_in_groups(rows, scores, 2).tolist() == expected
 
 
 def test_best_in_range():

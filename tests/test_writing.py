@@ -1,7 +1,9 @@
 """What comes out is what went in, whole or not at all."""
 
+import csv
 import datetime
 import errno
+import io
 import json
 import re
 import tempfile
@@ -200,3 +202,13 @@ def test_mask_hides_however_it_is_written(command, private):
     shown.append(zipfile.ZipFile("out/model.shoal").read("model.json").decode())
     assert not [text for text in shown if re.search(r"(?<![\d.])5309|\bzed", text)]
     assert len(set(column("out/clusters.csv", "name"))) == 5
+
+
+@given(st.data(), st.integers(0, 4), st.integers(1, 3))
+def test_rows_are_written_as_the_csv_module_writes_them(data, n_rows, n_columns):
+    kinds = st.sampled_from([st.text(" ,\"\r\n'aé"), st.none() | st.integers(), st.floats(allow_nan=False)])
+    columns = {
+        str(at): data.draw(st.lists(data.draw(kinds), min_size=n_rows, max_size=n_rows)) for at in range(n_columns)
+    }
+    csv.writer(expected := io.StringIO()).writerows(zip(*columns.values(), strict=True))
+    assert render(Chunk(columns, n_rows), "csv", escape=False).decode() == expected.getvalue()

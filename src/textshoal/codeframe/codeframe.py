@@ -173,7 +173,7 @@ def first_codeframe(
     titles = group_names(keywords_of(clusters.grouped(groups[shown]), vocabulary), vocabulary.analyser)
     by_part = ids[cluster_of], groups[cluster_of], stability[cluster_of], tally
     frame = Codeframe(classifier, *by_part, names, titles, len(totals), definitions=definitions)
-    frame.keywords, frame.mixed  # noqa: B018
+    _ = frame.keywords, frame.mixed  # slow, and cached
     frame = frame.keeping_keywords(phrases=phrases()).name_the_rest()
     for group in np.flatnonzero(np.bincount(groups[shown]) == 1):
         titles[group] = names[ids[np.argmax(shown & (groups == group))]]

@@ -61,8 +61,10 @@ def find_phrases(members: Sequence[Member], classifier: Classifier, least_rows: 
     words = _distinct_words(np.where(is_content, features, -1), starts[first], lengths[first])
     found = Phrases([], words, lengths[first].astype(np.int32), shares)
     best = (
-        found.ranked(labels, sums, *level)[1]
-        for labels, *level in zip(levels, level_sums, scores, (PER_CLUSTER, PER_SUBCLUSTER), strict=True)
+        found.ranked(labels, sums, own_sums, own_scores, most)[1]
+        for labels, own_sums, own_scores, most in zip(
+            levels, level_sums, scores, (PER_CLUSTER, PER_SUBCLUSTER), strict=True
+        )
     )
     kept, ends = np.union1d(*best), np.append(first[1:], len(starts))
     uses = ((starts[first[at] : ends[at]], int(lengths[first[at]])) for at in kept)

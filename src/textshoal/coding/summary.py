@@ -73,7 +73,7 @@ def _examples(
 ) -> list[Example]:
     hashes = row_hashes(units.features)[codings.pairs.clause] >> np.uint64(11)  # small enough for any reader of JSON
     distinct = first_of_each_kind(hashes + codings.pairs.subcluster.astype(np.uint64))[0]
-    pairs, hashes, examples = codings.pairs[distinct], hashes[distinct], []
+    pairs, hashes, examples = codings.pairs[distinct], hashes[distinct], list[Example]()
     lengths = np.fromiter(map(len, batch.units), np.int64, len(batch.units))[pairs.clause]
     fit = (pairs.fit * np.minimum(1, SHORT_EXAMPLE / np.maximum(lengths, 1)) ** 0.25).round(4)
     confidence, part = pairs.confidence.astype(np.float64).round(4), pairs.subcluster

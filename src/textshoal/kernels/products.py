@@ -51,7 +51,7 @@ def top_entries(scores: Array, columns: Array, values: Array) -> None:
 
 @kernel
 def softmax_rows(scores: Array, sharpness: Array, out: Array) -> None:
-    """out[row] = exp(sharpness[row] * scores[row]), divided by its sum. All are float32, and `sharpness` is not negative.
+    """out[row] = exp(sharpness[row] * scores[row]), divided by its sum. All are float32; no sharpness is negative.
 
     Numba's exp does not vectorise, so 2^x is taken as 2^floor(x), by its bits, times a polynomial in the rest.
     """

@@ -5,7 +5,7 @@ import multiprocessing
 import os
 import signal
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from importlib import import_module
 from threading import Semaphore, Thread
@@ -27,7 +27,7 @@ class Processes:
         context = multiprocessing.get_context("spawn")  # forking is unsafe beside threads
         self._pool = ProcessPoolExecutor(count, context, _prepare, (module, gc.get_threshold()))
         for _ in range(count):
-            self._pool.submit(int).add_done_callback(lambda start: start.exception() or self._idle.release())
+            self._pool.submit(int).add_done_callback(self._on_start)
 
     def run(self, there: Callable[[], Result], here: Callable[[], Result]) -> Result:
         """`there` if a process is idle, and otherwise `here` on this thread."""
@@ -47,6 +47,10 @@ class Processes:
 
     def close(self) -> None:
         self._pool.shutdown(wait=False)
+
+    def _on_start(self, start: Future[int]) -> None:
+        if not start.exception():  # without the process, threads do its work
+            self._idle.release()
 
 
 def _prepare(module: str, thresholds: tuple[int, int, int]) -> None:

@@ -1,0 +1,57 @@
+"""Other processes share the work on a large file, and change nothing in the result."""
+
+import os
+import time
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from threading import Lock
+
+import pytest
+from synthetic import planted_file
+
+from textshoal import TextshoalError, TextshoalWarning
+from textshoal.common.progress import warn
+from textshoal.workers.processes import Processes
+
+RUN = Processes.run
+
+
+def run_there(processes, work):
+    """Waits for a process, where a real run would do the work itself."""
+    for _ in range(6000):
+        if (result := RUN(processes, work, lambda: ...)) is not ...:
+            return result
+        time.sleep(0.01)
+    pytest.fail("No process started.")
+
+
+@pytest.mark.parametrize("options", [(), ("--multi", "--sentiment")])
+def test_the_files_are_those_of_one_thread(command, monkeypatch, options):
+    calls, lock = [], Lock()
+
+    def always_there(processes, there, here):
+        with lock:
+            calls.append(there)
+            return run_there(processes, there)
+
+    monkeypatch.setattr("textshoal.tables.cells.PART_ROWS", 250)
+    monkeypatch.setattr("textshoal.jobs.corpus.ROWS_FOR_PROCESSES", 0)
+    monkeypatch.setattr(Processes, "run", always_there)
+    for jobs in (1, 2):
+        arguments = planted_file("in.csv", 200), "--sample-size", 300, "--jobs", jobs, *options
+        assert command("cluster", *arguments, "-o", jobs).status == 0
+        assert bool(calls) == (jobs == 2)
+    for path in Path("1").iterdir():
+        assert path.read_bytes() == Path("2", path.name).read_bytes(), path.name
+
+
+def test_warnings_errors_and_a_death_reach_the_caller():
+    with closing(Processes(1, "textshoal")) as processes:
+        assert run_there(processes, os.getpid) != os.getpid()
+        with pytest.warns(TextshoalWarning, match="from afar"):
+            run_there(processes, partial(warn, "from afar"))
+        with pytest.raises(ValueError, match="invalid literal"):
+            run_there(processes, partial(int, "x"))
+        with pytest.raises(TextshoalError, match="was killed"):
+            run_there(processes, partial(os._exit, 1))
