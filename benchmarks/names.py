@@ -22,7 +22,7 @@ def members(texts: list[str], model: TextClusterer) -> Iterator[tuple[str, list[
 
 
 def naming_share(texts: list[str]) -> float:
-    """The time to find the phrases, keywords, groups and names, over that of the whole fit. On one thread, none overlap."""
+    """The time to find the phrases, keywords, groups and names, over that of the whole fit, on one thread."""
     times = []
 
     def timed(step: str) -> Any:

@@ -35,10 +35,10 @@ def cut_tree(merges: Array, n_clusters: int) -> Array:
     return compact(owner)
 
 
-def profile_gram(sums: Matrix, vector_sums: Array | None, sizes: Array) -> Array:
+def profile_gram(sums: Matrix, vector_sums: Array | None, sizes: Array, vector_share: float = 1) -> Array:
     """Dot products of the clusters' square-root centroids, joined with their embeddings and scaled by their sizes."""
     gram = gram_matrix(root_centroids(sums))
     if vector_sums is not None and vector_sums.size:
         directions = unit_vectors(vector_sums)
-        gram += MERGE_EMBEDDING_WEIGHT * (directions @ directions.T)
+        gram += vector_share * MERGE_EMBEDDING_WEIGHT * (directions @ directions.T)
     return gram * sizes * sizes[:, None]

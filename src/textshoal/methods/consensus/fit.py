@@ -39,6 +39,7 @@ MEMBERSHIP_WEIGHT = 0.5  # beside the words' 1: enough to join texts that share 
 FINE_PER_CLUSTER = 2  # a theme may start in several pieces, but two themes in one piece cannot be parted
 CRISP_POWER = 0.1  # at 0, stray small clusters never merge, and take the places of real themes
 EMBEDDED_POWER = 0.85  # embeddings make related themes look alike, so sizes must count for more
+CRISP_DISCOUNT = 0.5  # on embeddings, which blur stories that words tell apart
 KMEANS_SHARE = 0.25  # k-means runs for each chain; with none, subjects that one word marks are lost
 FEW_TEXTS = 1000  # with fewer, the chains have too few counts to go by, and k-means leads
 DENSE_CELLS = 25_000_000  # features x clusters in one table, which bounds the memory
@@ -65,7 +66,9 @@ class _View:
         fine = Partition(self.rows, fine, n_fine, weights).refine(SWEEPS).labels
         vector_sums = None if self.smoothed is None else membership(fine, n_fine, weights).T @ self.smoothed
         sizes = np.bincount(fine, weights)
-        gram = profile_gram(sum_by_label(self.words, fine, n_fine, weights), vector_sums, sizes)
+        gram = profile_gram(
+            sum_by_label(self.words, fine, n_fine, weights), vector_sums, sizes, 1 - CRISP_DISCOUNT * crispness
+        )
         vague_power = EVEN_POWER if self.smoothed is None else EMBEDDED_POWER
         return fine, build_tree(gram, sizes, vague_power + (CRISP_POWER - vague_power) * crispness)
 
@@ -94,6 +97,7 @@ def find_consensus(data: Dataset, n_clusters: int | None, rng: np.random.Generat
     smoothed = smoothed_vectors(data, chains, n_clusters or agreement.natural_count(chains), n_jobs)
     k = n_clusters or _automatic_count(_View.of(data, memberships(chains), smoothed), chains, rng, n_jobs)
     crispness = agreement.crispness(chains, k)
+    smoothed = None if smoothed is None else smoothed * (1 - CRISP_DISCOUNT * crispness)
 
     log.debug("Comparing ways to make %d clusters", k)
     view = _View.of(data, _first_round(data, chains, smoothed, k, crispness, rng, n_jobs), smoothed)
