@@ -17,6 +17,7 @@ RUNS = {
     "guided": ["cluster", "in.csv", "--labels", "label"],
     "narrow": ["cluster", "in.csv", "--method", "narrow"],
     "several": ["assign", "plain/model.shoal", "in.csv", "in.csv"],
+    "multi": ["cluster", "in.csv", "--multi", "--sentiment", "--by", "label", "--draw", "5"],
     "updated": ["update", "guided/model.shoal", "in.csv"],
 }
 
@@ -47,7 +48,7 @@ def public_surface():
         if hasattr(thing, "fit"):
             names[name] = [one for one in dir(fitted(thing(), texts, subjects)) if one[-1] == "_" != one[0]]
     ordered |= {f"metrics.{name}": parameters(getattr(metrics, name)) for name in metrics.__all__}
-    for command in ("demo", "cluster", "assign", "update", "edit", "evaluate"):
+    for command in ("app", "demo", "cluster", "assign", "update", "edit", "evaluate"):
         with redirect_stdout(shown := StringIO()):
             run([command, "--help"])
         names[f"textshoal {command}"] = re.findall(r"(?<=\s)--?[a-z][a-z-]*(?<!-)", shown.getvalue())

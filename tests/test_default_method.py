@@ -14,6 +14,7 @@ from sklearn.base import clone
 from synthetic import SUBJECTS, about, planted
 
 from textshoal import TextClusterer, TextshoalError, TextshoalWarning, TextVectorizer
+from textshoal.methods.consensus.word_vectors import text_vectors
 from textshoal.metrics import accuracy, ari
 
 TEXTS, TRUTH = planted()
@@ -202,3 +203,10 @@ def test_a_much_repeated_text_gets_its_own_cluster_only_on_its_own_subject():
 def test_an_array_of_one_column_is_that_column():
     texts, _ = planted()
     assert TextClusterer(5).fit(np.array(texts, object)[:, None]).clusters_ == TextClusterer(5).fit(texts).clusters_
+
+
+@pytest.mark.parametrize("n_pairs", [0, 20])
+def test_broad_texts_whose_words_seldom_meet(n_pairs):
+    texts = [f"w{at // 3} only{at}" for at in range(4500)] + [f"w{at} w{at + 50}" for at in range(n_pairs)]
+    first, second = (text_vectors(TextVectorizer(pretokenized=True).fit_transform(texts))[1] for _ in range(2))
+    assert np.isfinite(first).all() and (first == second).all()

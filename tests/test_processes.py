@@ -7,10 +7,11 @@ from functools import partial
 from pathlib import Path
 from threading import Lock
 
+import psutil
 import pytest
 from synthetic import planted_file
 
-from textshoal import TextshoalError, TextshoalWarning
+from textshoal import TextshoalWarning
 from textshoal.common.progress import warn
 from textshoal.workers.processes import Processes
 
@@ -46,12 +47,22 @@ def test_the_files_are_those_of_one_thread(command, monkeypatch, options):
         assert path.read_bytes() == Path("2", path.name).read_bytes(), path.name
 
 
-def test_warnings_errors_and_a_death_reach_the_caller():
+def test_warnings_reach_the_caller():
     with closing(Processes(1, "textshoal")) as processes:
         assert run_there(processes, os.getpid) != os.getpid()
         with pytest.warns(TextshoalWarning, match="from afar"):
             run_there(processes, partial(warn, "from afar"))
-        with pytest.raises(ValueError, match="invalid literal"):
-            run_there(processes, partial(int, "x"))
-        with pytest.raises(TextshoalError, match="was killed"):
-            run_there(processes, partial(os._exit, 1))
+
+
+@pytest.mark.parametrize("failure", [partial(int, "x"), partial(os._exit, 1)])
+def test_a_task_that_fails_there_is_done_here(failure):
+    with closing(Processes(1, "textshoal")) as processes:
+        pid = run_there(processes, os.getpid)
+        assert processes.run(failure, os.getpid) == os.getpid()
+    assert not psutil.pid_exists(pid)
+
+
+def test_no_process_is_needed(monkeypatch):
+    monkeypatch.setattr("sys.executable", "no such program")
+    with closing(Processes(1, "textshoal")) as processes:
+        assert processes.run(int, os.getpid) == os.getpid()

@@ -45,6 +45,7 @@ from textshoal.text.word_counts import WordCounts
 from textshoal.workers.threads import Handle, Workers
 
 GIANT_SHARE = 0.5
+_Parts = tuple[list[Handle], list[Handle], list[Handle]]  # batches, encoded units and codings
 
 
 @dataclass(frozen=True)
@@ -112,12 +113,7 @@ def fit(
     coder = plan.coder(classifier, settings)
     codings = _code(workers, batches, encoded, coder)
     corrections = as_stored(coder.rules.corrections, workers, batches, codings, coder.theme_of)
-    stability, shown = agreement.stability(found.labels, found.runs), plan.shown(classifier.n_clusters)
-    log.debug("Naming")
-    find_phrases = partial(phrases_in, workers.aside(), batches, encoded, codings, classifier, settings)
-    with in_background(find_phrases, settings.n_jobs) as phrases:
-        summary = _summarise(workers.aside(), batches, encoded, codings, coder, settings)
-        frame = first_codeframe(classifier, summary.tally, stability, plan.stored(settings), shown, phrases)
+    frame, summary = _name(workers.aside(), (batches, encoded, codings), coder, plan, found, settings)
     frame = plan.completed(frame, corrections, estimates, settings.multi)
     _warn_of_sizes(frame)
     promoted = [] if found.emphasis is None else promoted_words(classifier, found.emphasis)
@@ -200,7 +196,7 @@ def code_all(
     workers: Workers, batches: list[Handle], encoded: list[Handle], coder: Coder, settings: Settings
 ) -> tuple[list[Handle], Summary]:
     codings = _code(workers, batches, encoded, coder)
-    return codings, _summarise(workers, batches, encoded, codings, coder, settings)
+    return codings, _summarise(workers, (batches, encoded, codings), coder, settings)
 
 
 def _code(workers: Workers, batches: list[Handle], encoded: list[Handle], coder: Coder) -> list[Handle]:
@@ -208,20 +204,23 @@ def _code(workers: Workers, batches: list[Handle], encoded: list[Handle], coder:
     return workers.keep(code, batches, encoded, coder=coder, n_jobs=workers.n_jobs if len(encoded) == 1 else 1)
 
 
-def _summarise(
-    workers: Workers,
-    batches: list[Handle],
-    encoded: list[Handle],
-    codings: list[Handle],
-    coder: Coder,
-    settings: Settings,
-) -> Summary:
+def _summarise(workers: Workers, parts: _Parts, coder: Coder, settings: Settings) -> Summary:
     how = {
         "n_parts": len(coder.theme_of),
         "n_examples": settings.n_examples * settings.keep_texts,
         "mask": settings.text.mask,
     }
-    return reduce(add, workers.fetch(summarise, batches, encoded, codings, first_rows(workers, batches), **how))
+    return reduce(add, workers.fetch(summarise, *parts, first_rows(workers, parts[0]), **how))
+
+
+def _name(
+    workers: Workers, parts: _Parts, coder: Coder, plan: Plan, found: Clustering, settings: Settings
+) -> tuple[Codeframe, Summary]:
+    log.debug("Naming")
+    classifier, stability = coder.classifier, agreement.stability(found.labels, found.runs)
+    with in_background(partial(phrases_in, workers, *parts, classifier, settings), settings.n_jobs) as phrases:
+        summary, shown = _summarise(workers, parts, coder, settings), plan.shown(classifier.n_clusters)
+        return first_codeframe(classifier, summary.tally, stability, plan.stored(settings), shown, phrases), summary
 
 
 def _seen(workers: Workers, batches: list[Handle]) -> Seen:

@@ -1,72 +1,83 @@
-"""Other processes on this machine, for the work that holds the GIL: tokenising, hashing and writing rows."""
+"""Other processes on this machine, for the work that holds the GIL: tokenising, hashing and writing rows.
+
+They only ever save time. Whatever goes wrong in one, the caller does the task itself, and meets any error there.
+"""
 
 import gc
-import multiprocessing
 import os
-import signal
+import pickle
+import subprocess
+import sys
 from collections.abc import Callable
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
 from importlib import import_module
-from threading import Semaphore, Thread
-from typing import Any
+from queue import Empty, SimpleQueue
+from threading import Thread
+from typing import IO, Any, cast
 
 from textshoal.common.progress import holding_messages, note
-from textshoal.errors import TextshoalError
 from textshoal.workers.threads import Result
 
 MOST_PROCESSES = 3  # each takes some 400 MB
+_ENDED = (OSError, EOFError, ValueError, pickle.UnpicklingError)
 
 
 class Processes:
     """They start in the background, and import `module`. Nothing waits for them."""
 
     def __init__(self, count: int, module: str) -> None:
-        count = min(count, MOST_PROCESSES)
-        self._idle = Semaphore(0)
-        context = multiprocessing.get_context("spawn")  # forking is unsafe beside threads
-        self._pool = ProcessPoolExecutor(count, context, _prepare, (module, gc.get_threshold()))
-        for _ in range(count):
-            self._pool.submit(int).add_done_callback(self._on_start)
+        self._all, self._idle = list[subprocess.Popen[bytes]](), SimpleQueue[subprocess.Popen[bytes]]()
+        command = [sys.executable, "-P", "-m", __name__, module, str(gc.get_threshold()[0])]
+        pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        with suppress(OSError):
+            for _ in range(min(count, MOST_PROCESSES)):
+                self._all.append(
+                    subprocess.Popen(command, env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}, **pipes)
+                )
+                Thread(target=self._ask, args=(self._all[-1], int), daemon=True).start()
 
     def run(self, there: Callable[[], Result], here: Callable[[], Result]) -> Result:
         """`there` if a process is idle, and otherwise `here` on this thread."""
-        if not self._idle.acquire(blocking=False):
-            return here()
         try:
-            result, messages = self._pool.submit(_with_messages, there).result()
-        except BrokenProcessPool as error:
-            raise TextshoalError(
-                "A worker process was killed, most likely for lack of memory; try --jobs 1."
-            ) from error
-        finally:
-            self._idle.release()
-        for message in messages:
+            answer = self._ask(self._idle.get_nowait(), there)
+        except Empty:
+            answer = None
+        if answer is None:
+            return here()
+        for message in answer[1]:
             note(*message)
-        return result
+        return cast(Result, answer[0])
 
     def close(self) -> None:
-        self._pool.shutdown(wait=False)
+        for process in self._all:
+            with suppress(OSError), process:
+                process.kill()
 
-    def _on_start(self, start: Future[int]) -> None:
-        if not start.exception():  # without the process, threads do its work
-            self._idle.release()
+    def _ask(self, process: "subprocess.Popen[bytes]", work: Callable[[], Any]) -> Any:
+        """A process that answers is idle again."""
+        with suppress(*_ENDED):
+            _send(work, cast(IO[bytes], process.stdin))
+            answer = pickle.load(cast(IO[bytes], process.stdout))
+            self._idle.put(process)
+            return answer
+        return None
 
 
-def _prepare(module: str, thresholds: tuple[int, int, int]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
-    Thread(target=_end_with_parent, daemon=True).start()
-    gc.set_threshold(*thresholds)
+def _send(value: Any, pipe: IO[bytes]) -> None:
+    pipe.write(pickle.dumps(value, pickle.HIGHEST_PROTOCOL))
+    pipe.flush()
+
+
+def _serve(module: str, collect_after: str) -> None:
+    """Until a task fails, or the caller closes the pipe."""
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # what a library prints is no answer
+    gc.set_threshold(int(collect_after))
     import_module(module)
-    gc.freeze()
+    while True:
+        with holding_messages() as messages:
+            _send((pickle.load(sys.stdin.buffer)(), messages), answers)
 
 
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _with_messages(work: Callable[[], Any]) -> tuple[Any, list[tuple[str, bool]]]:
-    with holding_messages() as messages:
-        return work(), messages
+if __name__ == "__main__":
+    _serve(*sys.argv[1:])

@@ -88,12 +88,14 @@ def word_vectors(rows: Matrix) -> Array:
     held = with_data(rows, np.ones(rows.nnz, np.float32))[np.diff(rows.indptr) <= WORDS_PER_TEXT]
     together = held.T.tocsr() @ held
     first = row_of_entries(together.indptr)
-    together.data[first == together.indices] = 0
+    together.data[diagonal := first == together.indices] = 0
     totals = np.maximum(together.sum(axis=1), 1)
     by_chance = totals[first] * totals[together.indices] / totals.sum()
     together.data = np.log(np.maximum(together.data / (SHIFT * by_chance), 1), dtype=np.float32)
-    together.eliminate_zeros()
     start = np.random.default_rng(0).standard_normal(len(totals), np.float32)
+    # Where few words meet, equal eigenvalues would make ARPACK fail, or start again at random.
+    together.data[diagonal] = 1e-3 * np.abs(start[first[diagonal]])
+    together.eliminate_zeros()
     values, axes = eigsh(together, DIMENSIONS, which="LA", v0=start, tol=0.1)
     vectors = unit_vectors(axes * np.sqrt(np.abs(values)))
     totals = np.asarray(rows.sum(axis=0), np.float32)
