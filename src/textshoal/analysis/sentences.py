@@ -10,6 +10,7 @@ from textshoal.analysis.segments import Segment
 from textshoal.model.model import Model
 
 MOST_OF_A_KIND = 3
+_VERBS = {"rise": "rose", "fall": "fell"}
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,10 @@ def on_changes(changes: Sequence[Change], n_days: int) -> Iterator[Sentence]:
         text = "No theme rose, fell or spiked beyond chance." if n_days > 1 else "All the texts have the same date."
         yield Sentence(text, "time")
     for one in changes[:MOST_OF_A_KIND]:
-        yield Sentence(describe_change(one), "time")
+        steps = (other for other in changes if other.cluster == one.cluster and "spike" not in (one.kind, other.kind))
+        later = min((other for other in steps if other.date > one.date), key=lambda other: other.date, default=None)
+        then = f" Around {day(later.date)} it {_VERBS[later.kind]} to {percent(later.after)}." if later else ""
+        yield Sentence(describe_change(one) + then, "time")
 
 
 def describe_change(one: Change) -> str:
@@ -71,7 +75,7 @@ def describe_change(one: Change) -> str:
         when = f"on {day(one.date)}" if one.date == one.until else f"from {day(one.date)} to {day(one.until)}"
         text = f"spiked to {after} {when}, against {before} around it"
     else:
-        text = f"{'rose' if one.kind == 'rise' else 'fell'} from {before} to {after} around {day(one.date)}"
+        text = f"{_VERBS[one.kind]} from {before} to {after} around {day(one.date)}"
     mix = f" That comes only from a change in who answered, by {_quoted(one.explained_by)}." * bool(one.explained_by)
     return f"{_quoted(one.cluster_name)} {text}.{mix}"
 

@@ -68,12 +68,15 @@ def taught(
         return _with_detectors(frame, adding, rows, ids, new, seed) if len(adding.clusters) else frame
 
 
-def warn_of_thin_themes(frame: Codeframe) -> None:
+def warn_of_estimates(frame: Codeframe) -> None:
     if thin := [theme for theme, one in frame.estimates.items() if one.n_coded < ENOUGH_ROWS]:
         warn(
             f"Too thinly coded to count, with under {ENOUGH_ROWS} rows in the random sample: {listed(frame, thin)}; go "
             "by size_low and size_high, or code more rows."
         )
+    sizes = dict(zip(frame.ids.tolist(), frame.sizes.tolist(), strict=True))
+    if off := [at for at, one in frame.estimates.items() if not one.size_low - 1 < sizes[at] < one.size_high + 1]:
+        warn(f"The model's count lies outside the sample's interval for {listed(frame, off)}; quote the interval.")
 
 
 def listed(frame: Codeframe, themes: list[int]) -> str:

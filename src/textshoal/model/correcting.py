@@ -21,7 +21,7 @@ from textshoal.learning.drawing import count_rows
 from textshoal.learning.labels import Labels, as_stored
 from textshoal.learning.plan import seed_batch
 from textshoal.learning.rows import Rows, rows_of
-from textshoal.learning.teaching import taught, warn_of_thin_themes
+from textshoal.learning.teaching import taught, warn_of_estimates
 from textshoal.model import pipeline
 from textshoal.model.model import Model, Update
 from textshoal.model.pipeline import Coded
@@ -68,7 +68,7 @@ def correct(workers: Workers, batches: list[Handle], model: Model, settings: Set
     frame = replace(frame, tally=others + summary.tally, corrections=corrections, estimates=estimates)
     if estimates is not old.estimates:
         frame = _with_other_rows(frame, others + Tally.empty(len(frame.theme_of)))
-        warn_of_thin_themes(frame)
+        warn_of_estimates(frame)
     sizes = dict(zip(old.ids.tolist(), old.sizes.tolist(), strict=True))
     added = {
         theme: size - sizes.get(theme, 0) for theme, size in zip(frame.ids.tolist(), frame.sizes.tolist(), strict=True)

@@ -27,7 +27,7 @@ from textshoal.learning.drawing import count_rows, first_rows
 from textshoal.learning.labels import Labels, as_stored
 from textshoal.learning.plan import Plan, seed_batch
 from textshoal.learning.rows import Rows, rows_of
-from textshoal.learning.teaching import first_detectors, listed, warn_of_thin_themes
+from textshoal.learning.teaching import first_detectors, listed, warn_of_estimates
 from textshoal.methods import agreement
 from textshoal.methods.dataset import Clustering
 from textshoal.model.llm_names import with_llm_names
@@ -249,8 +249,9 @@ def _calibrate(sample: Sample, *, classifier: Classifier, found: Clustering, n_j
 
 
 def _warn_of_sizes(frame: Codeframe) -> None:
-    warn_of_thin_themes(frame)
-    if empty := [theme for theme in frame.ids[frame.sizes == 0].tolist() if theme in frame.definitions]:
+    warn_of_estimates(frame)
+    unsampled = frame.definitions.keys() - frame.estimates.keys()  # the others are empty because the sample says so
+    if empty := [theme for theme in frame.ids[frame.sizes == 0].tolist() if theme in unsampled]:
         warn(f"No text matches {listed(frame, empty)}; add keywords or examples in the texts' own words, or `embed`.")
     share = frame.sizes.max() / max(frame.base, 1e-9)
     is_known = frame.multi or frame.is_listed or frame.estimates

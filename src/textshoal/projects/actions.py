@@ -296,7 +296,10 @@ class Append(_WithFile, frozen=True):
         new = [*range(work.frame.next_id, model.codeframe.next_id)]
         note(f"Added {len(added.texts):,} texts, and found {len(new) or 'no'} new theme{'s' * (len(new) != 1)}.")
         model = replace(model, details=replace(model.details, update=None))
-        return Snapshot(replace(state, new=new), replace(base, texts=texts, model=model).recoded(), blobs)
+        after = replace(base, texts=texts, model=model).recoded()
+        if n_moved := np.sum(moved_rows(work.codings, after.codings, theme_of=after.frame.theme_of) < len(work.texts)):
+            note(f"The model has learnt from them, so {n_moved:,} of the earlier texts changed themes.")
+        return Snapshot(replace(state, new=new), after, blobs)
 
 
 PageAction = Configure | Run | Describe | Merge | Drop | Split | Cut | Group | Correct | Learn | Found | Draw

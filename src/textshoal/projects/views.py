@@ -69,6 +69,7 @@ def _fit(context: Context, work: Work) -> dict[str, Any]:
         "n_rows": len(work.texts),
         "base": frame.base,
         "n_without": len(work.texts) - len(np.unique(work.pairs.row)),
+        "n_silent": int((~work.codings.is_counted).sum()),
         "themes": themes,
         "group_sizes": frame.group_sizes.tolist(),
         "segments": {column: names for column, (names, _) in work.texts.segments.items()},

@@ -7,6 +7,7 @@ const FIRST = 300;
 const MORE = 100;
 
 function verdict(theme) {
+  if (theme.size < theme.size_low || theme.size > theme.size_high) return h("span.tag", {}, "interval only");
   if (theme.precision === null) return h("span.tag", {}, "code more");
   return Math.min(theme.precision, theme.recall) >= 0.7 ? h("span.tag.new", {}, "count and texts") : h("span.tag", {}, "count only");
 }
@@ -21,6 +22,7 @@ function trustTable(themes) {
 export function sampleScreen() {
   const [top, trust, progress] = [h("div"), h("div"), h("div.sticky")];
   const texts = textList(() => ({ show: "sample" }));
+  let isAwaited = false;
   texts.showFrom(open.project.fit.sample.next);
 
   function update() {
@@ -28,14 +30,18 @@ export function sampleScreen() {
     const estimated = themes.filter((theme) => theme.size_low !== null);
     texts.element.hidden = !sample.size;
     fill(trust, estimated.length > 0 && trustTable(estimated));
+    if (isAwaited && !open.project.job?.is_running && !open.project.fit.n_unlearnt) {
+      isAwaited = false;
+      trust.scrollIntoView();
+    }
     if (!sample.size) {
       fill(progress);
       const why = "Until now the counts are the model's opinion. Check a random sample, and each theme gets an interval, a precision and a recall. Settle the themes first.";
       return fill(top, empty("Counts that you can defend", why, primary(`Draw ${FIRST} texts`, () => act("draw", { n_rows: FIRST }))));
     }
     const more = button(`Draw ${MORE} more`, () => act("draw", { n_rows: MORE }), { disabled: sample.next < sample.size });
-    const learn = primary("Work out the counts", () => act("learn"), { id: "learn", disabled: sample.next < sample.least });
-    fill(top, h("h2", {}, "A random sample"), h("p.soft", {}, `Read each text in turn, and accept or change its themes. You may stop after ${sample.least}, but do not skip the hard ones.`));
+    const learn = primary("Work out the counts", () => ((isAwaited = true), act("learn")), { id: "learn", disabled: sample.next < sample.least });
+    fill(top, h("h2", {}, "A random sample"), h("p.soft", {}, `Read each text in turn (J moves to the next), and accept or change its themes. You may stop after ${sample.least}, but do not skip the hard ones.`));
     fill(progress, h("div.remark.spread", {}, h("b", {}, `${number(sample.next)} of ${number(sample.size)} coded`), bar(sample.next / sample.size, "track"), h("div.buttons", {}, more, learn)));
     return texts.load();
   }

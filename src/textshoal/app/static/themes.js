@@ -8,7 +8,7 @@ const saying = (text) => () => say(`${text}, and saved.`);
 export function trust(theme) {
   if (theme.size_low === null) return "";
   const agreement = theme.precision === null ? "too thinly coded to say more" : `precision ${percent(theme.precision, 0)}, recall ${percent(theme.recall, 0)}`;
-  return `You would count ${number(theme.size_low)} to ${number(theme.size_high)} (90% interval); ${agreement}.`;
+  return `You would count ${number(theme.size_low)} to ${number(theme.size_high)} (90% interval)${theme.size < theme.size_low || theme.size > theme.size_high ? ", so quote that and not the count" : ""}; ${agreement}.`;
 }
 
 function edit(theme) {
@@ -74,7 +74,8 @@ export function themeHeading(id) {
   const { fit, setup } = open.project;
   const base = setup.multi ? `the ${number(fit.base)} texts that say something; a text can have several themes` : `the ${number(fit.base)} texts with a theme`;
   const theme = themeOf(id);
-  if (!theme) return [h("h2", {}, "All texts"), h("p.soft", {}, `Shares are of ${base}. ${number(fit.n_without)} have none.`)];
+  const without = setup.multi ? `${number(fit.n_without - fit.n_silent)} of those have no theme, and ${number(fit.n_silent)} other texts say nothing` : `${number(fit.n_without)} other texts have none`;
+  if (!theme) return [h("h2", {}, "All texts"), h("p.soft", {}, `Shares are of ${base}. ${without}.`)];
   const split = () => act("split", { theme: id }).then(saying("Split in two"));
   const drop = () => act("drop", { themes: [id] }).then(saying(`Dropped “${theme.name}”`));
   return [

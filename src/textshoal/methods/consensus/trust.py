@@ -10,7 +10,7 @@ from textshoal.methods.linear import dot_rows, root_centroids
 FOLDS, ENOUGH_TEXTS = 10, 1500
 WEIGHTS = USUAL_EMBEDDING_WEIGHT * 2.0 ** np.arange(-3, 0.6, 0.5)
 OWN_PART = 0.06  # embeddings helped to make those clusters, and so predict them a little even where they mislead
-LEAST_WEIGHT = 0.12  # a text with few known words still needs its embedding
+LEAST_WEIGHT = 0.1  # a text with few known words still needs its embedding
 SHARPNESSES = np.geomspace(3, 400, 12)
 
 

@@ -28,9 +28,9 @@ LEAST_BREADTH = 700  # feedback on one service stays below 500, and titles on an
 GIANT_SHARE = 0.25  # news is as broad, but there no chain has a cluster half this large
 MOST_WORDS = 20_000  # bounds the table of pairs
 WORDS_PER_TEXT = 30  # longer texts are left out of the pairs, whose number grows with the square
-SHIFT = 5  # a pair counts from so many times chance, as in word2vec's negative sampling (Levy and Goldberg, 2014)
+SHIFT = 3  # a pair counts from so many times chance, as in word2vec's negative sampling (Levy and Goldberg, 2014)
 DIMENSIONS = 64  # more gain nothing
-SWEEPS, PARTS = 8, 4  # a part of the texts, a different one each sweep, is enough to move the centres
+SWEEPS, PARTS = 12, 4  # a part of the texts, a different one each sweep, is enough to move the centres
 LEAST_SEED = 20  # texts; a smaller cluster of a chain is tight by chance
 
 
