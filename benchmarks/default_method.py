@@ -17,6 +17,7 @@ from sklearn.metrics.cluster import contingency_matrix
 from textshoal import SentenceEncoder, TextClusterer, metrics
 
 BY_MEANING = ("search_snippets", "agnews", "banking77", "clinc150")
+TORCH = "sentence-transformers"
 TIMED = ("news_t", "stackoverflow")
 
 
@@ -89,13 +90,23 @@ def models(arguments: Any) -> None:
     def rows(model: str, names: tuple[str, ...], measure: Any) -> Iterator[list[Any]]:
         for name in names:
             texts, truth = map(corpus(arguments.data, name).get, ("text", "label"))
-            vectors = SentenceEncoder(f"sentence-transformers/{model}", backend="sentence-transformers").encode(texts)
+            vectors = SentenceEncoder(f"sentence-transformers/{model}", backend=TORCH).encode(texts)
             ours = [one.labels_ for one in fits(name, texts, n_classes(truth), embed=vectors)]
             yield [name, mean_score(truth, ours, measure)]
 
     stronger, multilingual = "all-mpnet-base-v2", "paraphrase-multilingual-MiniLM-L12-v2"
     print_table([stronger, "ACC"], rows(stronger, BY_MEANING, metrics.accuracy), mean=True)
     print_table([multilingual, "NMI"], rows(multilingual, ("de_sib200", "zh_thucnews"), metrics.nmi))
+
+
+def model_cost(arguments: Any) -> None:
+    """The time to embed 1,000 texts of banking77 with all-mpnet-base-v2, over that with the default model"""
+    texts, times = corpus(arguments.data, "banking77")["text"][::13], []
+    for encoder in (SentenceEncoder("sentence-transformers/all-mpnet-base-v2", backend=TORCH), SentenceEncoder()):
+        with tempfile.TemporaryDirectory() as empty, mock.patch.dict(os.environ, TEXTSHOAL_CACHE=empty):
+            encoder.encode(["loading the model is not timed"])
+            times.append(seconds(encoder.encode, texts))
+    print(f"{times[0] / times[1]:.1f} times.")
 
 
 def run_bertopic(arguments: Any, names: tuple[str, ...]) -> dict[str, Any]:
@@ -160,6 +171,6 @@ def languages(arguments: Any) -> None:
 if __name__ == "__main__":
     run_sections(
         __doc__,
-        [words, embeddings, bertopic, speed, groups, languages, models],
+        [words, embeddings, bertopic, speed, groups, languages, models, model_cost],
         bertopic="the Python of an environment with BERTopic",
     )

@@ -306,6 +306,7 @@ def test_a_coded_sample_gives_intervals(page, project):
         expect(page.locator(".sticky b")).to_have_text(f"{at} of 300 coded")
     press(page, "Work out the counts")
     expect(page.locator("#trust tbody tr")).to_have_count(5)
+    expect(page.locator("#trust h2")).to_be_in_viewport()
     bounds = [re.findall(r"(\d+) to (\d+)", row)[0] for row in page.locator("#trust tbody tr").all_inner_texts()]
     assert all(int(low) <= 60 <= int(high) for low, high in bounds)
 

@@ -15,8 +15,10 @@ from hypothesis import strategies as st
 from synthetic import GARDEN, SUBJECTS, about, column, planted, read_csv, write_csv
 
 from textshoal import TextClusterer, TextshoalError, TextshoalWarning, load
+from textshoal.codeframe.codeframe import Estimate
 from textshoal.learning.ridge import RIDGE, Space
 from textshoal.learning.shares import estimate_shares
+from textshoal.learning.teaching import warn_of_estimates
 from textshoal.scoring.detectors import word_rows
 from textshoal.scoring.encoding import Batch, encode_batch
 from textshoal.text.clauses import split_clauses
@@ -351,3 +353,10 @@ def test_a_sample_that_agrees_with_the_model_moves_nothing(corpus):
             model.partial_fit(texts, labels)
         assert len(model.moved_) == 0
         assert np.mean([one.size_low <= one.size <= one.size_high for one in model.clusters_]) >= 0.8
+
+
+def test_a_count_outside_its_interval_gets_a_warning():
+    frame = TextClusterer(5).fit(TEXTS)._model.codeframe
+    estimates = {0: Estimate(35, 50, 0.9, 0.9, 9), 1: Estimate(5, 30, 0.9, 0.9, 9)}
+    with pytest.warns(TextshoalWarning, match=f"interval for '{frame.names[1]}'; quote the interval"):
+        warn_of_estimates(replace(frame, estimates=estimates))

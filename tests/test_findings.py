@@ -258,3 +258,12 @@ def test_the_workbook_holds_the_findings_with_charts(survey, command):
     assert all(sentence in run.err for sentence in sentences)
     assert sum("charts/chart" in name for name in zipfile.ZipFile("out/assignments.xlsx").namelist()) == 6
     assert not [cell for sheet in book for row in sheet.iter_rows() for cell in row if cell.data_type == "f"]
+
+
+def test_the_summary_says_when_a_rise_did_not_last(model):
+    rng = np.random.default_rng(0)
+    days = rng.integers(180, size=len(TEXTS))
+    own = SUBJECTS[0] == SUBJECTS
+    days[own] = rng.integers(60, 130, size=own.sum())
+    found = analyse(model, TEXTS, date=[FIRST + datetime.timedelta(day) for day in days.tolist()])
+    assert any("rose from 0.0%" in one.text and "it fell to 0.0%" in one.text for one in found.summary)

@@ -1,8 +1,4 @@
-"""Fits BERTopic, warm, on ready embeddings. It is reduced to the true number of topics where it finds more.
-
-Its environment needs no torch:
-    pip install hdbscan umap-learn pandas plotly pyyaml tqdm && pip install --no-deps bertopic
-"""
+"""Fits BERTopic, warm, on ready embeddings. It is reduced to the true number of topics where it finds more."""
 
 import json
 import sys
