@@ -1,4 +1,4 @@
-"""Time and memory at size, and the gain from more threads and workers. Run it alone on the machine."""
+"""Time and memory at size, and the gain from more Dask workers. Run it alone on the machine."""
 
 import csv
 import subprocess
@@ -7,14 +7,13 @@ import tempfile
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import psutil
-from common import SEEDS, corpus, model_for, n_classes, print_table, run_sections, time_ratio
+from common import SEEDS, corpus, print_table, run_sections, time_ratio
 from distributed import LocalCluster
 from rivals.minibatch_kmeans import minibatch_kmeans
 from sklearn.feature_extraction.text import CountVectorizer
@@ -126,20 +125,6 @@ def tokenising(arguments: Any) -> None:
     print(f"pandas and CountVectorizer take {time_ratio(theirs, ours, 3):.2f} times as long.")
 
 
-def speed_up(name: str, texts: list[str], k: Any) -> float:
-    one, two = (partial(model_for(name, k, n_jobs=jobs).fit, texts) for jobs in (1, 2))
-    return time_ratio(one, two, 5)
-
-
-def threads(arguments: Any) -> None:
-    """A default fit: the speed-up of 2 threads over 1"""
-    rows = []
-    for name in ("news_t", "news_ts", "stackoverflow", "banking77"):
-        texts, truth = map(corpus(arguments.data, name).get, ("text", "label"))
-        rows.append([name, *(speed_up(name, texts, k) for k in (n_classes(truth), "auto"))])
-    print_table(["", "true k", "automatic k"], rows, digits=2, mean=True)
-
-
 def workers(arguments: Any) -> None:
     """reddit_titles in eight files, on single-threaded Dask workers"""
     columns, times = corpus(arguments.data, "reddit_titles"), []
@@ -156,4 +141,4 @@ def workers(arguments: Any) -> None:
 
 
 if __name__ == "__main__":
-    run_sections(__doc__, [sizes, planted, tokenising, threads, workers])
+    run_sections(__doc__, [sizes, planted, tokenising, workers])
