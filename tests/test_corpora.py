@@ -92,4 +92,4 @@ def test_a_large_corpus_about_everything(corpus):
     assert nmi(truth, labels[: len(texts)]) > 0.28
     assert np.bincount(labels + 1).max() < 0.1 * len(texts)
     assert np.mean(labels[len(texts) :] == labels[-1]) > 0.9
-    assert np.sum(labels == labels[-1]) < 2 * len(theme)
+    assert np.sum(labels == labels[-1]) < 1.3 * len(theme)

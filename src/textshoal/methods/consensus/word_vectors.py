@@ -31,6 +31,7 @@ WORDS_PER_TEXT = 30  # longer texts are left out of the pairs, whose number grow
 SHIFT = 3  # a pair counts from so many times chance, as in word2vec's negative sampling (Levy and Goldberg, 2014)
 DIMENSIONS = 64  # more gain nothing
 SWEEPS, PARTS = 12, 4  # a part of the texts, a different one each sweep, is enough to move the centres
+CLOSED_TIGHTNESS = 0.2  # such a seed is a theme by its words, and vectors would only bring it strays
 LEAST_SEED = 20  # texts; a smaller cluster of a chain is tight by chance
 
 
@@ -64,11 +65,12 @@ def find_diffuse(
 
     def run(rng: np.random.Generator) -> tuple[Array, list[Sweep]]:
         seeds = labels = _seeds(rows, chain, k, rng)
-        history = []
+        is_closed, history = _tightness(rows, seeds) > CLOSED_TIGHTNESS, []
+        movable = has_words[~np.append(is_closed, False)[seeds[has_words]]]
         for number in range(1, SWEEPS + 1):
-            centres = unit_vectors(membership(labels, k).T @ points)
+            centres = unit_vectors(membership(labels, k).T @ points) * ~is_closed[:, None]
             earlier, labels = labels, labels.copy()
-            visited = has_words[number % PARTS :: PARTS] if number < SWEEPS else has_words
+            visited = movable[number % PARTS :: PARTS] if number < SWEEPS else movable
             for block in blocks(len(visited), 256):
                 labels[visited[block]] = (points[visited[block]] @ centres.T).argmax(axis=1)
             history.append(Sweep(k, int(np.sum(restore_lost(labels, seeds) != earlier))))
@@ -107,8 +109,7 @@ def _seeds(rows: Matrix, chain: Array, k: int, rng: np.random.Generator) -> Arra
 
     Random texts found the rest.
     """
-    sizes = np.bincount(chain)
-    tightness = (np.square(row_norms(sum_by_label(rows, chain, len(sizes)))) - sizes) * inverse(sizes * (sizes - 1.0))
+    sizes, tightness = np.bincount(chain), _tightness(rows, chain)
     eligible = np.flatnonzero((sizes >= LEAST_SEED) & (sizes < len(chain) / k))
     tight = eligible[np.argsort(-tightness[eligible], kind="stable")[: k // 3]]
     numbers = np.full(len(sizes), -1)
@@ -118,3 +119,9 @@ def _seeds(rows: Matrix, chain: Array, k: int, rng: np.random.Generator) -> Arra
     founders = free[np.argsort(np.diff(rows.indptr)[free] < 2, kind="stable")][: k - len(tight)]
     labels[founders] = np.arange(len(tight), k)
     return labels
+
+
+def _tightness(rows: Matrix, labels: Array) -> Array:
+    """The mean cosine between two texts of each cluster."""
+    sizes = np.bincount(labels[labels >= 0])
+    return (np.square(row_norms(sum_by_label(rows, labels, len(sizes)))) - sizes) * inverse(sizes * (sizes - 1.0))
