@@ -9,7 +9,7 @@ from synthetic import planted
 
 from textshoal import SentenceEncoder, TextClusterer, TextshoalError, TextshoalWarning, load
 from textshoal.common.arrays import unit_rows, unit_vectors
-from textshoal.methods.consensus.trust import embedding_weight
+from textshoal.methods.consensus.trust import LEAST_WEIGHT, embedding_weight
 from textshoal.methods.dataset import Dataset
 from textshoal.metrics import accuracy
 from textshoal.text.embedding import onnx_network
@@ -65,7 +65,7 @@ def test_embeddings_count_for_less_the_less_they_tell():
         )
         for signal in (0, 3)
     ]
-    assert weights[0] < 0.1 < 0.2 < weights[1]
+    assert weights[0] == LEAST_WEIGHT < 0.2 < weights[1]
 
 
 class ByLength:

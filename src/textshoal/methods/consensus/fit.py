@@ -67,7 +67,7 @@ class _View:
         vector_sums = None if self.smoothed is None else membership(fine, n_fine, weights).T @ self.smoothed
         sizes = np.bincount(fine, weights)
         gram = profile_gram(
-            sum_by_label(self.words, fine, n_fine, weights), vector_sums, sizes, 1 - CRISP_DISCOUNT * crispness
+            sum_by_label(self.words, fine, n_fine, weights), vector_sums, sizes, _embedding_share(self.data, crispness)
         )
         vague_power = EVEN_POWER if self.smoothed is None else EMBEDDED_POWER
         return fine, build_tree(gram, sizes, vague_power + (CRISP_POWER - vague_power) * crispness)
@@ -97,7 +97,7 @@ def find_consensus(data: Dataset, n_clusters: int | None, rng: np.random.Generat
     smoothed = smoothed_vectors(data, chains, n_clusters or agreement.natural_count(chains), n_jobs)
     k = n_clusters or _automatic_count(_View.of(data, memberships(chains), smoothed), chains, rng, n_jobs)
     crispness = agreement.crispness(chains, k)
-    smoothed = None if smoothed is None else smoothed * (1 - CRISP_DISCOUNT * crispness)
+    smoothed = None if smoothed is None else smoothed * _embedding_share(data, crispness)
 
     log.debug("Comparing ways to make %d clusters", k)
     view = _View.of(data, _first_round(data, chains, smoothed, k, crispness, rng, n_jobs), smoothed)
@@ -129,6 +129,10 @@ def smoothed_vectors(data: Dataset, chains: list[Array], n_clusters: int, n_jobs
         return None
     log.debug("Smoothing the embeddings")
     return smooth_embeddings(data.vectors, _View.of(data, memberships(chains), None).rows, n_clusters, n_jobs)
+
+
+def _embedding_share(data: Dataset, crispness: float) -> float:
+    return 1 - CRISP_DISCOUNT * crispness * min(len(data) / FEW_TEXTS, 1)  # on a few texts, any chains agree
 
 
 def _with_embeddings(rows: Matrix, smoothed: Array | None) -> Matrix:
