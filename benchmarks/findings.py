@@ -9,12 +9,12 @@ from common import corpus, print_table, run_sections
 from sklearn.metrics import roc_auc_score
 
 from textshoal import TextClusterer, analyse
-from textshoal.analysis.findings import find
-from textshoal.analysis.observations import Columns, Observations
-from textshoal.analysis.sentiment import judge
-from textshoal.model import pipeline
-from textshoal.model.inputs import as_batches
-from textshoal.model.model import Questions
+from textshoal.api.inputs import as_batches
+from textshoal.findings.findings import find
+from textshoal.findings.observations import Columns, Observations
+from textshoal.findings.sentiment import judge
+from textshoal.study import pipeline
+from textshoal.study.model import Questions
 
 RUNS, ROWS, FIRST = 1000, 5000, datetime.date(2025, 1, 1).toordinal()
 

@@ -11,7 +11,7 @@ from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from textshoal import GSDMM, GSDMMPlus, TextVectorizer, metrics
-from textshoal.common.threads import thread_map
+from textshoal.runtime.threads import thread_map
 
 PAPER = {
     "GSDMM": (".778 / .895", ".778 / .892", ".797 / .901", ".829 / .934"),

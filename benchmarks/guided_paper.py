@@ -13,9 +13,9 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.preprocessing import normalize
 
 from textshoal import CentroidClassifier, DistributionWeighting, SphericalKMeans, TextVectorizer
-from textshoal.common.threads import thread_map
-from textshoal.methods.guided.weighting import BASES
+from textshoal.discovery.methods.guided.weighting import BASES
 from textshoal.metrics import geometric_mean
+from textshoal.runtime.threads import thread_map
 
 TASKS = {
     "amazon": ("amazon", "label"),

@@ -11,7 +11,7 @@ from common import corpus, print_table, run_sections, seconds
 from feedback import SIX
 
 from textshoal import TextClusterer
-from textshoal.model import pipeline
+from textshoal.study import pipeline
 
 CORPORA = (*SIX, "banking77")
 

@@ -11,8 +11,8 @@ import numpy as np
 from common import corpus, model_for, n_classes, print_table, run_sections, seconds, time_ratio
 
 from textshoal import TextVectorizer, metrics
+from textshoal.cli import run as jobs
 from textshoal.cli.app import run
-from textshoal.jobs import run as jobs
 
 
 def held_out(arguments: Any) -> None:

@@ -15,13 +15,13 @@ from hypothesis import strategies as st
 from synthetic import GARDEN, SUBJECTS, about, column, planted, read_csv, write_csv
 
 from textshoal import TextClusterer, TextshoalError, TextshoalWarning, load
-from textshoal.codeframe.codeframe import Estimate
-from textshoal.learning.ridge import RIDGE, Space
-from textshoal.learning.shares import estimate_shares
-from textshoal.learning.teaching import warn_of_estimates
-from textshoal.scoring.detectors import word_rows
-from textshoal.scoring.encoding import Batch, encode_batch
+from textshoal.discovery.detectors import word_rows
+from textshoal.discovery.encoding import Batch, encode_batch
 from textshoal.text.clauses import split_clauses
+from textshoal.themes.codeframe import Estimate
+from textshoal.themes.ridge import RIDGE, Space
+from textshoal.themes.shares import estimate_shares
+from textshoal.themes.teaching import warn_of_estimates
 
 TEXTS, TRUTH = planted(40)
 NAMES = list(SUBJECTS)

@@ -14,7 +14,7 @@ from sklearn.base import clone
 from synthetic import SUBJECTS, about, planted
 
 from textshoal import TextClusterer, TextshoalError, TextshoalWarning, TextVectorizer
-from textshoal.methods.consensus.word_vectors import text_vectors
+from textshoal.discovery.methods.consensus.word_vectors import text_vectors
 from textshoal.metrics import accuracy, ari
 
 TEXTS, TRUTH = planted()

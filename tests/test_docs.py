@@ -22,7 +22,7 @@ def examples(page):
 @pytest.mark.filterwarnings("ignore:One cluster holds")
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_the_examples_run(page, command):
-    rows = read_csv(files("textshoal.jobs") / "synthetic_support.csv")
+    rows = read_csv(files("textshoal.study") / "synthetic_support.csv")
     labelled = [[*row.values(), row["topic"] if at % 8 == 0 else ""] for at, row in enumerate(rows)]
     write_csv("tickets.csv", [[*rows[0], "theme"], *labelled])
     write_csv(

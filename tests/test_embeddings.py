@@ -8,10 +8,10 @@ from scipy import sparse
 from synthetic import planted
 
 from textshoal import SentenceEncoder, TextClusterer, TextshoalError, TextshoalWarning, load
-from textshoal.common.arrays import unit_rows, unit_vectors
-from textshoal.methods.consensus.trust import LEAST_WEIGHT, embedding_weight
-from textshoal.methods.dataset import Dataset
+from textshoal.discovery.methods.consensus.trust import LEAST_WEIGHT, embedding_weight
+from textshoal.discovery.methods.dataset import Dataset
 from textshoal.metrics import accuracy
+from textshoal.runtime.arrays import unit_rows, unit_vectors
 from textshoal.text.embedding import onnx_network
 
 ANIMALS = [

@@ -12,12 +12,12 @@ from scipy import sparse, stats
 from synthetic import column, planted, read_csv, write_csv
 
 from textshoal import TextClusterer, TextshoalError, TextshoalWarning, analyse
-from textshoal.analysis.changes import find_changes
-from textshoal.analysis.observations import Columns, Counts, Observations
-from textshoal.analysis.scores import score_themes
-from textshoal.analysis.segments import compare_segments, number_segments
-from textshoal.analysis.significance import z_scores
-from textshoal.analysis.timeline import timeline
+from textshoal.findings.changes import find_changes
+from textshoal.findings.observations import Columns, Counts, Observations
+from textshoal.findings.scores import score_themes
+from textshoal.findings.segments import compare_segments, number_segments
+from textshoal.findings.significance import z_scores
+from textshoal.findings.timeline import timeline
 from textshoal.tables.ratings import scores_of
 
 FIRST = datetime.date(2025, 1, 1)

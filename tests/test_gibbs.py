@@ -8,8 +8,8 @@ import pytest
 from scipy import sparse
 from scipy.special import gammaln, softmax, xlogy
 
-from textshoal.methods.gsdmm.chain import Chain
-from textshoal.methods.gsdmm.method import ChainSettings
+from textshoal.discovery.methods.gsdmm.chain import Chain
+from textshoal.discovery.methods.gsdmm.method import ChainSettings
 
 
 def plain_conditional(counts, labels, text, k, alpha, beta, refill):

@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse, special
 
-from textshoal.common.arrays import best_in_groups, offsets, unit_rows, values_at
-from textshoal.kernels.polish import polish_sweep
-from textshoal.kernels.products import best_in_range
-from textshoal.methods.linear import by_feature, dense_by_feature, dot, kernel_arrays, softmax, top
-from textshoal.methods.partition import Partition
-from textshoal.methods.tree import build_tree
-from textshoal.report.layout import _by_tsne
+from textshoal.discovery.kernels.polish import polish_sweep
+from textshoal.discovery.kernels.products import best_in_range
+from textshoal.discovery.methods.linear import by_feature, dense_by_feature, dot, kernel_arrays, softmax, top
+from textshoal.discovery.methods.partition import Partition
+from textshoal.discovery.methods.tree import build_tree
+from textshoal.outputs.report.layout import _by_tsne
+from textshoal.runtime.arrays import best_in_groups, offsets, unit_rows, values_at
 from textshoal.text.runs import find_pairs
 from textshoal.text.tokens import tokenise
 from textshoal.text.words import BREAK, RULES, split_words

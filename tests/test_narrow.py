@@ -5,8 +5,8 @@ import pytest
 from synthetic import column, planted, planted_file
 
 from textshoal import TermSelector, TextClusterer, TextshoalError, ThresholdKMeans
-from textshoal.methods.narrow.fit import choose_threshold
-from textshoal.methods.narrow.term_groups import evolve_groups, largest_groups
+from textshoal.discovery.methods.narrow.fit import choose_threshold
+from textshoal.discovery.methods.narrow.term_groups import evolve_groups, largest_groups
 
 # f is in 4 texts; a, b and c in 2 each; x and y in 3 and 1. With a = 4, a pair is good if m > 0.75 * DFmin.
 # Near f: a, b, c, x. Good: f-a, f-b, a-b, f-c (m = 2 each) and y's pairs, but not f-x (m = 1) or c-x (m = 1).

@@ -106,7 +106,7 @@ def test_every_row_comes_out_once_and_in_order(table, title, form):
 
 
 def demo_rows():
-    return list(csv.reader(io.StringIO((files("textshoal.jobs") / "synthetic_support.csv").read_text("utf-8"))))
+    return list(csv.reader(io.StringIO((files("textshoal.study") / "synthetic_support.csv").read_text("utf-8"))))
 
 
 @pytest.mark.parametrize("rows", [demo_rows(), [["id", "text"], *enumerate(TEXTS)]], ids=["demo", "ten rows"])

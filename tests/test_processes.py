@@ -12,8 +12,8 @@ import pytest
 from synthetic import planted_file
 
 from textshoal import TextshoalWarning
-from textshoal.common.progress import warn
-from textshoal.workers.processes import Processes
+from textshoal.runtime.processes import Processes
+from textshoal.runtime.progress import warn
 
 RUN = Processes.run
 
@@ -37,7 +37,7 @@ def test_the_files_are_those_of_one_thread(command, monkeypatch, options):
             return run_there(processes, there)
 
     monkeypatch.setattr("textshoal.tables.cells.PART_ROWS", 250)
-    monkeypatch.setattr("textshoal.jobs.corpus.ROWS_FOR_PROCESSES", 0)
+    monkeypatch.setattr("textshoal.study.corpus.ROWS_FOR_PROCESSES", 0)
     monkeypatch.setattr(Processes, "run", always_there)
     for jobs in (1, 2):
         arguments = planted_file("in.csv", 200), "--sample-size", 300, "--jobs", jobs, *options

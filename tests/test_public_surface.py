@@ -15,7 +15,7 @@ from synthetic import planted
 
 import textshoal
 from textshoal import TextClusterer, load, metrics
-from textshoal.fitting.settings import DEFAULTS
+from textshoal.discovery.settings import DEFAULTS
 
 DATA = Path(__file__).parent / "data"
 PUBLIC = [getattr(module, name) for module in (textshoal, metrics) for name in module.__all__ if name != "metrics"]

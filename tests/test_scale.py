@@ -15,7 +15,7 @@ from synthetic import GARDEN, about, column, planted, planted_file, read_csv, wr
 import textshoal
 from textshoal import TextClusterer, load
 from textshoal.metrics import accuracy, nmi
-from textshoal.workers import dask_cluster
+from textshoal.runtime import dask_cluster
 
 TEXTS, TRUTH = planted(400)
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}

@@ -13,7 +13,7 @@ from synthetic import GARDEN, SUBJECTS, about, column, planted, planted_file, re
 
 from textshoal import TextClusterer, TextshoalError, load
 from textshoal.metrics import accuracy
-from textshoal.model import storage
+from textshoal.study import model_file as storage
 
 TEXTS, TRUTH = planted()
 LATER = planted(seed=1)[0]

@@ -8,18 +8,18 @@ from textshoal.version import VERSION
 
 if TYPE_CHECKING:
     from textshoal import metrics
-    from textshoal.analysis.api import analyse
-    from textshoal.analysis.changes import Change
-    from textshoal.analysis.findings import Findings
-    from textshoal.analysis.scores import Scores, ThemeScore
-    from textshoal.analysis.segments import Segment
-    from textshoal.methods.consensus.estimators import ConsensusClustering, MergeTree
-    from textshoal.methods.gsdmm.estimators import GSDMM, GSDMMPlus
-    from textshoal.methods.guided.estimators import CentroidClassifier, SphericalKMeans
-    from textshoal.methods.guided.weighting import DistributionWeighting
-    from textshoal.methods.narrow.estimators import TermSelector, ThresholdKMeans
-    from textshoal.model.clusterer import TextClusterer, load
-    from textshoal.model.model import Assignments, Cluster, Coding
+    from textshoal.api.analysis import analyse
+    from textshoal.api.clusterer import TextClusterer, load
+    from textshoal.discovery.methods.consensus.estimators import ConsensusClustering, MergeTree
+    from textshoal.discovery.methods.gsdmm.estimators import GSDMM, GSDMMPlus
+    from textshoal.discovery.methods.guided.estimators import CentroidClassifier, SphericalKMeans
+    from textshoal.discovery.methods.guided.weighting import DistributionWeighting
+    from textshoal.discovery.methods.narrow.estimators import TermSelector, ThresholdKMeans
+    from textshoal.findings.changes import Change
+    from textshoal.findings.findings import Findings
+    from textshoal.findings.scores import Scores, ThemeScore
+    from textshoal.findings.segments import Segment
+    from textshoal.study.model import Assignments, Cluster, Coding
     from textshoal.text.embedding.encoder import SentenceEncoder
     from textshoal.text.vectorizer import TextVectorizer
 
@@ -53,18 +53,18 @@ __all__ = [
 ]
 
 _HOMES = {
-    "analysis.api": ("analyse",),
-    "analysis.changes": ("Change",),
-    "analysis.findings": ("Findings",),
-    "analysis.scores": ("Scores", "ThemeScore"),
-    "analysis.segments": ("Segment",),
-    "methods.consensus.estimators": ("ConsensusClustering", "MergeTree"),
-    "methods.gsdmm.estimators": ("GSDMM", "GSDMMPlus"),
-    "methods.guided.estimators": ("CentroidClassifier", "SphericalKMeans"),
-    "methods.guided.weighting": ("DistributionWeighting",),
-    "methods.narrow.estimators": ("TermSelector", "ThresholdKMeans"),
-    "model.clusterer": ("TextClusterer", "load"),
-    "model.model": ("Assignments", "Cluster", "Coding"),
+    "api.analysis": ("analyse",),
+    "findings.changes": ("Change",),
+    "findings.findings": ("Findings",),
+    "findings.scores": ("Scores", "ThemeScore"),
+    "findings.segments": ("Segment",),
+    "discovery.methods.consensus.estimators": ("ConsensusClustering", "MergeTree"),
+    "discovery.methods.gsdmm.estimators": ("GSDMM", "GSDMMPlus"),
+    "discovery.methods.guided.estimators": ("CentroidClassifier", "SphericalKMeans"),
+    "discovery.methods.guided.weighting": ("DistributionWeighting",),
+    "discovery.methods.narrow.estimators": ("TermSelector", "ThresholdKMeans"),
+    "api.clusterer": ("TextClusterer", "load"),
+    "study.model": ("Assignments", "Cluster", "Coding"),
     "text.embedding.encoder": ("SentenceEncoder",),
     "text.vectorizer": ("TextVectorizer",),
 }

@@ -7,8 +7,8 @@ from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
-from textshoal.common.arrays import Array, inverse, sum_by_label, unit_rows
 from textshoal.errors import TextshoalError
+from textshoal.runtime.arrays import Array, inverse, sum_by_label, unit_rows
 
 __all__ = [
     "accuracy",

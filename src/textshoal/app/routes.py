@@ -15,14 +15,14 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from textshoal.common.progress import log
+from textshoal.app import browsing, exports, uploads, views
+from textshoal.app.actions import Append, Import, PageAction
+from textshoal.app.folder import Folder, UnknownProjectError
+from textshoal.app.project import Project
 from textshoal.errors import TextshoalError
-from textshoal.projects import browsing, exports, uploads, views
-from textshoal.projects.actions import Append, Import, PageAction
-from textshoal.projects.folder import Folder, UnknownProjectError
-from textshoal.projects.project import Project
-from textshoal.projects.state import Reading
-from textshoal.projects.store import ConflictError, StorageError
+from textshoal.runtime.progress import log
+from textshoal.study.project_file import ConflictError, StorageError
+from textshoal.study.project_state import Reading
 
 MOST_UPLOAD_BYTES, MOST_JSON_BYTES = 200 << 20, 2 << 20
 LONGEST_NAME, MOST_ROWS = 200, 1000
@@ -67,7 +67,7 @@ def build(folder: Folder, token: str) -> Starlette:
         return Route(f"/api/projects{path}", _endpoint(folder, answer, most_bytes), methods=[method])
 
     log.setLevel(logging.DEBUG)  # a job's progress is its debug messages
-    demo = files("textshoal.jobs") / DEMO
+    demo = files("textshoal.study") / DEMO
     routes = [
         route(
             "GET",

@@ -31,9 +31,9 @@ def serve(folder: Path, port: int, open_browser: bool) -> None:
 
     import uvicorn
 
+    from textshoal.app.folder import Folder
     from textshoal.app.guard import Guard
     from textshoal.app.routes import build
-    from textshoal.projects.folder import Folder
 
     app = Guard(build(Folder(folder.resolve()), token), token, port)
     # An access log would hold the token.

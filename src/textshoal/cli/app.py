@@ -16,7 +16,7 @@ from textshoal.cli import display
 from textshoal.cli.options import Files, Fitting, Labelling, OutputFolder, Reading, Shared
 from textshoal.cli.start import tune_process
 from textshoal.errors import TextshoalError
-from textshoal.jobs.requests import STANDARD_INPUT
+from textshoal.study.requests import STANDARD_INPUT
 from textshoal.version import VERSION
 
 USER_ERROR = 2
@@ -53,7 +53,7 @@ def serve(
 @app.command(sort_key=0)
 def demo(*, output: OutputFolder = Path("textshoal-demo")) -> None:
     """Cluster a few hundred synthetic support messages."""
-    with as_file(files("textshoal.jobs") / "synthetic_support.csv") as path:
+    with as_file(files("textshoal.study") / "synthetic_support.csv") as path:
         cluster(str(path), output=output, shared=Shared(text=["message"], date="date", by=["channel"]))
 
 
@@ -68,7 +68,7 @@ def cluster(
 ) -> None:
     """Find the themes in one or more files."""
     with display.progress(shared.quiet):
-        from textshoal.jobs.run import cluster_files
+        from textshoal.cli.run import cluster_files
 
         finished = cluster_files(shared.request(file, output, reading, labelling), fitting.parameters())
     display.summary(finished, shared.quiet, fitted=True)
@@ -80,7 +80,7 @@ def assign(
 ) -> None:
     """Put new texts into a saved model's clusters. The model is not changed."""
     with display.progress(shared.quiet):
-        from textshoal.jobs.run import apply_model
+        from textshoal.cli.run import apply_model
 
         finished = apply_model(shared.request(file, output, reading, _NO_LABELS), model, update=False)
     display.summary(finished, shared.quiet)
@@ -99,7 +99,7 @@ def update(
 ) -> None:
     """As assign, but texts that fit nothing may found new clusters, and labels correct it. Writes a new model."""
     with display.progress(shared.quiet):
-        from textshoal.jobs.run import apply_model
+        from textshoal.cli.run import apply_model
 
         finished = apply_model(shared.request(file, output, reading, labelling), model, update=True, min_size=min_size)
     display.summary(finished, shared.quiet)
@@ -126,7 +126,7 @@ def edit(
 ) -> None:
     """Take a codeframe, then rename, merge, drop or split a model's clusters, then cut it at another k."""
     with display.progress(quiet):
-        from textshoal.jobs.editing import edit_model
+        from textshoal.cli.editing import edit_model
 
         finished = edit_model(
             model,
@@ -159,7 +159,7 @@ def evaluate(
 ) -> None:
     """Score clusters against true labels: ACC, NMI, ARI, purity, GM and FM."""
     with display.progress(quiet=False):
-        from textshoal.jobs.evaluation import evaluate_file
+        from textshoal.cli.evaluation import evaluate_file
 
         measures = evaluate_file(file, truth, pred, text or [], reading.as_options())
     print(json.dumps(measures) if as_json else "\n".join(f"{name:<17}{value:.4f}" for name, value in measures.items()))

@@ -14,12 +14,12 @@ from rich.text import Text
 
 from textshoal.cli.options import FLAGS
 from textshoal.cli.start import defer_numpy_tools
-from textshoal.common.progress import log
 from textshoal.errors import TextshoalWarning
+from textshoal.runtime.progress import log
 
 if TYPE_CHECKING:
-    from textshoal.jobs.run import Finished
-    from textshoal.model.model import Cluster, Model
+    from textshoal.cli.run import Finished
+    from textshoal.study.model import Cluster, Model
 
 SHOWN_CLUSTERS = 15
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")

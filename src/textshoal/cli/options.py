@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Group, Parameter
 
-from textshoal.jobs.requests import Request
-from textshoal.methods.registry import DEFAULT_METHOD, all_methods, all_options
+from textshoal.discovery.methods.registry import DEFAULT_METHOD, all_methods, all_options
+from textshoal.study.requests import Request
 
 _MAIN, _LABELS, _COLUMNS, _READING, _OUTPUT, _WORDS, _METHODS, _RUNNING = (
     Group.create_ordered(name)

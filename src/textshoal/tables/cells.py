@@ -9,7 +9,7 @@ from itertools import islice, zip_longest
 from typing import Any
 
 from textshoal.errors import TextshoalError
-from textshoal.workers.threads import PART_ROWS
+from textshoal.runtime.workers import PART_ROWS
 
 MOST_COLUMNS = 10_000
 LONGEST_CELL = 10_000_000

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from textshoal.common.arrays import Array
 from textshoal.errors import TextshoalError
+from textshoal.runtime.arrays import Array
 from textshoal.tables.cells import Chunk, as_strings, as_text, name_key
 from textshoal.tables.header import TEXT_NAMES
 from textshoal.text.words import is_unspaced

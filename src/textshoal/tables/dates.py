@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from dateutil import parser
 
-from textshoal.common.arrays import Array
 from textshoal.errors import TextshoalError
+from textshoal.runtime.arrays import Array
 from textshoal.tables.cells import as_strings
 
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年] ?(\d{1,2})(?:[-/.月] ?(\d{1,2}))?(?!\d)")

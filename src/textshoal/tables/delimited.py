@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
 
-from textshoal.common.progress import note, warn
 from textshoal.errors import TextshoalError
+from textshoal.runtime.progress import note, warn
 from textshoal.tables.cells import LONGEST_CELL, too_long_error
 from textshoal.tables.header import has_known_name
 

@@ -7,8 +7,8 @@ from itertools import chain, islice
 from statistics import median
 from typing import Any
 
-from textshoal.common.progress import note
 from textshoal.errors import TextshoalError
+from textshoal.runtime.progress import note
 from textshoal.tables.cells import as_text, name_key
 
 TEXT_NAMES = frozenset(

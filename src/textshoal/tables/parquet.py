@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from textshoal.errors import TextshoalError, missing_extra
+from textshoal.runtime.workers import PART_ROWS
 from textshoal.tables.cells import CHUNK_CELLS, LONGEST_CELL, Chunk, check_width, column_names, too_long_error
 from textshoal.tables.streams import check_expansion
-from textshoal.workers.threads import PART_ROWS
 
 
 def arrow() -> Any:

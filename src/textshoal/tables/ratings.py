@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from textshoal.common.arrays import Array
-from textshoal.common.progress import warn
 from textshoal.errors import TextshoalError
+from textshoal.runtime.arrays import Array
+from textshoal.runtime.progress import warn
 from textshoal.tables.cells import as_strings
 
 _NUMBER = r"([-+]?\d{1,15}(?:[.,]\d{1,20})?)"

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from textshoal.common.progress import warn
 from textshoal.errors import TextshoalError
+from textshoal.runtime.progress import warn
+from textshoal.runtime.workers import PART_ROWS
 from textshoal.tables import delimited, parquet, records, sheets
 from textshoal.tables.cells import LONGEST_CELL, Chunk, chunks_of, name_key, too_long_error, unescaped
 from textshoal.tables.header import split_header
 from textshoal.tables.sources import ASSIGNMENTS, TEXT_SUFFIXES, Source, files_in
 from textshoal.tables.streams import check_gzip, lines_of, note_encoding, open_bytes, open_text
-from textshoal.workers.threads import PART_ROWS
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OUR_HEADERS: tuple[set[str], ...] = (

@@ -6,6 +6,7 @@ from itertools import chain, islice
 from typing import Any
 
 from textshoal.errors import TextshoalError
+from textshoal.runtime.workers import PART_ROWS
 from textshoal.tables.cells import (
     CHUNK_CELLS,
     LONGEST_CELL,
@@ -15,7 +16,6 @@ from textshoal.tables.cells import (
     column_names,
     too_long_error,
 )
-from textshoal.workers.threads import PART_ROWS
 
 MOST_DEPTH = 100
 LARGEST_DOCUMENT = 1 << 30

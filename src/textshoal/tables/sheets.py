@@ -8,8 +8,8 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from textshoal.common.progress import note, warn
 from textshoal.errors import TextshoalError
+from textshoal.runtime.progress import note, warn
 from textshoal.tables.cells import Formatted, name_key
 from textshoal.tables.xlsx import DAMAGE, cell_address, survey_sheets
 

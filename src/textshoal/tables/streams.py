@@ -12,8 +12,8 @@ from typing import IO, cast
 
 import chardet
 
-from textshoal.common.progress import note
 from textshoal.errors import TextshoalError
+from textshoal.runtime.progress import note
 from textshoal.tables.cells import LONGEST_CELL, too_long_error
 
 DETECTION_BYTES = 16 << 20

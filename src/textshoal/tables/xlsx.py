@@ -9,8 +9,8 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 from xml.etree import ElementTree
 
-from textshoal.common.progress import warn
 from textshoal.errors import TextshoalError
+from textshoal.runtime.progress import warn
 from textshoal.tables.streams import check_expansion
 
 MOST_SHEET_CELLS = 200_000_000

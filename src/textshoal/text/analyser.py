@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from textshoal.common.arrays import Array, number_distinct
+from textshoal.runtime.arrays import Array, number_distinct
 from textshoal.text.language import lemmas, stems, with_turkish_vowels, without_particles
 from textshoal.text.stop_words import negations, stop_words
 from textshoal.text.tokens import Text, Tokens, tokenise

@@ -8,7 +8,7 @@ from importlib.resources import files
 import numpy as np
 import regex
 
-from textshoal.common.arrays import Array, offsets
+from textshoal.runtime.arrays import Array, offsets
 from textshoal.text.tokens import Text, Tokens, as_string
 from textshoal.text.words import BREAK, plain_text
 

@@ -1,7 +1,7 @@
 """Kernels over runs of word numbers."""
 
-from textshoal.common.arrays import Array
-from textshoal.common.jit import kernel, uint64
+from textshoal.runtime.arrays import Array
+from textshoal.runtime.jit import kernel, uint64
 
 
 @kernel

@@ -7,8 +7,8 @@ from functools import cache
 
 import numpy as np
 
-from textshoal.common.arrays import Array
 from textshoal.errors import TextshoalError
+from textshoal.runtime.arrays import Array
 from textshoal.text.analyser import Analyser
 from textshoal.text.language import lemmas, stems, without_particles
 from textshoal.text.tokens import Text, as_string

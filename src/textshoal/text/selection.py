@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from textshoal.common.arrays import Array, number_distinct
+from textshoal.runtime.arrays import Array, number_distinct
 from textshoal.text.analyser import CONTENT, IGNORED, PAIR, PIECE, Analyser
 from textshoal.text.language import without_particles
 from textshoal.text.options import TextOptions

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from textshoal.common.arrays import Array
-from textshoal.common.jit import kernel, uint64
+from textshoal.runtime.arrays import Array
+from textshoal.runtime.jit import kernel, uint64
 
 END = 0
 SPACE = 32

@@ -8,8 +8,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from textshoal.common.arrays import Array, hash_rows, hash_strings, number_distinct, offsets, row_of_entries
 from textshoal.errors import TextshoalError
+from textshoal.runtime.arrays import Array, hash_rows, hash_strings, number_distinct, offsets, row_of_entries
 from textshoal.text import capitals, splitter
 from textshoal.text.runs import copy_runs
 from textshoal.text.words import RULES, plain_text, split_hashtags, split_words

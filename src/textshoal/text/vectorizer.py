@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from textshoal.common.arrays import Array, Matrix
+from textshoal.runtime.arrays import Array, Matrix
 from textshoal.text.analyser import CONTENT
 from textshoal.text.estimator import TextTransformer
 from textshoal.text.options import TextOptions, no_words_error

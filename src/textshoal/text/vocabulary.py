@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from textshoal.common.arrays import Array, Matrix, count_pairs, offsets, with_data
+from textshoal.runtime.arrays import Array, Matrix, count_pairs, offsets, with_data
 from textshoal.text.analyser import CONTENT, FUNCTION, IGNORED, MOST_REMEMBERED, PAIR, PIECE, Analyser
 from textshoal.text.runs import find_pairs
 from textshoal.text.stop_words import VAGUE_WORDS

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from textshoal.common.arrays import Array, count_pairs
+from textshoal.runtime.arrays import Array, count_pairs
 from textshoal.text.analyser import IGNORED, Analyser
 from textshoal.text.tokens import Tokens
 

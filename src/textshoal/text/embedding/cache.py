@@ -12,8 +12,8 @@ from zlib import crc32
 import numpy as np
 from platformdirs import user_cache_path
 
-from textshoal.common.arrays import Array
-from textshoal.common.progress import warn
+from textshoal.runtime.arrays import Array
+from textshoal.runtime.progress import warn
 
 WAIT_SECONDS = 5  # for another run to finish writing
 KEYS_PER_QUERY = 500

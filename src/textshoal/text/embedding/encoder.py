@@ -6,9 +6,9 @@ from threading import Lock
 
 import numpy as np
 
-from textshoal.common.arrays import Array
-from textshoal.common.progress import log
 from textshoal.errors import TextshoalError, missing_extra
+from textshoal.runtime.arrays import Array
+from textshoal.runtime.progress import log
 from textshoal.text.embedding import torch_network
 from textshoal.text.embedding.cache import EmbeddingCache
 from textshoal.text.embedding.onnx_network import DEFAULT_MODEL, OnnxNetwork

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from textshoal.common.arrays import Array, unit_vectors
-from textshoal.common.threads import stream_map
 from textshoal.errors import TextshoalError
+from textshoal.runtime.arrays import Array, unit_vectors
+from textshoal.runtime.threads import stream_map
 from textshoal.text.embedding.declared import FILES, Declared
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from textshoal.common.arrays import Array, unit_vectors
-from textshoal.common.threads import thread_count
+from textshoal.runtime.arrays import Array, unit_vectors
+from textshoal.runtime.threads import thread_count
 
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 

@@ -1,0 +1,1 @@
+"""The Python door: TextClusterer, load and analyse."""

@@ -1,0 +1,113 @@
+"""The findings, from Python."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from textshoal.api.inputs import as_batches
+from textshoal.discovery.methods.checks import check_choice
+from textshoal.errors import TextshoalError
+from textshoal.findings.findings import Findings, find
+from textshoal.findings.observations import Columns, Observations
+from textshoal.findings.sentiment import judge
+from textshoal.study import pipeline
+from textshoal.study.model import Questions
+from textshoal.tables import dates, ratings
+from textshoal.tables.cells import as_text
+from textshoal.text.tokens import as_texts, is_missing
+
+if TYPE_CHECKING:
+    from textshoal.api.clusterer import TextClusterer
+
+
+def analyse(
+    model: "TextClusterer",
+    texts: Any,
+    *,
+    date: Any = None,
+    by: Any = None,
+    score: Any = None,
+    score_best: str = "high",
+    sentiment: bool = False,
+    weight: Any = None,
+    weight_kind: str = "survey",
+    date_order: str | None = None,
+    embeddings: Any = None,
+) -> Findings:
+    """Code the texts, and find what hurts the score, what changed and who says it.
+
+    docs/findings.md describes the tests.
+
+    Parameters
+    ----------
+    model : TextClusterer
+        A fitted one. It is not changed.
+    texts : sequence of str
+        Those that it was fitted on, or others.
+    date : sequence, optional
+        A date for each text, as a date or as people write one.
+    by : sequence, table or dict of sequences, optional
+        Each text's segment; several columns by their names.
+    score : sequence, optional
+        Numbers, or cells such as "4/5" and "9 - Very likely". Blanks are left out.
+    score_best : {"high", "low"}, default="high"
+    sentiment : bool, default=False
+        Judge each text, and each theme by the words that earned it. English only.
+    weight : sequence of numbers, optional
+    weight_kind : {"survey", "count"}, default="survey"
+        Whether the weights are survey weights, or count identical rows.
+    date_order : {"dmy", "mdy"}, optional
+        Needed only where the dates leave it open.
+    embeddings : array of shape (n_texts, n_dimensions), optional
+        Needed if the model was fitted on an array of your own.
+
+    Returns
+    -------
+    Findings
+
+    Examples
+    --------
+    >>> from textshoal import TextClusterer
+    >>> texts = ["I lost my card", "my card was stolen", "the refund is late", "still no refund"]
+    >>> analyse(TextClusterer(2).fit(texts), texts, score=["4/5", "5/5", "1/5", "2/5"]).scores.mean
+    3.0
+    """
+    check_choice("`score_best`", score_best, ("high", "low"))
+    check_choice("`weight_kind`", weight_kind, ("survey", "count"))
+    check_choice("`date_order`", date_order or "dmy", ("dmy", "mdy"))
+    fitted, texts = model._fitted, as_texts(texts)
+    columns = _columns(len(texts), date, by, score, date_order)
+    workers, batches = as_batches(texts, model.n_jobs, None, weight, embeddings)
+    coded = pipeline.assign(workers, batches, fitted, fitted.settings(model.get_params(deep=False)))
+    parts, start = [], 0
+    for batch, encoded, codings in zip(coded.batches, coded.encoded, coded.codings, strict=True):
+        judged = judge(batch, encoded, codings, classifier=fitted.classifier) if sentiment else None
+        own, how = columns.take(slice(start, start := start + len(codings))), fitted.codeframe.place_of
+        parts.append(Observations.of(codings, batch.weights, own, judged, place_of=how, weight_kind=weight_kind))
+    questions = Questions(score=_name(score, "score"), score_best=score_best)
+    return find(coded.model, Observations.joined(parts), questions)
+
+
+def _columns(n_texts: int, date: Any, by: Any, score: Any, date_order: str | None) -> Columns:
+    def cells(column: Any, parameter: str) -> list[str]:
+        if isinstance(column, str) or not np.iterable(column) or len(values := list(column)) != n_texts:
+            raise TextshoalError(f"`{parameter}` must be a column with an entry for each of the {n_texts} texts.")
+        return ["" if is_missing(value) else as_text(value) for value in values]
+
+    days = scores = None
+    if date is not None:
+        own = cells(date, "date")
+        days = dates.days_of(own, dates.settle_order([dates.order_evidence(own)], _name(date, "date"), date_order))
+    if score is not None:
+        own = cells(score, "score")
+        ratings.check_scale([ratings.scale_evidence(own)], _name(score, "score"))
+        scores = ratings.scores_of(own)
+    if by is not None and not (isinstance(by, Mapping) or hasattr(by, "columns")):
+        by = {_name(by, "segment"): by}
+    names = [] if by is None else getattr(by, "columns", by)
+    return Columns(days, scores, {str(name): np.array(cells(by[name], "by"), object) for name in names})
+
+
+def _name(column: Any, otherwise: str) -> str:
+    return str(getattr(column, "name", None) or otherwise)

@@ -1,0 +1,105 @@
+"""The edit command."""
+
+import re
+from collections.abc import Container, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from textshoal.cli.output_folder import refuse_to_overwrite
+from textshoal.cli.run import Finished
+from textshoal.errors import TextshoalError
+from textshoal.study.correcting import revise
+from textshoal.study.model import Cluster
+from textshoal.study.model_file import read_model, save_model
+from textshoal.study.requests import STANDARD_INPUT
+from textshoal.study.small_tables import read_columns
+from textshoal.themes import edits
+from textshoal.themes.definitions import read_codeframe
+
+
+def edit_model(
+    path: Path,
+    output: Path,
+    *,
+    names: str | None,
+    renames: Sequence[str],
+    merges: Sequence[str],
+    splits: Sequence[str],
+    drops: Sequence[str],
+    codeframe: str | None,
+    k: int | None,
+) -> Finished:
+    """Names come first, so that every id in the request is one of the model as it was given."""
+    if not (names or renames or merges or splits or drops or codeframe or k is not None):
+        raise TextshoalError(
+            "There is nothing to change; give --rename, --names, --codeframe, --merge, --drop, --split or -k."
+        )
+    model, parameters = read_model(path)
+    if output.is_dir():
+        raise TextshoalError(f"{output} is a folder; give -o the new model's file name, such as edited.shoal.")
+    new_names: dict[int | str, str] = _names_in(names, model.clusters) if names else {}
+    definitions = read_codeframe(codeframe) if codeframe else []
+    refuse_to_overwrite(
+        [path, *(Path(name) for name in (names, codeframe) if name and name != STANDARD_INPUT)], [output]
+    )
+    if output.is_file() and output.stat().st_size and not (output.suffix == ".shoal" or _is_model(output)):
+        raise TextshoalError(f"{output} is not a model, and would be overwritten; give -o a name such as edited.shoal.")
+    for rename in renames:
+        cluster, equals, name = rename.partition("=")
+        if not equals:
+            raise TextshoalError(f'--rename takes ID=NAME, such as 3="Late delivery", not {rename!r}.')
+        new_names[_cluster(cluster)] = name.strip()
+    if definitions:
+        model = revise(model, definitions, model.settings(parameters))
+    frame = edits.rename(model.codeframe, new_names)
+    for merge in merges:
+        frame = edits.merge(frame, map(_cluster, merge.split(",")))
+    if drops:
+        frame = edits.drop(frame, [one for entry in drops for one in _clusters(entry, frame.names.values())])
+    for split in splits:
+        frame = edits.split(frame, *_split(split))
+    if k is not None:
+        frame = edits.cut(frame, k)
+    save_model(output, model := replace(model, codeframe=frame), parameters)
+    return Finished(model, [output])
+
+
+def _is_model(path: Path) -> bool:
+    try:
+        read_model(path)
+    except TextshoalError:
+        return False
+    return True
+
+
+def _cluster(text: str) -> int | str:
+    """A spreadsheet may write the id 3 as 3.0."""
+    number = re.fullmatch(r"(\d{1,18})(?:[.,]0*)?", text.strip())
+    return int(number[1]) if number else text.strip()
+
+
+def _clusters(entry: str, names: Container[str]) -> list[int | str]:
+    return [entry] if entry in names and "," in entry else [*map(_cluster, entry.split(","))]
+
+
+def _split(request: str) -> tuple[int | str, int]:
+    cluster, _, parts = request.replace(":", "=").partition("=")
+    if parts and not parts.strip().isdecimal():
+        raise TextshoalError(f"--split takes ID or ID=PARTS, such as 3=4, not {request!r}.")
+    return _cluster(cluster), int(parts or 2)
+
+
+def _names_in(file: str, clusters: list[Cluster]) -> dict[int | str, str]:
+    """An id means another theme in another fit, so a row's keywords must be those of the cluster that it names."""
+    columns = read_columns(file, {"--names": ["cluster", "name"]}, {"usual_sheet": "clusters"}, optional="keywords")
+    rows = [[cell.strip() for cell in row] for row in zip(*columns, strict=True) if row[0].strip() and row[1].strip()]
+    own_words = {one.cluster: set(" ".join(one.keywords).split()) for one in clusters}
+    for cluster, _, keywords in rows:
+        words, number = set(keywords.replace(",", " ").split()), _cluster(cluster)
+        shared = {other: len(words & own) for other, own in own_words.items()}
+        if isinstance(number, int) and number in shared and shared[number] < max(*shared.values(), len(words) / 3):
+            raise TextshoalError(
+                f"{file} seems to come from another fit: its cluster {number} ({keywords[:60]}) is not this model's; "
+                "edit the table that came with the model, or delete the keywords column if the ids are right."
+            )
+    return {_cluster(cluster): name for cluster, name, _ in rows}

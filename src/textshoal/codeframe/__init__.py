@@ -1,1 +1,0 @@
-"""The themes as the user means them: their ids, names, keywords and groups, and the edits."""

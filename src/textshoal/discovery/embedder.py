@@ -1,0 +1,138 @@
+"""Where a model's embeddings come from."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from textshoal.errors import TextshoalError
+from textshoal.runtime.arrays import Array, unit_vectors
+from textshoal.runtime.progress import note, warn
+from textshoal.text.embedding.encoder import DEFAULT_MODEL, MULTILINGUAL_MODEL, ONNX, TORCH, SentenceEncoder
+from textshoal.text.tokens import Text, as_string
+
+PROBES = ["My parcel came late, and nobody answered the phone.", "Größe 42 ist zu klein. 你好!", "price " * 600]
+PROBE_DIMENSIONS, PROBE_TOLERANCE = 64, 0.003  # another processor rounds otherwise; another model differs by .05
+
+
+@dataclass(frozen=True)
+class Identity:
+    """What tells whether an embedding model is still the one that a fit used."""
+
+    backend: str
+    revision: str | None
+    digest: str
+    probe: list[list[float]]  # the start of each probe's vector
+
+
+@dataclass(frozen=True)
+class Embedder:
+    """An encoder, or none if the user brings the arrays. The centre is None until a fit has found it."""
+
+    encoder: Any = None
+    centre: Array | None = None
+    identity: Identity | None = None
+    is_default: bool = False  # the user named no model
+
+    @property
+    def model_name(self) -> str | None:
+        return self.encoder.model if isinstance(self.encoder, SentenceEncoder) else None
+
+    def vectors(self, texts: Sequence[Text], ready: Array | None) -> Array:
+        """Unit vectors, not centred."""
+        if ready is None and self.encoder is None:
+            raise TextshoalError(
+                "This model was fitted on embeddings of your own; from Python, pass embeddings= with the texts, or "
+                "load(path, embed=encoder)."
+            )
+        if not texts:
+            return np.zeros((0, 0 if self.centre is None else len(self.centre)), np.float32)
+        vectors = checked_embeddings(
+            self._checked_encoder.encode([*map(as_string, texts)]) if ready is None else ready, len(texts)
+        )
+        if self.centre is not None and vectors.shape[1] != len(self.centre):
+            raise TextshoalError(
+                f"The embeddings have {vectors.shape[1]} dimensions and the model's have {len(self.centre)}; use the "
+                "encoder that it was fitted with."
+            )
+        return unit_vectors(vectors)
+
+    def for_languages(self, languages: Sequence[str]) -> "Embedder":
+        """Where the user named no model and the texts are not all English, a multilingual one."""
+        others = ", ".join(language for language in languages if language != "en")
+        if not (others and isinstance(encoder := self.encoder, SentenceEncoder)):
+            return self
+        for backend in dict.fromkeys([encoder.backend, TORCH]) if self.is_default else ():
+            with suppress(TextshoalError):
+                (multilingual := SentenceEncoder(MULTILINGUAL_MODEL, encoder.n_jobs, backend)).is_english_only()
+                note(f"The texts are in {', '.join(languages)}, so the embeddings are those of {MULTILINGUAL_MODEL}.")
+                return Embedder(multilingual)
+        if encoder.is_english_only():
+            warn(
+                f"The embedding model {encoder.model} is for English, but the texts are in {others}; for a "
+                f'multilingual one, run pip install ".[{TORCH}]" in the folder that holds textshoal, and leave '
+                "`embed_model` out."
+            )
+        return self
+
+    def identified(self) -> "Embedder":
+        if not isinstance(self.encoder, SentenceEncoder):
+            return self
+        network = self.encoder._network
+        identity = Identity(
+            self.encoder.backend, network.revision, network.digest, _probe(self.encoder).round(4).tolist()
+        )
+        return replace(self, identity=identity)
+
+    @cached_property
+    def _checked_encoder(self) -> Any:
+        """The revision that the model was fitted with; or what there is now, if it gives the same vectors."""
+        encoder, then = self.encoder, self.identity
+        if not (then and isinstance(encoder, SentenceEncoder)):
+            return encoder
+        with suppress(TextshoalError):
+            pinned = SentenceEncoder(encoder.model, encoder.n_jobs, encoder.backend, encoder.revision or then.revision)
+            encoder = pinned if pinned._network else encoder
+        probe = _probe(encoder)
+        if probe.shape != np.shape(then.probe) or not np.allclose(probe, then.probe, atol=PROBE_TOLERANCE):
+            revision = f" (revision {then.revision})" * bool(then.revision)
+            raise TextshoalError(
+                f"The embedding model {encoder.model} has changed since this model was fitted, and gives other "
+                f"vectors; restore the old copy{revision}, or fit again."
+            )
+        if encoder._network.digest != then.digest:
+            warn(f"The files of {encoder.model} differ from those of the fit, but test texts get the same vectors.")
+        return encoder
+
+
+def _probe(encoder: SentenceEncoder) -> Array:
+    return encoder.encode(PROBES)[:, :PROBE_DIMENSIONS].astype(np.float64)
+
+
+def checked_embeddings(embeddings: Any, n_texts: int) -> Array:
+    try:
+        vectors = np.asarray(embeddings, np.float32)
+    except (TypeError, ValueError) as error:
+        raise TextshoalError("embed must be True, an array of numbers, or an object with an encode method.") from error
+    if vectors.ndim != 2 or len(vectors) != n_texts or not vectors.shape[1]:
+        raise TextshoalError(
+            f"The embeddings have the shape {vectors.shape}; give one row for each of {n_texts} texts."
+        )
+    if not np.isfinite(vectors).all():
+        raise TextshoalError("The embeddings hold NaN or infinity; replace those rows with zeros.")
+    return vectors
+
+
+def choose_embedder(embed: Any, model: Any, n_jobs: int | None, backend: str = ONNX) -> Embedder | None:
+    """From the parameters `embed`, `embed_model` and `embed_backend`. Either of the last two implies the first."""
+    if embed is None or isinstance(embed, bool | np.bool_ | str):
+        name = embed if isinstance(embed, str) else model
+        if not (embed or name or backend != ONNX):
+            return None
+        name = str(Path(name).resolve()) if name and Path(name).is_dir() else name
+        return Embedder(SentenceEncoder(name or DEFAULT_MODEL, n_jobs, backend), is_default=not name)
+    return Embedder(embed if hasattr(embed, "encode") else None)

@@ -1,0 +1,64 @@
+"""The polishing step: each text is scored against clusters that leave it out."""
+
+import numpy as np
+
+from textshoal.discovery.kernels.polish import polish_sweep
+from textshoal.discovery.methods.dataset import Dataset
+from textshoal.discovery.methods.linear import kernel_arrays
+from textshoal.discovery.methods.partition import SETTLED_SHARE
+from textshoal.runtime.arrays import Array, Matrix, membership, sum_by_label
+from textshoal.runtime.progress import Sweep
+
+LEAST_SIZE = 20  # of the mean cluster; in smaller ones, a text has too few mates to be judged or smoothed by
+
+
+def has_enough_to_polish(data: Dataset, n_clusters: int) -> bool:
+    """With few or long texts, leaving a text out favours whichever cluster has seen the most words."""
+    return bool(len(data) / n_clusters >= max(LEAST_SIZE, data.counts.nnz / len(data)))
+
+
+def polish(
+    data: Dataset,
+    labels: Array,
+    n_sweeps: int,
+    rng: np.random.Generator,
+    *,
+    shrinkage: float = 0,
+    movable: Array | None = None,
+) -> tuple[Array, list[Sweep]]:
+    """Sweeps over the texts, or over the `movable` ones. No cluster ends empty."""
+    n_clusters = int(labels.max()) + 1
+    weights = data.weights.astype(np.float32)
+    sums = sum_by_label(data.rows, labels, n_clusters, weights)
+    totals = np.asarray(sums.sum(axis=1), np.float64)
+    roots = np.sqrt(sums.T.toarray(order="C"), dtype=np.float32)
+    polished = labels.astype(np.int32)
+    rows, visit = kernel_arrays(data.rows), rng.permutation(np.arange(len(labels)) if movable is None else movable)
+    prior, history = float(shrinkage * totals.mean() + 1e-3), []
+    for _ in range(n_sweeps):
+        bonus: Array = np.empty((0, 0), np.float32)
+        if data.vectors is not None:
+            bonus = data.embedding_weight * _cosines_without_self(
+                data.vectors, membership(polished, n_clusters, weights)
+            )
+        moved = polish_sweep(rows, visit, weights, polished, roots, totals, prior, bonus)
+        history.append(Sweep(len(np.unique(polished)), moved))
+        if moved <= SETTLED_SHARE * len(visit):
+            break
+    return restore_lost(polished, labels), history
+
+
+def restore_lost(labels: Array, earlier: Array) -> Array:
+    """Give each cluster that has died its earlier texts back, in place."""
+    n_clusters = int(earlier.max()) + 1
+    while (lost := np.bincount(labels[labels >= 0], minlength=n_clusters) == 0).any():
+        returning = (earlier >= 0) & lost[earlier]
+        labels[returning] = earlier[returning]
+    return labels
+
+
+def _cosines_without_self(vectors: Array, held: Matrix) -> Array:
+    sums, own = held.T @ vectors, held.toarray()
+    dots, squares = vectors @ sums.T, np.square(vectors).sum(axis=1, keepdims=True)
+    lengths = np.sqrt(np.maximum(np.square(sums).sum(axis=1) - 2 * own * dots + own * own * squares, 1e-3))
+    return np.ascontiguousarray((dots - own * squares) / lengths, np.float32)

@@ -1,0 +1,1 @@
+"""Describing clusters by their top words, phrases, names and groups."""

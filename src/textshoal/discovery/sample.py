@@ -1,0 +1,74 @@
+"""The distinct texts that a fit learns from, in the order of their keys."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from textshoal.discovery.classifier import weighted
+from textshoal.discovery.embedder import Embedder
+from textshoal.discovery.encoding import Batch, Encoded
+from textshoal.discovery.methods.dataset import Dataset
+from textshoal.discovery.sampling import Drawn, Sampling
+from textshoal.runtime.arrays import Array, first_of_each_kind, row_hashes, unit_rows
+from textshoal.runtime.workers import Handle, Workers
+from textshoal.text.non_answers import ORDINARY
+from textshoal.text.tokens import Tokens
+from textshoal.text.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class Sample:
+    texts: Encoded
+    repeats: Array  # how many rows each stands for
+    places: Array  # among the sampled keys
+    words: Tokens | None = None  # in order, for a method that needs them
+
+    @property
+    def text_weights(self) -> Array:
+        """A repeated text counts for more than one, but cannot outweigh the rest."""
+        return 1 + np.log(self.repeats)
+
+    def dataset(self, vocabulary: Vocabulary, weights: Array, embedder: Embedder | None) -> Dataset:
+        texts = self.texts.centred(embedder)
+        counts, rows = vocabulary.content(texts.features), unit_rows(weighted(texts.features, weights))
+        data = Dataset(counts, rows, self.text_weights, texts.vectors, self.repeats, texts.codes, self.words)
+        return replace(data, is_multilingual=len(vocabulary.analyser.languages) > 1)
+
+    def take(self, rows: Array) -> "Sample":
+        return Sample(self.texts.take(rows), self.repeats[rows], self.places[rows])
+
+
+def gather_sample(
+    workers: Workers, drawn: Drawn, encoded: list[Handle], *batches: list[Handle], embedder: Embedder | None = None
+) -> Handle:
+    """With the batches and an `embedder`, the sample is embedded now."""
+    rows = workers.keep(_sampled_rows, encoded, drawn.keys, *batches, sampling=drawn.sampling, embedder=embedder)
+    return workers.gather(_distinct_sample, rows, sampling=drawn.sampling)
+
+
+def _sampled_rows(
+    encoded: Encoded, keys: Array, batch: Batch | None = None, *, sampling: Sampling, embedder: Embedder | None
+) -> tuple[Array, Encoded]:
+    rows = sampling.rows(keys)
+    texts = encoded.take(rows)
+    if embedder and batch:
+        texts = replace(texts, vectors=embedder.vectors([batch.units[row] for row in rows.tolist()], None))
+    return keys[rows], texts
+
+
+def _distinct_sample(parts: list[tuple[Array, Encoded]], *, sampling: Sampling) -> Sample:
+    """Texts that differ only in what is not counted, such as punctuation, become one."""
+    keys, encoded = zip(*([part for part in parts if len(part[0])] or parts[:1]), strict=True)
+    texts = Encoded.joined(encoded).take(np.unique(np.concatenate(keys), return_index=True)[1])
+    usable = np.flatnonzero((texts.flags == ORDINARY) | (texts.codes >= 0))
+    hashes = row_hashes(texts.features) + texts.codes.astype(np.uint64)
+    if texts.vectors is not None:
+        hashes += texts.vectors.view(np.uint32).sum(axis=1, dtype=np.uint64)
+    first, kind = first_of_each_kind(hashes[usable])
+    return Sample(
+        texts.take(usable[first]), np.bincount(kind, sampling.repeats_of(sampling.keys)[usable]), usable[first]
+    )
+
+
+def with_words_in_order(sample: Sample, tokens: Tokens, *, vocabulary: Vocabulary) -> Sample:
+    return replace(sample, words=vocabulary.content_words(tokens.take(sample.places)))

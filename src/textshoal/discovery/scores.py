@@ -1,0 +1,117 @@
+"""Scoring texts against a classifier. Fitting, assigning, predicting and the report all go through `score`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+
+from textshoal.discovery.classifier import Classifier, weighted
+from textshoal.discovery.encoding import Encoded
+from textshoal.discovery.kernels.products import best_in_range
+from textshoal.discovery.methods.linear import dot, kernel_arrays, softmax
+from textshoal.runtime.arrays import Array, Matrix, compact, inverse, join_columns, row_norms, scale_rows
+from textshoal.runtime.threads import blocks, thread_map
+
+BLOCK_ROWS = 2048
+LINEAR_MODEL_WEIGHT = 4.0  # enough that it leads, and the centroids only settle close calls
+Result = TypeVar("Result")
+
+
+@dataclass
+class Scores:
+    """What a classifier makes of some texts. Each part is worked out when it is first asked for."""
+
+    classifier: Classifier
+    texts: Encoded
+    rows: Matrix  # unit rows, joined with their embeddings
+    coverage: Array  # how much of each text the vocabulary covers, from 0 to 1
+    by_cluster: Array  # (texts, clusters)
+
+    @cached_property
+    def cluster(self) -> Array:
+        """Each text's given label, or its best cluster."""
+        return np.where(self.texts.codes >= 0, self.texts.codes, self.by_cluster.argmax(axis=1))
+
+    @cached_property
+    def placement(self) -> tuple[Array, Array]:
+        """Each text's subcluster, and its fit: the cosine with its cluster, less what the text itself could add.
+
+        Discounting every text alike makes a training text's fit comparable with a new one's.
+        """
+        return self.placed(None, self.cluster)
+
+    def placed(self, texts: Array | None, clusters: Array) -> tuple[Array, Array]:
+        """As `placement`, for these texts in these clusters."""
+        rows, coverage = (self.rows, self.coverage) if texts is None else (self.rows[texts], self.coverage[texts])
+        starts = np.searchsorted(self.classifier.cluster_of, [clusters, clusters + 1])
+        subcluster, overlap = np.empty(len(clusters), np.int32), np.empty(len(clusters))
+        table, scales, cluster_scales = self.classifier.subcluster_table
+        best_in_range(kernel_arrays(rows), table, starts[0], starts[1], scales, subcluster, overlap)
+        return subcluster, overlap * cluster_scales[clusters] * inverse(row_norms(rows)) * coverage
+
+    def by_subcluster(self, texts: Array | slice) -> Array:
+        table, scales, _ = self.classifier.subcluster_table
+        return dot(self.rows[texts], table, len(scales)) * scales
+
+    def by_theme(self, theme_of: Array) -> Array:
+        """(texts, themes) in the order of their ids, from each subcluster's theme. A theme scores as its best part."""
+        theme_of, cluster_of, k = compact(theme_of), self.classifier.cluster_of, self.classifier.n_clusters
+        if np.array_equal(theme_of, cluster_of):
+            return self.by_cluster
+        themes, clusters = np.divmod(np.unique(theme_of.astype(np.int64) * k + cluster_of), k)
+        if len(clusters) == k:
+            scores = np.take(self.by_cluster, clusters, axis=1)
+        else:  # some cluster is split between themes
+            cosines, order = self.by_subcluster(slice(None)), np.argsort(theme_of, kind="stable")
+            best = np.maximum.reduceat(cosines, np.searchsorted(cluster_of, np.arange(k)), axis=1)
+            themes, clusters = theme_of[order], cluster_of[order]
+            scores = self.by_cluster[:, clusters] + (cosines[:, order] - best[:, clusters])
+        if len(themes) == themes.max() + 1:
+            return scores
+        return np.maximum.reduceat(scores, np.searchsorted(themes, np.arange(themes.max() + 1)), axis=1)
+
+    def probabilities(self, theme_of: Array) -> Array:
+        """As `by_theme`. A weak text's are moved towards equal ones, since the best of poor scores proves little."""
+        chances = softmax(self.by_theme(theme_of), self.coverage / self.classifier.temperature)
+        fit, limits = self.placement[1], self.classifier.weak_below[self.cluster]
+        weak = np.flatnonzero(fit < limits)
+        trust = np.maximum(fit[weak] * inverse(limits[weak]), 0)[:, None]
+        chances[weak] = trust * chances[weak] + (1 - trust) / chances.shape[1]
+        return chances
+
+
+def score(classifier: Classifier, texts: Encoded) -> Scores:
+    """Each text's cosine with each cluster's square-root centroid. A text's scores depend on that text alone."""
+    rows, vectors = weighted(texts.features, classifier.weights), texts.centred(classifier.embedder).vectors
+    lengths = row_norms(rows)
+    rows = scale_rows(rows, inverse(lengths))
+    coverage = lengths * inverse(np.sqrt(lengths**2 + texts.unknown * np.log(classifier.n_texts + 1) ** 2))
+    if vectors is not None:
+        rows, coverage = join_columns([rows, vectors]), np.ones(len(lengths))
+    scores = dot(rows, classifier.centroid_table, classifier.n_clusters)
+    if (closed := np.flatnonzero(classifier.floors)).size:
+        scores[:, closed] *= scores[:, closed] >= classifier.floors[closed] * classifier.gains[closed]
+    if n_led := len(classifier.coefficients):
+        linear = dot(rows, classifier.coefficient_table, n_led) + classifier.coefficients[:, -1]
+        scores[:, :n_led] += LINEAR_MODEL_WEIGHT * (linear - linear.max(axis=1, keepdims=True))
+    return Scores(classifier, texts, rows, coverage, scores)
+
+
+def map_scores(
+    function: Callable[[Scores], Result], classifier: Classifier, texts: Encoded, n_jobs: int | None = 1
+) -> list[Result]:
+    """`function` of the scores of each block of texts, so that memory holds only a few blocks' scores."""
+    parts = blocks(len(texts), BLOCK_ROWS) or [slice(0, 0)]
+    return thread_map(lambda block: function(score(classifier, texts.take(block))), parts, n_jobs)
+
+
+def best_clusters(classifier: Classifier, texts: Encoded, n_jobs: int | None = 1) -> Array:
+    return np.concatenate(map_scores(lambda scores: scores.cluster, classifier, texts, n_jobs))
+
+
+def place(classifier: Classifier, texts: Encoded, n_jobs: int | None = 1) -> tuple[Array, Array]:
+    """Each text's subcluster and fit."""
+    subclusters, fits = zip(*map_scores(lambda scores: scores.placement, classifier, texts, n_jobs), strict=True)
+    return np.concatenate(subclusters), np.concatenate(fits)

@@ -1,0 +1,1 @@
+"""What the codings say: sentiment, scores, changes and segments."""

@@ -1,0 +1,114 @@
+"""The coded rows with their dates, segments, scores and sentiment: all that the findings are computed from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from textshoal.findings.sentiment import Sentiments
+from textshoal.runtime.arrays import Array, Matrix, membership, stack_rows, with_data
+from textshoal.themes.codings import Codings
+
+_PLACEHOLDERS = (date(1900, 1, 1).toordinal(), date(1970, 1, 1).toordinal())  # what programs write for no date
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Each has an entry for each row."""
+
+    days: Array | None = None  # ordinals; 0 for no date
+    scores: Array | None = None  # NaN for none
+    segments: dict[str, Array] = field(default_factory=dict)  # strings, by the column's name
+
+    def take(self, rows: slice | Array) -> "Columns":
+        days, scores = (None if column is None else column[rows] for column in (self.days, self.scores))
+        return Columns(days, scores, {name: cells[rows] for name, cells in self.segments.items()})
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Weighted counts, with a row for each period or segment."""
+
+    themes: Array  # (groups, themes)
+    totals: Array  # (groups, 1): the texts that shares are of
+    theme_squares: Array  # the same sums of squared weights
+    total_squares: Array
+
+    def __getitem__(self, groups: Array | slice) -> "Counts":
+        return Counts(*(sums[groups] for sums in vars(self).values()))
+
+    def of_theme(self, place: int) -> "Counts":
+        return Counts(self.themes[:, [place]], self.totals, self.theme_squares[:, [place]], self.total_squares)
+
+
+@dataclass(frozen=True)
+class Observations:
+    themes: Matrix  # (rows, themes): 1 where the row has the theme
+    in_base: Array
+    weights: Array
+    squares: Array  # of survey weights; weights that count identical rows are their own
+    columns: Columns
+    sentiment: Array | None = None  # of each row; NaN where it cannot be judged
+    theme_sentiment: Array | None = None  # of the words behind each entry of `themes`
+
+    @classmethod
+    def of(
+        cls,
+        codings: Codings,
+        weights: Array | None,
+        columns: Columns,
+        sentiments: Sentiments | None,
+        *,
+        place_of: Array,
+        weight_kind: str,
+    ) -> "Observations":
+        pairs, n_rows = codings.by_theme(place_of), len(codings)
+        pairs = pairs[np.lexsort((place_of[pairs.subcluster], pairs.row))]
+        starts, weights = (
+            np.searchsorted(pairs.row, np.arange(n_rows + 1)),
+            np.ones(n_rows) if weights is None else weights,
+        )
+        themes = sparse.csr_array(
+            (np.ones(len(pairs)), place_of[pairs.subcluster], starts), (n_rows, place_of.max() + 1)
+        )
+        in_base = np.diff(starts) > 0 if codings.quotes is None else codings.is_counted
+        judged = (sentiments.rows, sentiments.pairs[pairs.clause]) if sentiments else ()
+        return cls(themes, in_base, weights, weights**2 if weight_kind == "survey" else weights, columns, *judged)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Observations"]) -> "Observations":
+        def join(owners: Sequence[object], name: str) -> Any:
+            own = [getattr(owner, name) for owner in owners]
+            return own[0] if own[0] is None else np.concatenate(own)
+
+        columns = [part.columns for part in parts]
+        segments = {name: np.concatenate([one.segments[name] for one in columns]) for name in columns[0].segments}
+        return cls(
+            stack_rows([part.themes for part in parts]),
+            join(parts, "in_base"),
+            join(parts, "weights"),
+            join(parts, "squares"),
+            Columns(join(columns, "days"), join(columns, "scores"), segments),
+            join(parts, "sentiment"),
+            join(parts, "theme_sentiment"),
+        )
+
+    @cached_property
+    def days(self) -> Array:
+        """0 for a row that has no date, or is not in the base."""
+        days = self.in_base * (self.weights > 0) * (0 if self.columns.days is None else self.columns.days)
+        first = days[~np.isin(days, (0, *_PLACEHOLDERS))].min(initial=date.max.toordinal())
+        return np.where(np.isin(days, _PLACEHOLDERS) & (days < first - 3660) & (first < date.max.toordinal()), 0, days)
+
+    def counts(self, groups: Array, n_groups: int) -> Counts:
+        """By each row's group, with -1 for none."""
+        join = membership(np.where(self.in_base, groups, -1), n_groups)
+        rows, sums = np.flatnonzero(np.diff(join.indptr)), []
+        for weights in (self.weights, self.squares):
+            weighted = with_data(join, weights[rows]).T
+            sums += [(weighted @ self.themes).toarray(), np.asarray(weighted.sum(axis=1))[:, None]]
+        return Counts(*sums)

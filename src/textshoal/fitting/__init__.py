@@ -1,1 +1,0 @@
-"""From texts to a classifier: sampling, training, and learning from more texts."""

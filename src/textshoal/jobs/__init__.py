@@ -1,1 +1,0 @@
-"""The commands' work, from files to files."""

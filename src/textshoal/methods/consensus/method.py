@@ -1,5 +1,0 @@
-"""What the default method declares."""
-
-from textshoal.methods.registry import Method
-
-METHODS = [Method("consensus", f"{__package__}.repeats:find_with_repeats_apart", takes_embeddings=True)]

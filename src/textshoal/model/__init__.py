@@ -1,1 +1,0 @@
-"""The fitted model: the pipeline that makes it, its file, and the estimator around it."""

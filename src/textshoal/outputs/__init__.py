@@ -1,0 +1,1 @@
+"""The tables, the workbook and the report, which are written from a Study."""

@@ -1,0 +1,107 @@
+"""The texts that the report holds, and their places on its map, gathered part by part."""
+
+import json
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from textshoal.discovery.classifier import Classifier
+from textshoal.discovery.encoding import Batch, Encoded
+from textshoal.discovery.methods.linear import softmax
+from textshoal.discovery.scores import score
+from textshoal.runtime.arrays import Array, inverse
+from textshoal.text.privacy import masked
+from textshoal.text.tokens import as_string
+from textshoal.themes.codings import Codings
+
+TEXT_BYTES = 7_000_000  # Plotly takes 5 MB, and the rest of the page up to 3
+MOST_TEXTS = 60_000  # the search stays quick
+LONGEST_TEXT = 100_000
+MOST_POINTS = 4000
+SKETCH_DIMENSIONS = 24
+MAP_TEMPERATURE = 0.07  # of a text's best score: only close rivals draw it away from its cluster
+
+
+@dataclass(frozen=True)
+class Point:
+    """A text on the map."""
+
+    text: int  # its place in `Evidence.texts`
+    anchor: Array  # the clusters' centres, averaged by how well it scores with each
+    sketch: Array  # a random projection of its own vector
+
+
+@dataclass(frozen=True)
+class Evidence:
+    texts: list[tuple[str, list[int], int, int]]  # (text, themes, flag, row from 1), for all rows or a random sample
+    points: list[Point]
+
+    def __add__(self, other: "Evidence") -> "Evidence":
+        later = [replace(point, text=point.text + len(self.texts)) for point in other.points]
+        return Evidence(self.texts + other.texts, self.points + later)
+
+
+def gather_evidence(
+    batch: Batch,
+    encoded: Encoded,
+    codings: Codings,
+    first_row: int,
+    *,
+    classifier: Classifier,
+    theme_of: Array,
+    centres: Array,
+    keep_texts: bool,
+    n_rows: int,
+) -> Evidence:
+    pairs, mask = codings.pairs.one_each(theme_of), classifier.vocabulary.analyser.mask
+    labels, starts = theme_of[pairs.subcluster], np.searchsorted(pairs.row, np.arange(len(codings) + 1))
+    share, themes, ends, flags = len(codings) / max(n_rows, 1), labels.tolist(), starts.tolist(), codings.flags.tolist()
+    rows = np.random.default_rng(0).permutation(len(codings))[: int(np.ceil(MOST_TEXTS * share))]
+    texts, room = [], TEXT_BYTES * share
+    for row in rows.tolist():
+        text, own = _shown(as_string(batch.texts[row]), mask) if keep_texts else "", themes[ends[row] : ends[row + 1]]
+        if (room := room - _size(text) - 5 * len(own) - 16) < 0:
+            break
+        texts.append((text, own, flags[row], first_row + row + 1))
+    placed = np.flatnonzero(np.diff(starts)[rows[: len(texts)]])[: int(np.ceil(MOST_POINTS * share))]
+    main = starts[rows[placed]]
+    places = np.searchsorted(np.unique(theme_of[theme_of >= 0]), labels[main])
+    anchors, sketches = _positions(encoded.take(pairs.clause[main]), places, classifier, theme_of, centres)
+    return Evidence(texts, [Point(*point) for point in zip(placed.tolist(), anchors, sketches, strict=True)])
+
+
+def clipped(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def as_json(value: Any) -> str:
+    """With no "<", so that no text can end the script element that holds it."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def _size(text: str) -> int:
+    return len(json.encoder.encode_basestring(text).encode(errors="replace")) + 5 * text.count("<")
+
+
+def _shown(text: str, mask: bool) -> str:
+    return clipped(masked(text) if mask else text, LONGEST_TEXT)
+
+
+def _positions(
+    texts: Encoded, places: Array, classifier: Classifier, theme_of: Array, centres: Array
+) -> tuple[Array, Array]:
+    scores = score(classifier, texts)
+    by_theme = scores.by_theme(theme_of)[:, -len(centres) :]  # without the dropped ones
+    # A rule or a detector may have overruled the scores.
+    by_theme[np.arange(len(places)), places] = by_theme.max(axis=1, initial=0) + 0.1 * (
+        by_theme.argmax(axis=1) != places
+    )
+    chances = softmax(by_theme, inverse(MAP_TEMPERATURE * by_theme.max(axis=1).clip(0)))
+    return chances @ centres, scores.rows @ _projection(scores.rows.shape[1])
+
+
+@lru_cache(maxsize=1)
+def _projection(n_features: int) -> Array:
+    return np.random.default_rng(0).standard_normal((n_features, SKETCH_DIMENSIONS), np.float32)

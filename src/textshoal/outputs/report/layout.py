@@ -1,0 +1,97 @@
+"""The map: cluster centres by t-SNE, and each text beside them by its own vector."""
+
+import numpy as np
+from scipy.special import entr
+
+from textshoal.discovery.methods.linear import softmax
+from textshoal.discovery.names.groups import similarities
+from textshoal.outputs.report.evidence import Evidence
+from textshoal.runtime.arrays import Array
+from textshoal.runtime.threads import serial_blas
+from textshoal.themes.codeframe import Codeframe
+
+LEAST_FOR_TSNE, MOST_FOR_EXACT = 13, 700
+PERPLEXITY, STEPS = 25, 300
+SAME_GROUP_DISTANCE = 0.6
+
+
+def theme_distances(frame: Codeframe) -> Array:
+    groups = np.array(frame.groups)
+    with serial_blas():
+        distances = np.sqrt(np.maximum(1 - similarities(frame.sums, frame.classifier), 0))
+    return distances * np.where(groups == groups[:, None], SAME_GROUP_DISTANCE, 1)
+
+
+def cluster_centres(distances: Array, groups: list[int]) -> Array:
+    """(clusters, 2), scaled so that a typical centre lies 1 from its nearest neighbour."""
+    with serial_blas():
+        centres = _on_a_circle(np.array(groups)) if len(groups) < LEAST_FOR_TSNE else _by_tsne(distances)
+    gaps = _gaps(centres) + np.diag(np.full(len(centres), np.inf))
+    return _spread(centres / max(np.median(gaps.min(axis=1)), 1e-9)) if len(centres) > 1 else centres
+
+
+def text_positions(evidence: Evidence, frame: Codeframe) -> Array:
+    """Each point's anchor, moved along the two directions in which its cluster's texts differ most."""
+    positions = np.array([point.anchor for point in evidence.points]).reshape(-1, 2)
+    labels = np.array([evidence.texts[point.text][1][0] for point in evidence.points])
+    for cluster, size in zip(frame.ids, frame.sizes, strict=True):
+        members = np.flatnonzero(labels == cluster)
+        if len(members) > 2:
+            sketches = np.array([evidence.points[member].sketch for member in members], np.float64)
+            axes = np.linalg.svd(sketches - sketches.mean(axis=0), full_matrices=False)
+            offsets = axes.U[:, :2] * np.sqrt(len(members)) * (axes.S[:2] > 1e-4)
+            positions[members] += (
+                np.tanh(offsets / 2) * 0.4 * np.clip((size / max(frame.sizes.mean(), 1e-9)) ** 0.35, 0.5, 1.4)
+            )
+    return positions
+
+
+def _on_a_circle(groups: Array) -> Array:
+    """A few centres are easiest to read evenly spaced, with each group's side by side."""
+    angles = 2 * np.pi * np.argsort(np.argsort(groups, kind="stable")) / len(groups)
+    return np.column_stack([1.4 * np.sin(angles), np.cos(angles)])
+
+
+def _by_tsne(distances: Array) -> Array:
+    """Exact t-SNE (van der Maaten and Hinton, 2008). For so few points, importing scikit-learn's would take longer."""
+    n, squares = len(distances), np.square(distances, dtype=np.float32)
+    if n > MOST_FOR_EXACT:
+        from sklearn.manifold import TSNE
+
+        tsne = TSNE(learning_rate=n / 8, metric="precomputed", init="random", max_iter=300, random_state=0)
+        return tsne.fit_transform(distances).astype(np.float64)
+    np.fill_diagonal(squares, 1e3)
+    squares -= squares.min(axis=1, keepdims=True)
+    log_precisions = np.zeros((n, 1), np.float32)
+    for step in (8 * 0.5 ** np.arange(14)).tolist():  # bisection, for each point's perplexity
+        near = softmax(-squares, np.exp(log_precisions[:, 0]))
+        is_wide = entr(near).sum(axis=1, keepdims=True) > np.log(min(PERPLEXITY, n / 3))
+        log_precisions += np.where(is_wide, step, -step)
+    near = (near + near.T) / np.float32(2 * n)
+    points, speed = 1e-2 * np.random.default_rng(0).standard_normal((n, 2), np.float32), np.float32(0)
+    for step in range(STEPS):
+        x, y = points.T
+        kernel = 1 / (1 + np.square(x[:, None] - x) + np.square(y[:, None] - y))
+        np.fill_diagonal(kernel, 0)
+        forces = (near * (4 if step < STEPS / 4 else 1) - kernel / kernel.sum()) * kernel
+        speed = 0.8 * speed - n / 2 * (forces.sum(axis=1, keepdims=True) * points - forces @ points)
+        points = points + speed
+    return points.astype(np.float64)
+
+
+def _gaps(points: Array) -> Array:
+    return np.hypot(*(axis - axis[:, None] for axis in points.T))
+
+
+def _spread(centres: Array) -> Array:
+    """Close the empty space between islands, and push apart any centres that would overlap."""
+    centres = centres - centres.mean(axis=0)
+    centres *= min(1, 0.55 * np.sqrt(len(centres)) / np.sqrt(np.square(centres).sum(axis=1).mean()))
+    for step in range(60):
+        if step % 20 == 0:  # they move slowly, so only these can meet
+            first, second = np.nonzero(np.triu(_gaps(centres) < 3, 1))
+        apart = centres[first] - centres[second] + 1e-6
+        push = 0.3 * apart * np.maximum(1 / np.linalg.norm(apart, axis=1, keepdims=True) - 1, 0)
+        np.add.at(centres, first, push)
+        np.add.at(centres, second, -push)
+    return centres

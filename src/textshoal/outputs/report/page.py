@@ -1,0 +1,181 @@
+"""Filling the report's template."""
+
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from textshoal.findings.findings import Findings
+from textshoal.findings.sentences import day, number, percent, signed
+from textshoal.outputs.report.comparisons import comparisons
+from textshoal.outputs.report.evidence import Evidence, as_json, clipped
+from textshoal.outputs.report.layout import text_positions
+from textshoal.runtime.arrays import Array
+from textshoal.study.model import Cluster, Model, Questions
+from textshoal.text.non_answers import FLAGS
+from textshoal.version import VERSION
+
+EXAMPLE_CHARACTERS = 400_000
+MOST_DETAILED = 500
+MOST_LISTED = 200  # changes, or differences in one column
+COLOURS = (
+    "#1f6fb2",
+    "#d9730d",
+    "#2a8a5b",
+    "#c2384f",
+    "#7b56b5",
+    "#8a6236",
+    "#c94fa3",
+    "#0f8f9e",
+    "#7d8a12",
+    "#5b6b7c",
+    "#b8930a",
+    "#3d4bc4",
+)
+_SET_ASIDE = {
+    "empty": "were blank",
+    "non_answer": "were non-answers, such as “n/a” or “don’t know”",
+    "no_known_words": "had only common or unknown words",
+}
+
+
+@dataclass(frozen=True)
+class Heading:
+    """What the report says about the run."""
+
+    title: str
+    settings: dict[str, Any]
+    n_rows: int  # in this run; after an update the model counts more
+    keep_texts: bool
+    reject_weak: bool
+
+
+def write_report(
+    path: Path,
+    model: Model,
+    centres: Array,
+    evidence: Evidence,
+    heading: Heading,
+    findings: Findings,
+    questions: Questions,
+) -> None:
+    environment = Environment(
+        loader=PackageLoader(__package__, "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"number": number, "percent": percent, "signed": signed, "day": day, "clip": clipped}
+    frame, update = model.codeframe, model.details.update
+    data = _script_data(model, centres, evidence, findings, heading.keep_texts)
+    flags, order = model.flags, np.lexsort(np.array([_rank(one)[::-1] for one in model.clusters]).T)
+    reasons = _SET_ASIDE | ({"weak": "fitted no theme well"} if heading.reject_weak else {})
+    if frame.multi:  # those are in the base
+        del reasons["no_known_words"]
+    page = environment.get_template("report.html.j2").generate(
+        heading=heading,
+        model=model,
+        frame=frame,
+        ranked=[model.clusters[at] for at in order],
+        mixed={one.cluster for one in model.clusters if one.mixed},
+        largest=max(one.share for one in model.clusters) or 1,
+        detailed=set(frame.ids[order[:MOST_DETAILED]].tolist()),
+        groups=_groups(model),
+        borderline=model.examples_by_theme(typical=False),
+        example_length=min(
+            400, EXAMPLE_CHARACTERS // ((model.details.n_examples + 3) * min(len(order), MOST_DETAILED))
+        ),
+        n_rows=sum(flags.values()),
+        n_weak=0 if heading.reject_weak else flags["weak"],
+        set_aside=[(flags[flag], reason) for flag, reason in reasons.items() if flags[flag]],
+        n_searchable=len(data["texts"]),
+        n_points=len(data["points"]),
+        findings=findings,
+        questions=questions,
+        timeline=findings._timeline,
+        comparisons=comparisons(findings.segments, questions.by),
+        most_listed=MOST_LISTED,
+        added=update.added if update else {},
+        new=update.new if update else [],
+        colours=COLOURS,
+        version=VERSION,
+        data=Markup(as_json(data)),
+        style=_asset("report.css"),
+        scripts=[_asset(f"{name}.js") for name in ("shared", "charts", "search", "themes")],
+        plotly=files("plotly").joinpath("package_data/plotly.min.js").read_text(encoding="utf-8"),
+    )
+    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        file.writelines(page)
+
+
+def _asset(file: str) -> Markup:
+    return Markup(files(__package__).joinpath(file).read_text(encoding="utf-8"))
+
+
+def _rank(one: Cluster) -> tuple[bool, bool, float]:
+    return one.suggested, one.mixed, -one.size
+
+
+def _groups(model: Model) -> list[dict[str, Any]]:
+    members: dict[int, list[Any]] = {}
+    for cluster in sorted(model.clusters, key=_rank):
+        members.setdefault(cluster.group, []).append(cluster)
+    groups: list[dict[str, Any]] = [
+        {
+            "number": group,
+            "name": model.codeframe.group_names[group],
+            "clusters": own,
+            "share": model.codeframe.group_sizes[group] / max(model.codeframe.base, 1e-9),
+        }
+        for group, own in members.items()
+    ]
+    return sorted(
+        groups,
+        key=lambda group: (
+            -min(group["share"], sum(one.share for one in group["clusters"] if not (one.mixed or one.suggested)))
+        ),
+    )
+
+
+def _script_data(
+    model: Model, centres: Array, evidence: Evidence, findings: Findings, keep_texts: bool
+) -> dict[str, Any]:
+    positions, timeline = text_positions(evidence, model.codeframe).round(2).tolist(), findings._timeline
+    texts = evidence.texts if keep_texts else [evidence.texts[point.text] for point in evidence.points]
+    places = [point.text for point in evidence.points] if keep_texts else range(len(texts))
+    return {
+        "clusters": [
+            {
+                "id": one.cluster,
+                "name": clipped(one.name, 80),
+                "size": one.size,
+                "share": round(one.share, 6),
+                "mixed": one.mixed or one.suggested,
+                "group": one.group,
+                "at": centre,
+            }
+            for one, centre in zip(model.clusters, centres.round(2).tolist(), strict=True)
+        ],
+        "colours": COLOURS,
+        "flags": FLAGS,
+        "texts": texts,
+        "points": [[*position, place] for position, place in zip(positions, places, strict=True)],
+        "impacts": [vars(one) for one in findings.scores.worst_first] if findings.scores else [],
+        "timeline": timeline
+        and {
+            "periods": timeline.periods,
+            "counts": [[*map(_compact_number, counts)] for counts in timeline.counts.T[:MOST_DETAILED].tolist()],
+            "totals": [*map(_compact_number, timeline.totals.tolist())],
+            "thin": timeline.is_thin.tolist(),
+            "changed": [*dict.fromkeys(one.cluster for one in findings.changes)],
+        },
+    }
+
+
+def _compact_number(value: float) -> float:
+    return int(value) if value.is_integer() else round(value, 2)

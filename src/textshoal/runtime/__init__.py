@@ -1,0 +1,1 @@
+"""The machinery that all the work shares: arrays, threads, processes, the disk, Dask and messages."""

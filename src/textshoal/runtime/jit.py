@@ -1,0 +1,48 @@
+"""How kernels are compiled.
+
+Numba notices a change only in a kernel's own file, so a kernel calls no helper from another file.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+from textshoal.runtime.progress import log
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+uint64: Any = numba.uint64  # inside a kernel this is a cast, which Numba's type hints do not say
+
+# Reordering sums lets LLVM vectorise them. Infinities and NaN keep their meaning.
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+
+
+class _FirstCompilation(event.Listener):
+    announced = False
+
+    def on_start(self, compilation: event.Event) -> None:
+        if not self.announced and compilation.data["dispatcher"].py_func.__module__.startswith("textshoal."):
+            self.announced = True
+            log.info("Compiling the kernels for this machine. Each takes a few seconds, once.")
+
+    def on_end(self, compilation: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _FirstCompilation())
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, release the GIL, and cache on disk where some folder is writable."""
+    try:
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:
+        return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+def helper(function: Function) -> Function:
+    """A function that only kernels call. Leaving out its Python wrapper shortens compilation."""
+    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+    return cast(Function, numba.njit(**options, **_OPTIONS)(function))
