@@ -15,13 +15,10 @@ from hypothesis import strategies as st
 from synthetic import GARDEN, SUBJECTS, about, column, planted, read_csv, write_csv
 
 from textshoal import TextClusterer, TextshoalError, TextshoalWarning, load
-from textshoal.discovery.detectors import word_rows
 from textshoal.discovery.encoding import Batch, encode_batch
 from textshoal.text.clauses import split_clauses
-from textshoal.themes.codeframe import Estimate
-from textshoal.themes.ridge import RIDGE, Space
-from textshoal.themes.shares import estimate_shares
-from textshoal.themes.teaching import warn_of_estimates
+from textshoal.themes.ridge import RIDGE, Ridge, Space
+from textshoal.themes.shares import Uncoded, estimate_shares
 
 TEXTS, TRUTH = planted(40)
 NAMES = list(SUBJECTS)
@@ -260,18 +257,28 @@ def test_learning_does_not_depend_on_the_order_of_the_rows():
     ]
 
 
-def test_the_regression_and_its_held_out_scores_follow_their_equation():
-    vocabulary = TextClusterer(2).fit(TEXTS[:40])._model.classifier.vocabulary
-    texts, rng = encode_batch(Batch(TEXTS[:40]), vocabulary=vocabulary, embedder=None), np.random.default_rng(0)
-    space, targets, weights = Space.of(texts, vocabulary.kinds, rng), rng.random((40, 2)), rng.random(40) + 0.5
-    words = word_rows(texts.features, vocabulary.kinds).toarray()
-    x = np.hstack([words, words @ space.axes.T - space.means, np.ones((40, 1))])
+@pytest.mark.parametrize("has_intercept", [False, True])
+def test_the_regression_and_its_held_out_scores_follow_their_equation(has_intercept):
+    classifier = TextClusterer(2).fit(TEXTS[:40])._study.model.classifier
+    texts, others = (
+        encode_batch(Batch(own), vocabulary=classifier.vocabulary, embedder=None) for own in (TEXTS[:40], TEXTS[40:80])
+    )
+    space, rng = Space.of(classifier), np.random.default_rng(0)
+    targets, weights = rng.random((40, 2)), rng.random(40) + 0.5
+
+    def dense(points):
+        return np.hstack([points.words.toarray(), points.nearness, np.full((40, 1), float(has_intercept))])
 
     def solve(weights):
-        return x @ np.linalg.solve(x.T * weights @ x + RIDGE * np.eye(x.shape[1]), x.T * weights @ targets)
+        x = dense(space.points(texts))
+        coefficients = np.linalg.solve(x.T * weights @ x + RIDGE * np.eye(x.shape[1]), x.T * weights @ targets)
+        return dense(space.points(others)) @ coefficients
 
-    detectors, held_out = space.fit(texts, targets, weights)
-    assert detectors.margins(texts, vocabulary.kinds) == pytest.approx(solve(weights), abs=2e-3)
+    ridge = Ridge(space, space.points(texts), weights, has_intercept=has_intercept)
+    duals = ridge.solve(targets)
+    fitted, held_out = ridge.scores(duals, space.points(others), np.arange(40))
+    assert ridge.linear(duals).scores(others, classifier) == pytest.approx(solve(weights), abs=2e-3)
+    assert fitted == pytest.approx(solve(weights), abs=1e-3)
     assert held_out[7] == pytest.approx(solve(weights * (np.arange(40) != 7))[7], abs=1e-3)
 
 
@@ -280,7 +287,8 @@ def test_intervals_hold_the_share_at_their_rate_and_good_scores_narrow_them(nois
     rng = np.random.default_rng(0)
     truth = rng.random((3000, 1000)) < 0.2
     scores = np.clip(0.7 * truth + noise * rng.standard_normal(truth.shape), 0, 1)
-    _, low, high = estimate_shares(truth[:300], scores[:300], np.ones(300), scores[300:], np.ones(2700))
+    shares = estimate_shares(truth[:300], scores[:300], np.ones(300), Uncoded.of(scores[300:], np.ones(2700)))
+    low, high = shares.low, shares.high
     assert 0.87 < np.mean((low <= truth[300:].mean(axis=0)) & (truth[300:].mean(axis=0) <= high)) < 0.99
     assert np.mean(high - low) < {0.1: 0.04, 0.5: 0.073, 100: 0.081}[noise]
 
@@ -298,14 +306,14 @@ def test_corrections_stick_teach_and_count_nothing_twice(command, multi):
     moved = [int(row) - 1 for row in column("fixed/moved.csv", "row")]
     assert set(np.flatnonzero(after != before)) - set(range(200, 208)) <= set(moved) <= set(range(208, 230))
     assert f"Other rows that moved: {len(moved)}." in said
-    assert sum(load("fixed/model.shoal")._model.flags.values()) == 230
+    assert sum(load("fixed/model.shoal")._study.flags.values()) == 230
     assert texts[200].encode() not in zipfile.ZipFile("fixed/model.shoal").read("model.json")
 
     # A file of only the corrected rows, against what their words say.
     write_csv("few.csv", [["text", "fix"], [texts[0], "garden"], [texts[209], "(none)"]])
     assert command("update", "fixed/model.shoal", "few.csv", "-o", "last", "--labels", "fix").status == 0
     model = load("last/model.shoal")
-    assert sum(model._model.flags.values()) == 230
+    assert sum(model._study.flags.values()) == 230
     rows = model.partial_fit(planted(10, seed=3)[0]).assign([texts[0].upper(), texts[209], texts[200]])
     assert rows.names.tolist() == ["Garden", "", "Garden"]
 
@@ -356,7 +364,7 @@ def test_a_sample_that_agrees_with_the_model_moves_nothing(corpus):
 
 
 def test_a_count_outside_its_interval_gets_a_warning():
-    frame = TextClusterer(5).fit(TEXTS)._model.codeframe
-    estimates = {0: Estimate(35, 50, 0.9, 0.9, 9), 1: Estimate(5, 30, 0.9, 0.9, 9)}
-    with pytest.warns(TextshoalWarning, match=f"interval for '{frame.names[1]}'; quote the interval"):
-        warn_of_estimates(replace(frame, estimates=estimates))
+    labels = dict(enumerate(TRUTH[:100]))
+    frame = [{"name": name, "keywords": "my" * (name == "card")} for name in NAMES]
+    with pytest.warns(TextshoalWarning, match="outside the sample's interval for 'card'"):
+        TextClusterer(codeframe=frame, label_kind="random").fit(TEXTS, labels)

@@ -155,7 +155,7 @@ def test_cut_short_foreign_missing_and_oversized_files(tmp_path, monkeypatch):
             load(tmp_path / "m.shoal")
     with pytest.raises(TextshoalError, match="cannot be read"):
         load(tmp_path / "nothing")
-    monkeypatch.setattr(storage, "MOST_BYTES", 1000)
+    monkeypatch.setattr("textshoal.study.entries.MOST_BYTES", 1000)
     with pytest.raises(TextshoalError, match="too large"):
         load(DATA / "format-1.shoal")
 

@@ -94,7 +94,7 @@ def test_the_workbook(command, odd_file, monkeypatch):
         "cluster", write_csv("long.csv", [["text"], ["word " * 7000]]), "-o", "x", "--format", "xlsx"
     ).refuses("32,767")
     monkeypatch.setattr(workbook, "MOST_ROWS", 5)
-    monkeypatch.setattr("textshoal.study.pipeline.fit", None)
+    monkeypatch.setattr("textshoal.cli.run.fit", None)
     assert command("cluster", odd_file, "-o", "x", "--format", "xlsx").refuses("--format csv")
 
 
@@ -123,7 +123,7 @@ def test_a_failed_run_leaves_the_earlier_results(command, monkeypatch, failure, 
     def fail(*_):
         raise failure
 
-    monkeypatch.setattr("textshoal.cli.run.write_model", fail)
+    monkeypatch.setattr("textshoal.cli.run.write_study", fail)
     assert command("cluster", "in.csv", "-k", 2, "-o", "out").status == status
     assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
 

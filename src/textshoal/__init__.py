@@ -19,9 +19,9 @@ if TYPE_CHECKING:
     from textshoal.findings.findings import Findings
     from textshoal.findings.scores import Scores, ThemeScore
     from textshoal.findings.segments import Segment
-    from textshoal.study.model import Assignments, Cluster, Coding
     from textshoal.text.embedding.encoder import SentenceEncoder
     from textshoal.text.vectorizer import TextVectorizer
+    from textshoal.themes.results import Assignments, Cluster, Coding
 
 __version__ = VERSION
 __all__ = [
@@ -64,7 +64,7 @@ _HOMES = {
     "discovery.methods.guided.weighting": ("DistributionWeighting",),
     "discovery.methods.narrow.estimators": ("TermSelector", "ThresholdKMeans"),
     "api.clusterer": ("TextClusterer", "load"),
-    "study.model": ("Assignments", "Cluster", "Coding"),
+    "themes.results": ("Assignments", "Cluster", "Coding"),
     "text.embedding.encoder": ("SentenceEncoder",),
     "text.vectorizer": ("TextVectorizer",),
 }

@@ -5,14 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from textshoal.api.inputs import as_batches
+from textshoal.api.inputs import as_rows
 from textshoal.discovery.methods.checks import check_choice
 from textshoal.errors import TextshoalError
-from textshoal.findings.findings import Findings, find
-from textshoal.findings.observations import Columns, Observations
-from textshoal.findings.sentiment import judge
-from textshoal.study import pipeline
-from textshoal.study.model import Questions
+from textshoal.findings.findings import Findings
+from textshoal.findings.observations import Columns
+from textshoal.findings.questions import Questions
+from textshoal.study.analysing import analyse_rows
 from textshoal.tables import dates, ratings
 from textshoal.tables.cells import as_text
 from textshoal.text.tokens import as_texts, is_missing
@@ -76,17 +75,12 @@ def analyse(
     check_choice("`score_best`", score_best, ("high", "low"))
     check_choice("`weight_kind`", weight_kind, ("survey", "count"))
     check_choice("`date_order`", date_order or "dmy", ("dmy", "mdy"))
-    fitted, texts = model._fitted, as_texts(texts)
+    study, texts = model._current_study(), as_texts(texts)
     columns = _columns(len(texts), date, by, score, date_order)
-    workers, batches = as_batches(texts, model.n_jobs, None, weight, embeddings)
-    coded = pipeline.assign(workers, batches, fitted, fitted.settings(model.get_params(deep=False)))
-    parts, start = [], 0
-    for batch, encoded, codings in zip(coded.batches, coded.encoded, coded.codings, strict=True):
-        judged = judge(batch, encoded, codings, classifier=fitted.classifier) if sentiment else None
-        own, how = columns.take(slice(start, start := start + len(codings))), fitted.codeframe.place_of
-        parts.append(Observations.of(codings, batch.weights, own, judged, place_of=how, weight_kind=weight_kind))
-    questions = Questions(score=_name(score, "score"), score_best=score_best)
-    return find(coded.model, Observations.joined(parts), questions)
+    rows = as_rows(texts, model.n_jobs, weight, embeddings)
+    by_part = [columns.take(own) for own in rows.by_part(np.arange(len(rows)))]
+    questions = Questions(score=_name(score, "score"), score_best=score_best, sentiment=sentiment)
+    return analyse_rows(study.on(rows), by_part, questions, weight_kind).findings
 
 
 def _columns(n_texts: int, date: Any, by: Any, score: Any, date_order: str | None) -> Columns:

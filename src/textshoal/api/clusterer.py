@@ -1,8 +1,7 @@
 """The estimator on texts."""
 
 import html
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from copy import copy
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
@@ -13,22 +12,27 @@ from sklearn.base import ClusterMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
-from textshoal.api.inputs import as_batches, has_token_lists
+from textshoal.api.inputs import as_given, as_rows, has_token_lists
 from textshoal.api.notebook import cluster_table
 from textshoal.discovery.embedder import choose_embedder
 from textshoal.discovery.methods.registry import GUIDED_METHOD
 from textshoal.discovery.settings import Settings, warn_of_unused
 from textshoal.runtime.arrays import Array
-from textshoal.runtime.workers import Workers
-from textshoal.study import model_file as storage
-from textshoal.study import pipeline
-from textshoal.study.correcting import correct, moved_rows, revise
-from textshoal.study.model import Assignments, Coding, Model
+from textshoal.runtime.dask_cluster import is_dask_collection
+from textshoal.runtime.progress import warn
+from textshoal.study import editing
+from textshoal.study.by_row import assignments, chances, main_themes, moved
+from textshoal.study.drawing import draw_more
+from textshoal.study.fitting import fit
+from textshoal.study.model_file import read_study, save_study
+from textshoal.study.study import Study
+from textshoal.study.updating import update
 from textshoal.text.estimator import TextEstimator
 from textshoal.themes import edits
-from textshoal.themes.codings import Coder, Codings, code, theme_ids, theme_probabilities
 from textshoal.themes.definitions import read_codeframe
-from textshoal.themes.drawing import draw_rows
+from textshoal.themes.results import Assignments
+
+WEIGHTS = "sample_weight"  # what a model remembers as its weight column, if Python gave the weights
 
 
 class TextClusterer(ClusterMixin, TextEstimator):
@@ -111,7 +115,7 @@ class TextClusterer(ClusterMixin, TextEstimator):
     Attributes
     ----------
     labels_ : ndarray of shape (n_texts,)
-        Each text's theme, or -1. This and the next three are not saved.
+        Each text's theme, or -1. This and the next three follow every edit, and are not saved.
     confidence_ : ndarray of shape (n_texts,)
         How clearly that theme beats the others, from 0 to 1.
     flags_ : ndarray of shape (n_texts,)
@@ -256,19 +260,18 @@ class TextClusterer(ClusterMixin, TextEstimator):
         self
         """
         embedder = choose_embedder(self.embed, self.embed_model, self.n_jobs, self.embed_backend)
+        own_embeddings = self.embed if embedder and embedder.encoder is None else None
+        rows = as_rows(X, self.n_jobs, sample_weight, own_embeddings)
+        given = as_given(y, rows, self.label_kind)
         parameters = self.get_params(deep=False)
-        ready = self.embed if embedder and embedder.encoder is None else None
-        workers, batches = as_batches(X, self.n_jobs, y, sample_weight, ready, self.label_kind)
-        parameters["pretokenized"] = self.pretokenized or any(workers.fetch(has_token_lists, batches))
-        codeframe = [] if self.codeframe is None else read_codeframe(self.codeframe)
-        settings = Settings.of(parameters, labelled=y is not None or bool(codeframe), embedded=embedder is not None)
+        parameters["pretokenized"] = self.pretokenized or any(rows.workers.fetch(has_token_lists, rows.batches))
+        table = [] if self.codeframe is None else read_codeframe(self.codeframe)
+        settings = Settings.of(parameters, labelled=y is not None or bool(table), embedded=embedder is not None)
         warn_of_unused(parameters, settings.method)
-        return self._keep(
-            workers, pipeline.fit(workers, batches, settings, embedder, codeframe, y is not None), settings
-        )
+        return self._take_rows(fit(rows, parameters, settings, embedder, table, given), X)
 
     def fit_predict(self, X: Any, y: Any = None, sample_weight: Any = None) -> Array:
-        """As `fit`, but gives `labels_`."""
+        """Find the themes as `fit` does, and return `labels_`."""
         return self.fit(X, y, sample_weight).labels_
 
     def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None, *, embeddings: Any = None) -> Self:
@@ -292,9 +295,11 @@ class TextClusterer(ClusterMixin, TextEstimator):
         """
         if not self.__sklearn_is_fitted__():
             return self.fit(X, y, sample_weight)
-        workers, batches = as_batches(X, self.n_jobs, y, sample_weight, embeddings, self.label_kind)
-        settings, update = self._model.settings(self.get_params(deep=False)), pipeline.update if y is None else correct
-        return self._keep(workers, update(workers, batches, self._model, settings), settings)
+        study = self._current_study()
+        if study.model.details.weight and sample_weight is None:
+            warn("The model's earlier rows were weighted, but each of these counts once; give `sample_weight`.")
+        rows = as_rows(X, self.n_jobs, sample_weight, embeddings)
+        return self._take_rows(update(study, rows, as_given(y, rows, self.label_kind)), X)
 
     def predict(self, X: Any, *, embeddings: Any = None) -> Array:
         """Give each text its theme. A text's result does not depend on the other texts.
@@ -311,9 +316,7 @@ class TextClusterer(ClusterMixin, TextEstimator):
         ndarray of shape (n_texts,)
             Ids, or -1.
         """
-        if Coder.of(self._fitted.codeframe, self.reject_weak).only_scores:
-            return np.concatenate(self._map(theme_ids, X, embeddings))
-        return self._model.naming.assignments(self._code(X, embeddings)).labels
+        return main_themes(self._on(X, embeddings))
 
     def predict_proba(self, X: Any, *, embeddings: Any = None) -> Array:
         """Give each text's chance of each theme.
@@ -331,10 +334,10 @@ class TextClusterer(ClusterMixin, TextEstimator):
             In the order of `clusters_`. A text that cannot be clustered gets equal chances. With `multi`, each is
             the confidence of a theme that the text has, or 0.
         """
-        return np.vstack(self._map(theme_probabilities, X, embeddings))
+        return chances(self._on(X, embeddings))
 
     def assign(self, X: Any, *, embeddings: Any = None) -> Assignments:
-        """As `predict`, with names, confidence, flags and runners-up.
+        """Give each text its theme as `predict` does, with its name, confidence, flag and runner-up.
 
         Parameters
         ----------
@@ -347,7 +350,7 @@ class TextClusterer(ClusterMixin, TextEstimator):
         -------
         Assignments
         """
-        return self._assignments(self._code(X, embeddings))
+        return assignments(self._on(X, embeddings))
 
     def rename(self, names: Mapping[int | str, str]) -> Self:
         """Rename themes, in place.
@@ -361,7 +364,7 @@ class TextClusterer(ClusterMixin, TextEstimator):
         -------
         self
         """
-        return self._edit(edits.rename, names)
+        return self._take(self._current_study().edited(edits.rename, names))
 
     def merge(self, clusters: Iterable[int | str]) -> Self:
         """Merge themes, in place.
@@ -375,7 +378,7 @@ class TextClusterer(ClusterMixin, TextEstimator):
         -------
         self
         """
-        return self._edit(edits.merge, clusters)
+        return self._take(self._current_study().edited(edits.merge, clusters))
 
     def drop(self, clusters: int | str | Iterable[int | str]) -> Self:
         """Drop themes, in place. Their texts get no theme instead.
@@ -389,26 +392,27 @@ class TextClusterer(ClusterMixin, TextEstimator):
         -------
         self
         """
-        return self._edit(
-            edits.drop, clusters if np.iterable(clusters) and not isinstance(clusters, str) else [clusters]
-        )
+        themes = list(clusters) if isinstance(clusters, Iterable) and not isinstance(clusters, str) else [clusters]
+        return self._take(self._current_study().edited(edits.drop, themes))
 
-    def set_codeframe(self, codeframe: Any) -> Self:
+    def set_codeframe(self, codeframe: Any, *, only: bool = False) -> Self:
         """Rename, describe, group and add themes, and give them keywords, in place.
 
-        Themes that the codeframe lacks stay, marked `suggested`. `assign` shows what the changes do to the texts.
+        Rows of one name are merged. A column that the codeframe lacks changes nothing.
 
         Parameters
         ----------
         codeframe : path, table or list
             As the parameter `codeframe`; usually `codeframe_`, changed.
+        only : bool, default=False
+            End the themes that the codeframe lacks, and code their texts again. Otherwise they stay, as `suggested`.
 
         Returns
         -------
         self
         """
-        settings = self._fitted.settings(self.get_params(deep=False))
-        return self._show(revise(self._model, read_codeframe(codeframe), settings))
+        study = self._current_study()
+        return self._take(editing.take_codeframe(study, read_codeframe(codeframe, may_repeat=True), only=only))
 
     def split(self, cluster: int | str, n_parts: int = 2) -> Self:
         """Split a theme, in place. The largest part keeps the id and the name.
@@ -423,7 +427,7 @@ class TextClusterer(ClusterMixin, TextEstimator):
         -------
         self
         """
-        return self._edit(edits.split, cluster, n_parts)
+        return self._take(editing.split(self._current_study(), cluster, n_parts))
 
     def cut(self, n_clusters: int) -> Self:
         """Change the number of themes in place, without fitting again.
@@ -437,7 +441,7 @@ class TextClusterer(ClusterMixin, TextEstimator):
         -------
         self
         """
-        return self._edit(edits.cut, n_clusters)
+        return self._take(editing.cut(self._current_study(), n_clusters))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model, for `load` or the command. docs/model-file.md says what it holds.
@@ -446,7 +450,7 @@ class TextClusterer(ClusterMixin, TextEstimator):
         ----------
         path : str or path
         """
-        storage.save_model(Path(path), self._fitted, self.get_params(deep=False))
+        save_study(Path(path), self._current_study())
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -454,58 +458,60 @@ class TextClusterer(ClusterMixin, TextEstimator):
         return tags
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_model")
+        return hasattr(self, "_study")
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
         return {"text/plain": repr(self), "text/html": self._repr_html_()}
 
     def _repr_html_(self) -> str:
-        if not hasattr(self, "_model"):
+        if not hasattr(self, "_study"):
             return f"<pre>{html.escape(repr(self))}</pre>"
-        return cluster_table(self.clusters_, self._model.codeframe.base if self._model.codeframe.multi else None)
+        return cluster_table(self.clusters_, self._study.base if self._study.model.multi else None)
 
-    @property
-    def _fitted(self) -> Model:
+    def _current_study(self) -> Study:
+        """Return the study, with the parameters as they are now."""
         if not self.__sklearn_is_fitted__():
             raise NotFittedError("This TextClusterer is not fitted yet; call fit first, or load a saved model.")
-        return self._model
+        return self._study.with_parameters(self.get_params(deep=False))
 
-    def _map(self, function: Callable[..., Any], X: Any, embeddings: Any, **how: Any) -> list[Any]:
-        model, (workers, batches) = self._fitted, as_batches(X, self.n_jobs, embeddings=embeddings)
-        parts = pipeline.encode_texts(workers, batches, model.codeframe)
-        return [*workers.fetch(function, *parts, coder=Coder.of(model.codeframe, self.reject_weak), **how)]
+    def _on(self, X: Any, embeddings: Any) -> Study:
+        return self._current_study().on(as_rows(X, self.n_jobs, embeddings=embeddings))
 
-    def _code(self, X: Any, embeddings: Any) -> Codings:
-        return Codings.joined(self._map(code, X, embeddings, n_jobs=self.n_jobs))
+    def _take_rows(self, study: Study, X: Any) -> Self:
+        """Keep the study of a fit or an update, whose rows in hand are `X`."""
+        if study.rows_in_hand.is_weighted and not study.model.details.weight:
+            study = study.with_details(replace(study.model.details, weight=WEIGHTS))
+        self.moved_ = moved(study)
+        self.label_sample_ = np.array([row for row, _ in draw_more(study)], np.int64)
+        self._collection = None
+        self._take(study)
+        if is_dask_collection(X):  # its rows are lost with the cluster, but the collection can give them again
+            self._study = study.without_rows()
+            self._collection = X
+        return self
 
-    def _assignments(self, codings: Codings) -> Assignments:
-        naming = self._model.naming
-        return replace(naming.assignments(codings), codings=[*map(Coding, *naming.table(codings).values())])
-
-    def _edit(self, edit: Callable[..., Any], *arguments: Any) -> Self:
-        return self._show(replace(self._fitted, codeframe=edit(self._fitted.codeframe, *arguments)))
-
-    def _keep(self, workers: Workers, coded: pipeline.Coded, settings: Settings) -> Self:
-        self._codings, theme_of = Codings.joined([*workers.fetch(copy, coded.codings)]), coded.model.codeframe.theme_of
-        before = Codings.joined([*workers.fetch(copy, coded.before)]) if coded.before else None
-        self.moved_ = moved_rows(before, self._codings, theme_of=theme_of) if before else np.empty(0, np.int64)
-        self.label_sample_ = np.array([row for row, _ in draw_rows(workers, coded.batches, settings)], np.int64)
-        return self._show(coded.model)
-
-    def _show(self, model: Model) -> Self:
-        """Set the fitted attributes."""
-        self._model, details, names = model, model.details, model.codeframe.names
-        self.clusters_, self.n_clusters_, self.history_ = model.clusters, len(model.clusters), details.history
-        self.languages_ = list(model.classifier.vocabulary.analyser.languages)
+    def _take(self, study: Study) -> Self:
+        """Keep a study, and set the fitted attributes from it."""
+        self._study = study
+        details, names = study.model.details, study.codeframe.names
+        self.clusters_ = study.clusters
+        self.n_clusters_ = len(study.clusters)
+        self.codeframe_ = [asdict(row) for row in study.definitions]
+        self.history_ = details.history
+        self.languages_ = list(study.model.classifier.vocabulary.analyser.languages)
         self.promoted_words_ = {names[theme]: own for theme, own in details.promoted_words.items() if theme in names}
-        self.rows_to_label_ = np.array([one.row for one in model.rows_to_label()], np.int64)
+        self.rows_to_label_ = np.array([one.row for one in study.rows_to_label()], np.int64)
         self.selected_terms_ = details.selected.terms if details.selected else []
         self.new_clusters_ = details.update.new if details.update else []
-        self.codeframe_ = [asdict(one) for one in model.definitions]
-        if hasattr(self, "_codings"):
-            rows = self._assignments(self._codings)
-            self.labels_, self.confidence_ = rows.labels, rows.confidence
-            self.flags_, self.second_, self.codings_ = rows.flags, rows.second, rows.codings
+        if getattr(self, "_collection", None) is not None:
+            study = study.on(as_rows(self._collection, self.n_jobs))
+        if study.rows is not None:
+            rows = assignments(study)
+            self.labels_ = rows.labels
+            self.confidence_ = rows.confidence
+            self.flags_ = rows.flags
+            self.second_ = rows.second
+            self.codings_ = rows.codings
         return self
 
 
@@ -530,8 +536,9 @@ def load(path: str | PathLike[str], *, embed: Any = None) -> TextClusterer:
     >>> load("themes.shoal").n_clusters_
     2
     """
-    model, parameters = storage.read_model(Path(path))
-    if model.classifier.embedder and embed is not None:
-        classifier = replace(model.classifier, embedder=replace(model.classifier.embedder, encoder=embed))
-        model = replace(model, codeframe=replace(model.codeframe, classifier=classifier))
-    return TextClusterer(**parameters)._show(model)
+    study = read_study(Path(path))
+    classifier = study.model.classifier
+    if classifier.embedder and embed is not None:
+        classifier = replace(classifier, embedder=replace(classifier.embedder, encoder=embed))
+        study = replace(study, model=replace(study.model, classifier=classifier))
+    return TextClusterer(**study.parameters)._take(study)

@@ -1,4 +1,4 @@
-"""Python's columns and Dask's collections, as batches."""
+"""Python's columns and Dask's collections, as rows and labels."""
 
 from collections.abc import Iterable, Mapping, Set
 from numbers import Integral, Real
@@ -7,45 +7,52 @@ from typing import Any
 import numpy as np
 
 from textshoal.discovery.embedder import checked_embeddings
-from textshoal.discovery.encoding import NO_THEME, Batch
+from textshoal.discovery.encoding import Batch
 from textshoal.discovery.methods.checks import check_choice
 from textshoal.discovery.methods.labels import is_blank, warn_if_minus_one_is_a_class
 from textshoal.errors import TextshoalError
-from textshoal.runtime.dask_cluster import is_dask_collection, partitions_of
+from textshoal.runtime.dask_cluster import DaskWorkers, is_dask_collection, partitions_of
 from textshoal.runtime.threads import blocks
-from textshoal.runtime.workers import PART_ROWS, Handle, Workers
+from textshoal.runtime.workers import PART_ROWS, Workers
+from textshoal.study.given_labels import Given
+from textshoal.study.rows import Rows
 from textshoal.text.tokens import as_texts
+from textshoal.themes.labels import NO_THEME
 
 LABEL_KINDS = ("picked", "random")
 _SEVERAL = list | tuple | Set | np.ndarray
 
 
-def as_batches(
-    texts: Any,
-    n_jobs: int | None,
-    y: Any = None,
-    weights: Any = None,
-    embeddings: Any = None,
-    label_kind: str = "picked",
-) -> tuple[Workers, list[Handle]]:
+def as_rows(texts: Any, n_jobs: int | None, weights: Any = None, embeddings: Any = None) -> Rows:
     if is_dask_collection(texts):
-        if y is not None or weights is not None or embeddings is not None:
-            raise TextshoalError("Labels, weights and ready embeddings cannot go with a Dask collection; use lists.")
+        if weights is not None or embeddings is not None:
+            raise _not_with_dask()
         workers, partitions = partitions_of(texts)
-        return workers, workers.keep(_batch_of, partitions)
+        return Rows(workers, workers.keep(_batch_of, partitions))
     texts = as_texts(texts)
-    labels = None if y is None else _labels(y, len(texts))
+    if isinstance(weights, Real):
+        weights = [weights] * len(texts)
     if weights is not None:
-        weights = _weights(
-            [weights] * len(texts) if isinstance(weights, Real) else _column(weights, "weights", len(texts))
-        )
+        weights = _weights(_column(weights, "weights", len(texts)))
     if embeddings is not None:
         embeddings = checked_embeddings(embeddings, len(texts))
     parts = blocks(len(texts), PART_ROWS) or [slice(0, 0)]
+    batches = [Batch(texts[part], weights=_rows(weights, part), embeddings=_rows(embeddings, part)) for part in parts]
+    return Rows(Workers(n_jobs), batches)
+
+
+def as_given(y: Any, rows: Rows, label_kind: str) -> dict[int, Given] | None:
+    """Return what each labelled row was given, or None if there is no `y`."""
     check_choice("`label_kind`", label_kind, LABEL_KINDS)
-    is_random = np.ones(len(texts), bool) if label_kind == "random" else None
-    columns: tuple[Any, ...] = (texts, labels, weights, embeddings, is_random)
-    return Workers(n_jobs), [Batch(*(_rows(column, part) for column in columns)) for part in parts]
+    if y is None:
+        return None
+    if isinstance(rows.workers, DaskWorkers):
+        raise _not_with_dask()
+    return {row: Given((cell,), label_kind == "random") for row, cell in enumerate(_labels(y, len(rows))) if cell}
+
+
+def _not_with_dask() -> TextshoalError:
+    return TextshoalError("Labels, weights and ready embeddings cannot go with a Dask collection; use lists.")
 
 
 def has_token_lists(batch: Batch) -> bool:
@@ -84,7 +91,9 @@ def _labels(y: Any, n_texts: int) -> list[str]:
 
 
 def _names(label: Any) -> str:
-    return "|".join(sorted(map(_name, label))) or NO_THEME if isinstance(label, _SEVERAL) else _name(label)
+    if not isinstance(label, _SEVERAL):
+        return _name(label)
+    return "|".join(sorted(map(_name, label))) or NO_THEME
 
 
 def _name(label: Any) -> str:

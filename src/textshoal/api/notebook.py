@@ -2,7 +2,7 @@
 
 from html import escape
 
-from textshoal.study.model import Cluster
+from textshoal.themes.results import Cluster
 
 MOST_ROWS = 50
 
@@ -12,7 +12,9 @@ def cluster_table(clusters: list[Cluster], multi_base: float | None) -> str:
     rows = [("cluster", "name", "size", "share", "keywords", "example")]
     for one in largest:
         example = "".join(one.examples[:1])[:160]
-        name = "(suggested) " * one.suggested + "(mixed) " * one.mixed + one.name
+        name = f"(mixed) {one.name}" if one.mixed else one.name
+        if one.suggested:
+            name = f"(suggested) {name}"
         rows.append((str(one.cluster), name, f"{one.size:,}", f"{one.share:.1%}", ", ".join(one.keywords), example))
     body = "".join(
         "<tr>" + "".join(f'<{tag} dir="auto" style="text-align:start">{escape(cell)}</{tag}>' for cell in row) + "</tr>"

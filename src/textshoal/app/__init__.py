@@ -1,1 +1,1 @@
-"""The local server and its page. They call projects, and hold no logic of their own."""
+"""The app: a local server, its page, and the actions that take a project from one step to the next."""

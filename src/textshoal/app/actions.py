@@ -1,58 +1,37 @@
-"""What a user can do to a project. Each action takes one snapshot to the next."""
+"""What a user can do to a project. Each action takes one step to the next, and leaves the deciding to the study."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import Annotated, ClassVar
+from dataclasses import replace
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from msgspec import Meta, Struct
 
 from textshoal.app.browsing import Filter, select_rows
-from textshoal.app.uploads import read_corpus, request_for
-from textshoal.app.work import Texts, Work
+from textshoal.app.step import LEAST_SAMPLE, Step
+from textshoal.app.uploads import read_table, read_uploaded_codeframe
 from textshoal.discovery.embedder import choose_embedder
-from textshoal.discovery.encoding import NO_THEME, label_key
+from textshoal.discovery.encoding import label_key
 from textshoal.discovery.settings import DEFAULTS, Settings
 from textshoal.errors import TextshoalError
 from textshoal.runtime.progress import note
-from textshoal.runtime.workers import Workers
-from textshoal.study import pipeline
-from textshoal.study.correcting import learn_again, moved_rows, revise
-from textshoal.study.project_file import Store, key_of
-from textshoal.study.project_state import Setup, State, Upload
+from textshoal.study import editing, teaching
+from textshoal.study.drawing import draw_rows
+from textshoal.study.fitting import fit
+from textshoal.study.project_file import key_of
+from textshoal.study.project_state import Setup, Upload
+from textshoal.study.study import Study
+from textshoal.study.updating import update
 from textshoal.themes import edits
 from textshoal.themes.codeframe import Codeframe
-from textshoal.themes.definitions import Definition, definition_of, read_codeframe
-from textshoal.themes.drawing import draw_rows
+from textshoal.themes.codings import moved_rows
+from textshoal.themes.definitions import by_name, combined, keywords_in
+from textshoal.themes.labels import NO_THEME
 
-LEAST_SAMPLE = 50  # coded rows; fewer teach, but are too few to set every theme's count by
 MOST_LISTED_MOVES = 20_000
 Name = Annotated[str, Meta(max_length=200)]
 Prose = Annotated[str, Meta(max_length=5000)]
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    """`base` is the work as the model last learnt it; without one, the next snapshot keeps that of the last."""
-
-    state: State
-    base: Work | None = None
-    blobs: dict[str, bytes] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Context:
-    store: Store
-    state: State
-    base: Work | None  # with the edits, but without the unlearnt corrections
-    work: Work | None
-
-    @property
-    def fitted(self) -> Work:
-        if self.work is None:
-            raise TextshoalError("This project has no themes yet; run it first.")
-        return self.work
+Files = Callable[[str], bytes]  # gives a stored file by its key
 
 
 class Action(Struct, tag_field="action", tag=str.lower, frozen=True, forbid_unknown_fields=True):
@@ -61,26 +40,27 @@ class Action(Struct, tag_field="action", tag=str.lower, frozen=True, forbid_unkn
     def label(self) -> str:
         return type(self).__name__
 
-    def apply(self, context: Context) -> Snapshot:
+    def apply(self, step: Step, files: Files) -> Step:
         raise NotImplementedError
 
 
 class Configure(Action, frozen=True):
-    """The columns and options. Those that the themes depend on can change only before a run."""
+    """Choose the columns and options. Those that the themes depend on can change only before a run."""
 
     setup: Setup
 
     def label(self) -> str:
         return "Choose columns"
 
-    def apply(self, context: Context) -> Snapshot:
-        state, old = replace(context.state, setup=self.setup), context.state.setup
+    def apply(self, step: Step, files: Files) -> Step:
+        state = replace(step.state, setup=self.setup)
+        if step.study_if_run is None:
+            return Step(state)
         fixed = ("text", "multi", "embed", "mask", "n_clusters", "reading")
-        if state.model and any(getattr(old, name) != getattr(self.setup, name) for name in fixed):
+        if any(getattr(step.state.setup, name) != getattr(self.setup, name) for name in fixed):
             raise TextshoalError("That would change the themes; start another project from this file instead.")
-        if state.model:
-            read_corpus(context.store.blob, state)  # refuses a column that cannot be read
-        return Snapshot(state if old and old.weight == self.setup.weight else _without_estimates(state))
+        table = read_table(files, state)
+        return Step(state, table, step.study.on(table.rows))
 
 
 class Run(Action, frozen=True):
@@ -89,35 +69,34 @@ class Run(Action, frozen=True):
     def label(self) -> str:
         return "Find the themes"
 
-    def apply(self, context: Context) -> Snapshot:
-        if context.work or not (setup := context.state.setup):
+    def apply(self, step: Step, files: Files) -> Step:
+        state, setup = step.state, step.state.setup
+        if step.study_if_run or not setup:
             raise TextshoalError("A project is run once, after its columns are chosen; start another to run afresh.")
-        texts, embedder = (
-            Texts(read_corpus(context.store.blob, context.state)),
-            choose_embedder(setup.embed, None, None),
+        themes = []
+        if state.first_codeframe:
+            rows = read_uploaded_codeframe(files, state.first_codeframe)
+            themes = [combined([rows[number] for number in numbers]) for numbers in by_name(rows)]
+        parameters = DEFAULTS | {"multi": setup.multi, "embed": setup.embed, "mask": setup.mask}
+        if setup.n_clusters is not None:
+            parameters["n_clusters"] = setup.n_clusters
+        settings = Settings.of(parameters, labelled=bool(themes), embedded=setup.embed)
+        table = read_table(files, state)
+        return Step(
+            state, table, fit(table.rows, parameters, settings, choose_embedder(setup.embed, None, None), themes)
         )
-        parameters = DEFAULTS | {name: getattr(setup, name) for name in ("multi", "embed", "mask")}
-        parameters["n_clusters"] = "auto" if setup.n_clusters is None else setup.n_clusters
-        settings = Settings.of(parameters, labelled=False, embedded=setup.embed)
-        coded = pipeline.fit(Workers(), texts.corpus.batches, settings, embedder, [], labelled=False)
-        texts.keep(coded)
-        return Snapshot(context.state, Work(texts, coded.model, parameters, coded.codings[0]))
 
 
 class _Edit(Action, frozen=True):
-    def edit(self, frame: Codeframe) -> Codeframe:
+    def edit(self, study: Study) -> Study:
         raise NotImplementedError
 
-    def apply(self, context: Context) -> Snapshot:
-        frame, base = self.edit(context.fitted.frame), context.base or context.fitted
-        state = context.state.with_edits(frame)
-        if not edits.moves_texts(context.fitted.frame, frame):
-            return Snapshot(state)
-        return Snapshot(state, base.with_frame(replace(frame, corrections=base.frame.corrections)).recoded())
+    def apply(self, step: Step, files: Files) -> Step:
+        return Step(step.state, step.table, self.edit(step.study))
 
 
 class Describe(_Edit, frozen=True):
-    """Whatever is left out stays as it is."""
+    """Change what is written of a theme. Whatever is left out stays as it is."""
 
     theme: int
     name: Name | None = None
@@ -125,39 +104,41 @@ class Describe(_Edit, frozen=True):
     keywords: Prose | None = None
 
     def label(self) -> str:
-        return "Rename" if self.description is self.keywords is None else "Edit a theme"
+        return "Rename" if self.description is None and self.keywords is None else "Edit a theme"
 
-    def edit(self, frame: Codeframe) -> Codeframe:
-        theme = edits.cluster_id(frame, self.theme)
-        if self.name is not None and (name := " ".join(self.name.split())) != frame.names[theme]:
-            frame = edits.rename(frame, {theme: _unused(name, frame, theme)})
-        own = frame.definitions.get(theme, Definition(frame.names[theme]))
-        description = own.description if self.description is None else self.description.strip()
-        keywords = own.keywords if self.keywords is None else definition_of({"keywords": self.keywords}).keywords
-        if (changed := replace(own, description=description, keywords=keywords)) == own:
-            return frame
-        return frame.keeping_keywords(definitions=frame.definitions | {theme: changed})
+    def edit(self, study: Study) -> Study:
+        theme = study.codeframe.find(self.theme)
+        changes: dict[str, Any] = {}
+        if self.description is not None:
+            changes["description"] = self.description.strip()
+        if self.keywords is not None:
+            changes["keywords"] = tuple(keywords_in(self.keywords))
+        study = study.edited(edits.change, theme.id, **changes)
+        name = theme.name if self.name is None else " ".join(self.name.split())
+        if name == theme.name:
+            return study
+        return study.edited(edits.rename, {theme.id: _unused(name, study.codeframe, but=theme.id)})
 
 
 class Merge(_Edit, frozen=True):
     themes: list[int]
 
-    def edit(self, frame: Codeframe) -> Codeframe:
-        return edits.merge(frame, self.themes)
+    def edit(self, study: Study) -> Study:
+        return study.edited(edits.merge, self.themes)
 
 
 class Drop(_Edit, frozen=True):
     themes: list[int]
 
-    def edit(self, frame: Codeframe) -> Codeframe:
-        return edits.drop(frame, self.themes)
+    def edit(self, study: Study) -> Study:
+        return study.edited(edits.drop, self.themes)
 
 
 class Split(_Edit, frozen=True):
     theme: int
 
-    def edit(self, frame: Codeframe) -> Codeframe:
-        return edits.split(frame, self.theme, 2)
+    def edit(self, study: Study) -> Study:
+        return editing.split(study, self.theme, 2)
 
 
 class Cut(_Edit, frozen=True):
@@ -166,33 +147,45 @@ class Cut(_Edit, frozen=True):
     def label(self) -> str:
         return f"Make {self.n_clusters} themes"
 
-    def edit(self, frame: Codeframe) -> Codeframe:
-        return edits.cut(frame, self.n_clusters)
+    def edit(self, study: Study) -> Study:
+        return editing.cut(study, self.n_clusters)
 
 
 class Group(_Edit, frozen=True):
     themes: list[int]
     name: Annotated[str, Meta(pattern=r"\S", max_length=200)]
 
-    def edit(self, frame: Codeframe) -> Codeframe:
-        return frame.grouped_as({edits.cluster_id(frame, theme): self.name.strip() for theme in self.themes})
+    def edit(self, study: Study) -> Study:
+        return study.edited(edits.group, self.themes, self.name.strip())
+
+
+class Admit(_Edit, frozen=True):
+    """Let the texts that would follow a new theme count in it."""
+
+    theme: int
+
+    def label(self) -> str:
+        return "Accept the like texts"
+
+    def edit(self, study: Study) -> Study:
+        return study.edited(edits.change, self.theme, awaits_review=False)
 
 
 class _OnRows(Action, frozen=True, kw_only=True):
-    """Some rows by number, or all that match a filter."""
+    """An action on rows is for some rows by number, or for all that match a filter."""
 
     rows: list[int] | Filter
 
-    def chosen(self, context: Context) -> list[int]:
-        work = context.fitted
-        rows = select_rows(work, context.state, self.rows).tolist() if isinstance(self.rows, Filter) else self.rows
-        if not rows or not all(0 <= row < len(work.texts) for row in rows):
+    def themes_by_row(self, step: Step) -> dict[int, list[int]]:
+        """Return the chosen rows, with the themes that they have now."""
+        rows = select_rows(step, self.rows).tolist() if isinstance(self.rows, Filter) else self.rows
+        if not rows or not all(0 <= row < len(step.table) for row in rows):
             raise TextshoalError("Choose one text or more first.")
-        return rows
+        return dict(zip(rows, step.codings.themes_of(rows), strict=True))
 
 
 class Correct(_OnRows, frozen=True):
-    """Exactly these `themes`, or else each row's own with some added or removed. The model learns later."""
+    """Give rows exactly these `themes`, or else each row's own with some added or removed. The model learns later."""
 
     themes: list[int] | None = None
     add: list[int] = []
@@ -201,33 +194,42 @@ class Correct(_OnRows, frozen=True):
     def label(self) -> str:
         return "Code texts"
 
-    def apply(self, context: Context) -> Snapshot:
-        frame, given = context.fitted.frame, context.state.unlearnt.copy()
-        add = [edits.cluster_id(frame, theme) for theme in (self.add if self.themes is None else self.themes)]
-        if len(add) > 1 and not frame.multi:
+    def apply(self, step: Step, files: Files) -> Step:
+        study = step.study
+        added = [study.codeframe.find(theme).id for theme in (self.add if self.themes is None else self.themes)]
+        if len(added) > 1 and not study.model.multi:
             raise TextshoalError("In this project a text has one theme; choose one.")
-        rows, keeps = self.chosen(context), self.themes is None and (frame.multi or not add)
-        for row, own in zip(rows, context.fitted.themes_of(rows), strict=True):
-            given.pop(row, None)  # of copies that were coded differently, the last counts
-            given[row] = [*dict.fromkeys([*(theme for theme in own if keeps and theme not in self.remove), *add])]
-        placed = context.fitted.in_subclusters({row: given[row] for row in rows})
-        return Snapshot(replace(context.state, unlearnt=given | placed))
+        keeps_its_own = self.themes is None and (study.model.multi or not added)
+        given = {}
+        for row, own in self.themes_by_row(step).items():
+            kept = [theme for theme in own if theme not in self.remove] if keeps_its_own else []
+            given[row] = kept + added
+        return Step(step.state, step.table, teaching.corrected(study, given))
 
 
 class Learn(Action, frozen=True):
+    """Learn from all the coded rows. Those of the sample count as random, up to the first that was skipped."""
+
     is_slow = True
 
     def label(self) -> str:
         return "Learn from your coding"
 
-    def apply(self, context: Context) -> Snapshot:
-        if not context.fitted.codings.is_given.any():
+    def apply(self, step: Step, files: Files) -> Step:
+        if not step.codings.is_labelled.any():
             raise TextshoalError("There is nothing to learn from; code some texts first.")
-        return _learnt(context, {}, {})
+        sample = step.coded_sample
+        if 0 < len(sample) < LEAST_SAMPLE:
+            note(f"Intervals need at least {LEAST_SAMPLE} texts of the sample, and {len(sample)} are coded.")
+            sample = []
+        after = _with_moves(step, teaching.learnt(step.study, sample))
+        n_texts = len(after.study.model.decisions.index.keys)
+        note(f"Learnt from {n_texts:,} coded texts. Other texts that moved: {len(after.state.moved_from):,}.")
+        return after
 
 
 class Found(_OnRows, frozen=True):
-    """A new theme, from these texts and those like them."""
+    """Make a new theme of these texts. Those like them are only offered."""
 
     is_slow = True
     name: Name
@@ -235,24 +237,28 @@ class Found(_OnRows, frozen=True):
     def label(self) -> str:
         return "Make a new theme"
 
-    def apply(self, context: Context) -> Snapshot:
-        work, rows = context.fitted, self.chosen(context)
-        theme, name = work.frame.next_id, _unused(" ".join(self.name.split()), work.frame)
-        given = {row: [*own * work.frame.multi, theme] for row, own in zip(rows, work.themes_of(rows), strict=True)}
-        return _learnt(context, given, {theme: Definition(name)})
+    def apply(self, step: Step, files: Files) -> Step:
+        theme = step.study.codeframe.next_id
+        name = _unused(" ".join(self.name.split()), step.study.codeframe)
+        is_multi = step.study.model.multi
+        given = {row: [*own, theme] if is_multi else [theme] for row, own in self.themes_by_row(step).items()}
+        after = _with_moves(step, teaching.founded(step.study, name, given))
+        note(f"Made the theme {name!r}.")
+        _note_followers(after.study, [theme])
+        return after
 
 
 class Draw(Action, frozen=True):
-    """More rows for the random sample."""
+    """Draw more rows for the random sample."""
 
     n_rows: Annotated[int, Meta(ge=1, le=5000)]
 
     def label(self) -> str:
         return "Draw a sample"
 
-    def apply(self, context: Context) -> Snapshot:
-        work, settings = context.fitted, replace(context.fitted.settings, draw=len(context.state.sample) + self.n_rows)
-        return Snapshot(replace(context.state, sample=[row for row, _ in draw_rows(Workers(), [work.units], settings)]))
+    def apply(self, step: Step, files: Files) -> Step:
+        drawn = draw_rows(step.table.rows, len(step.state.sample) + self.n_rows, step.study.settings.seed)
+        return Step(replace(step.state, sample=[row for row, _ in drawn]), step.table, step.study)
 
 
 class _WithFile(Action, frozen=True):
@@ -260,86 +266,100 @@ class _WithFile(Action, frozen=True):
     name: str
     content: bytes
 
-    def stored(self) -> tuple[Upload, dict[str, bytes]]:
-        return Upload(self.name, key := key_of(self.content)), {key: self.content}
+    @property
+    def upload(self) -> Upload:
+        return Upload(self.name, key_of(self.content))
+
+    def with_this_file(self, files: Files) -> Files:
+        own_key = self.upload.key
+        return lambda key: self.content if key == own_key else files(key)
 
 
 class Import(_WithFile, frozen=True):
+    """Take in a codeframe table. Before the run, it becomes the codeframe that the run codes to."""
+
+    only: bool = False
+
     def label(self) -> str:
         return "Import a codeframe"
 
-    def apply(self, context: Context) -> Snapshot:
-        (upload, blobs), base = self.stored(), context.base or context.fitted
-        with request_for(_reader(context.store, blobs), State([upload])) as request:
-            codeframe = read_codeframe(Path(request.files[0]), self.name)
-        return Snapshot(context.state, replace(base, model=revise(base.model, codeframe, base.settings)).recoded())
+    def apply(self, step: Step, files: Files) -> Step:
+        upload = self.upload
+        rows = read_uploaded_codeframe(self.with_this_file(files), upload)
+        if step.study_if_run is None:
+            note(f"The run will code to the {len(by_name(rows)):,} themes of {upload.name}.")
+            return Step(replace(step.state, first_codeframe=upload), new_blobs={upload.key: self.content})
+        study = editing.take_codeframe(step.study, rows, only=self.only, review=True)
+        _note_followers(study, [theme for theme in study.codeframe.names if theme not in step.study.codeframe])
+        return Step(step.state, step.table, study)
+
+
+class Unlist(Action, frozen=True):
+    """Have the run find the themes after all, and not code to a codeframe."""
+
+    def label(self) -> str:
+        return "Remove the codeframe"
+
+    def apply(self, step: Step, files: Files) -> Step:
+        if step.study_if_run:
+            raise TextshoalError("This project has been run; import another codeframe to change its themes.")
+        return Step(replace(step.state, first_codeframe=None))
 
 
 class Append(_WithFile, frozen=True):
-    """Next month's file."""
+    """Add next month's file."""
 
     def label(self) -> str:
         return "Add a file"
 
-    def apply(self, context: Context) -> Snapshot:
-        (upload, blobs), work, state = self.stored(), context.fitted, context.state
-        if twin := next((one.name for one in state.files if one.key == upload.key), None):
-            raise TextshoalError(f"This is {twin} again, and would count its texts twice; choose another file.")
-        if upload.name in (one.name for one in state.files):
+    def apply(self, step: Step, files: Files) -> Step:
+        upload, old, state = self.upload, step.study, step.state
+        for earlier in state.files:
+            if earlier.key == upload.key:
+                raise TextshoalError(
+                    f"This is {earlier.name} again, and would count its texts twice; choose another file."
+                )
+        if upload.name in (earlier.name for earlier in state.files):
             upload = replace(upload, name=f"{len(state.files) + 1} {upload.name}")
-        base, state = context.base or work, replace(state, files=[*state.files, upload], sample=[], moved={})
-        texts = Texts(read_corpus(_reader(context.store, blobs), state))
-        added = texts.corpus.batches[0].take(np.arange(len(work.texts), len(texts)))
-        if not added.texts:
+        state = replace(state, files=[*state.files, upload], sample=[], moved_from={})
+        table = read_table(self.with_this_file(files), state)
+        n_old = len(step.table)
+        if len(table) == n_old:
             raise TextshoalError(f"{upload.name} has no rows; give a file with a text on each row.")
-        model = pipeline.update(Workers(), [added], base.model, base.settings).model
-        new = [*range(work.frame.next_id, model.codeframe.next_id)]
-        note(f"Added {len(added.texts):,} texts, and found {len(new) or 'no'} new theme{'s' * (len(new) != 1)}.")
-        model = replace(model, details=replace(model.details, update=None))
-        after = replace(base, texts=texts, model=model).recoded()
-        if n_moved := np.sum(moved_rows(work.codings, after.codings, theme_of=after.frame.theme_of) < len(work.texts)):
-            note(f"The model has learnt from them, so {n_moved:,} of the earlier texts changed themes.")
-        return Snapshot(replace(state, new=new), after, blobs)
+
+        study = update(old, table.rows.take(np.arange(len(table)) >= n_old)).on(table.rows)
+        new = [theme for theme in study.codeframe.names if theme not in old.codeframe]
+        themes = "1 new theme" if len(new) == 1 else f"{len(new) or 'no'} new themes"
+        note(f"Added {len(table) - n_old:,} texts, and found {themes}.")
+        n_moved = np.sum(moved_rows(step.codings, study.codings[0]) < n_old)
+        if n_moved:
+            note(f"{n_moved:,} of the earlier texts changed themes.")
+        return Step(replace(state, new=new), table, study, {upload.key: self.content})
 
 
-PageAction = Configure | Run | Describe | Merge | Drop | Split | Cut | Group | Correct | Learn | Found | Draw
+PageAction = (
+    Configure | Run | Describe | Merge | Drop | Split | Cut | Group | Admit | Correct | Learn | Found | Draw | Unlist
+)
 
 
-def _learnt(context: Context, given: dict[int, list[int]], new: dict[int, Definition]) -> Snapshot:
-    """From all the coded rows. Those of the sample count as random, up to the first that was skipped."""
-    work, base, sample = context.fitted, context.base or context.fitted, np.array(context.state.sample, np.int64)
-    coded, is_random = np.flatnonzero(work.codings.is_given).tolist(), np.zeros(len(work.texts), bool)
-    n_random = work.n_coded_of(context.state.sample) * (not new)
-    is_random[sample[: n_random * (n_random >= LEAST_SAMPLE)]] = True
-    if 0 < n_random < LEAST_SAMPLE:
-        note(f"Intervals need at least {LEAST_SAMPLE} texts of the sample, and {n_random} are coded.")
-    by_key = {
-        work.texts.keys[row]: own for row, own in [*zip(coded, work.themes_of(coded), strict=True), *given.items()]
-    }
-    labels = [""] * len(work.texts)
-    for row in [*coded, *given]:
-        labels[row] = "|".join(map(str, by_key[work.texts.keys[row]])) or NO_THEME
-    batch = replace(work.units, labels=labels, is_random=is_random, keys=work.texts.keys)
-    before = pipeline.Coded(base.model, [batch], [base.texts.encoded(base.frame)], [base.codings])
-    after = learn_again(Workers(), before, new, base.settings)
-    learnt = replace(base, model=after.model).with_codings(after.codings[0])
-    rows = moved_rows(work.codings, learnt.codings, theme_of=learnt.frame.theme_of)
-    note(f"Learnt from {len(by_key):,} coded texts. Other texts that moved: {len(rows):,}.")
-    moved = work.subclusters_of(rows[:MOST_LISTED_MOVES].tolist())
-    return Snapshot(replace(context.state, unlearnt={}, moved=dict(zip(rows.tolist(), moved, strict=False))), learnt)
+def _with_moves(step: Step, study: Study) -> Step:
+    """Make the next step, in which the rows that a learning moved are listed with the themes that they had."""
+    rows = moved_rows(step.codings, study.codings[0])[:MOST_LISTED_MOVES].tolist()
+    moved_from = dict(zip(rows, step.codings.themes_of(rows), strict=True))
+    return Step(replace(step.state, moved_from=moved_from), step.table, study)
 
 
-def _unused(name: str, frame: Codeframe, but: int = -1) -> str:
+def _note_followers(study: Study, new: list[int]) -> None:
+    for theme in new:
+        n_rows = len(teaching.followers(study, theme))
+        if n_rows:
+            note(f"Other texts that are like {study.codeframe[theme].name!r}: {n_rows:,}. Open the theme to see them.")
+
+
+def _unused(name: str, codeframe: Codeframe, but: int = -1) -> str:
+    """Return the name, if it is fit for a theme and no theme `but` this one has it."""
     if not name or label_key(name) == NO_THEME:
         raise TextshoalError("Give the theme a name.")
-    if any(label_key(other) == label_key(name) for theme, other in frame.names.items() if theme != but):
+    if any(label_key(theme.name) == label_key(name) for theme in codeframe.themes if theme.id != but):
         raise TextshoalError(f"Another theme is already called {name!r}; choose another name, or merge the two.")
     return name
-
-
-def _without_estimates(state: State) -> State:
-    return replace(state, edits=state.edits and replace(state.edits, estimates={}))
-
-
-def _reader(store: Store, blobs: dict[str, bytes]) -> Callable[[str], bytes]:
-    return lambda key: blobs[key] if key in blobs else store.blob(key)

@@ -7,27 +7,31 @@ from typing import Any, Literal
 
 import numpy as np
 
-from textshoal.app.work import Work
+from textshoal.app.step import Step
+from textshoal.app.table import Table
 from textshoal.runtime.arrays import Array, mix_bits
-from textshoal.study.project_state import State
+from textshoal.study.study import Study
+from textshoal.study.teaching import followers
 from textshoal.text.analyser import CONTENT, NEGATED
 from textshoal.text.non_answers import FLAGS, WEAK
 from textshoal.text.search import spans_of
-from textshoal.text.tokens import as_string
-from textshoal.themes.pairs import SOURCES
+from textshoal.themes.codings import SOURCES, quotes_of
 
 PAGE_ROWS = 40
-LONGEST_SHOWN = 20_000
+LONGEST_SHOWN, LONGEST_QUOTE, LONGEST_FACT = 20_000, 200, 40  # characters
 DOUBTFUL = 0.5
-MARKED_KEYWORDS = 12
+MARKED_WORDS = 12
+LEAST_MARKED_SCORE = 0.02  # of the theme's best word's
 PLAIN, EARNED, FOUND = range(3)
 
 
 @dataclass(frozen=True)
 class Filter:
+    """A filter says which rows are wanted. `following` shows those that would follow a new theme, in place of its own."""
+
     theme: int | None = None
     search: str = ""
-    show: Literal["all", "doubtful", "none", "coded", "moved", "sample"] = "all"
+    show: Literal["all", "doubtful", "none", "coded", "moved", "sample", "again", "following"] = "all"
     column: str | None = None
     segment: str | None = None
     since: datetime.date | None = None
@@ -37,103 +41,148 @@ class Filter:
     file: str | None = None
 
 
-def select_rows(work: Work, state: State, wanted: Filter) -> Array:
-    """In random order, so that any page is a fair spread; but the most doubtful first, and a sample as it was drawn."""
-    pairs, codings, texts = work.pairs, work.codings, work.texts
-    pairs = pairs if wanted.theme is None else pairs[work.frame.theme_of[pairs.subcluster] == wanted.theme]
-    confidence, rows = np.full(len(texts), np.inf), np.arange(len(texts))
+def select_rows(step: Step, wanted: Filter) -> Array:
+    """Return the wanted rows in random order, so that any page is a fair spread.
+
+    Doubtful rows come worst first, and a sample comes as it was drawn.
+    """
+    codings, table = step.codings, step.table
+    pairs = codings.pairs if wanted.theme is None else codings.pairs[codings.pairs.theme == wanted.theme]
+    confidence = np.full(len(table), np.inf)
     np.minimum.at(confidence, pairs.row, pairs.confidence.astype(np.float64))
-    kept = np.isfinite(confidence) | (wanted.theme is None)
-    if wanted.show == "doubtful":
-        kept &= ((confidence < DOUBTFUL) | (codings.flags == WEAK)) & ~codings.is_given
-    elif wanted.show == "none":
-        kept = ~np.isin(rows, work.pairs.row)
-    elif wanted.show != "all":
-        kept &= codings.is_given if wanted.show == "coded" else np.isin(rows, [*getattr(state, wanted.show)])
+    is_kept = _shown(step, wanted, confidence) & _by_columns(table, wanted)
+    if wanted.theme is not None and wanted.show not in ("none", "following"):
+        is_kept &= np.isfinite(confidence)
     if wanted.search.strip():
-        kept &= texts.index.holding(wanted.search)
-    kept &= _by_columns(work, wanted)
-    if wanted.show == "sample":
-        return np.array([row for row in state.sample if kept[row]], np.int64)
-    rows = rows[kept]
+        is_kept &= table.index.holding(wanted.search)
+
+    if wanted.show in ("sample", "again"):
+        return np.array([row for row in step.state.sample if is_kept[row]], np.int64)
+    rows = np.flatnonzero(is_kept)
     return rows[np.argsort(confidence[rows] if wanted.show == "doubtful" else mix_bits(rows.astype(np.uint64)))]
 
 
-def page(work: Work, state: State, wanted: Filter, start: int, n_rows: int = PAGE_ROWS) -> dict[str, Any]:
-    rows, theme_of = select_rows(work, state, wanted), work.frame.theme_of
-    anywhere = rows if wanted.theme is None else select_rows(work, state, replace(wanted, theme=None))
-    themes, counts = np.unique(theme_of[work.pairs.subcluster[np.isin(work.pairs.row, anywhere)]], return_counts=True)
+def page(step: Step, wanted: Filter, start: int, n_rows: int = PAGE_ROWS) -> dict[str, Any]:
+    """Return some of the wanted rows, and how many of the rows that pass the rest of the filter each theme has."""
+    rows, pairs = select_rows(step, wanted), step.codings.pairs
+    anywhere = rows
+    if wanted.theme is not None and wanted.show != "following":
+        anywhere = select_rows(step, replace(wanted, theme=None))
+    themes, counts = np.unique(pairs.theme[np.isin(pairs.row, anywhere)], return_counts=True)
     shown = rows[start : start + n_rows].tolist()
-    earning = {
-        theme: _earning_terms(work, theme)
-        for theme in {*theme_of[work.pairs.subcluster[np.isin(work.pairs.row, shown)]].tolist()}
-    }
+    earning = {theme: _earning_terms(step.study, theme) for own in step.codings.themes_of(shown) for theme in own}
     return {
         "total": len(rows),
         "counts": dict(zip(themes.tolist(), counts.tolist(), strict=True)),
-        "rows": [_row(work, state, row, wanted, earning) for row in shown],
+        "rows": [_row(step, row, wanted, earning) for row in shown],
     }
 
 
-def _by_columns(work: Work, wanted: Filter) -> Array:
-    kept, texts = np.ones(len(work.texts), bool), work.texts
-    if wanted.column in texts.segments and wanted.segment is not None:
-        names, segment_of = texts.segments[wanted.column]
-        kept &= segment_of == (names.index(wanted.segment) if wanted.segment in names else -1)
-    if (wanted.since or wanted.until) and (days := texts.columns.days) is not None:
-        kept &= ((wanted.since or datetime.date.min).toordinal() <= days) & (
-            days <= (wanted.until or datetime.date.max).toordinal()
-        )
-    if (scores := texts.columns.scores) is not None:
-        kept &= True if wanted.least is None else scores >= wanted.least
-        kept &= True if wanted.most is None else scores <= wanted.most
-    return kept if wanted.file is None else kept & (np.array(texts.chunk.sources, object) == wanted.file)
+def _shown(step: Step, wanted: Filter, confidence: Array) -> Array:
+    """Say which rows are of the kind that the filter shows."""
+    codings = step.codings
+    if wanted.show == "all":
+        return np.ones(len(codings), bool)
+    if wanted.show == "doubtful":
+        return ((confidence < DOUBTFUL) | (codings.flags == WEAK)) & ~codings.is_labelled
+    if wanted.show == "none":
+        return ~codings.has_a_theme
+    if wanted.show == "coded":
+        return codings.is_labelled
+    listed: Sequence[int] | Array = []
+    if wanted.show == "moved":
+        listed = list(step.state.moved_from)
+    elif wanted.show == "sample":
+        listed = step.state.sample
+    elif wanted.show == "again":
+        listed = step.to_code_again
+    elif wanted.theme is not None and wanted.theme in step.study.codeframe:
+        listed = followers(step.study, wanted.theme)
+    return np.isin(np.arange(len(codings)), listed)
 
 
-def _earning_terms(work: Work, theme: int) -> set[str]:
-    """The theme's best words, and those of its rules."""
-    frame, vocabulary = work.frame, work.model.classifier.vocabulary
-    scores = frame.top_word_scores[[int(np.searchsorted(frame.ids, theme))]]
-    best = scores.indices[np.argsort(-scores.data)][
-        scores.data[np.argsort(-scores.data)] > 0.02 * scores.data.max(initial=0)
-    ]
-    terms = [vocabulary.terms[one].removeprefix(NEGATED) for one in best[vocabulary.kinds[best] == CONTENT]]
-    rules = vocabulary.analyser.tokenise(frame.definitions[theme].keywords if theme in frame.definitions else []).forms
-    return {*terms[:MARKED_KEYWORDS], *(term for kind, term in vocabulary.analyser.terms(rules) if kind == CONTENT)}
+def _by_columns(table: Table, wanted: Filter) -> Array:
+    is_kept, columns = np.ones(len(table), bool), table.columns
+    if wanted.column in table.segments and wanted.segment is not None:
+        names, segment_of = table.segments[wanted.column]
+        is_kept &= segment_of == (names.index(wanted.segment) if wanted.segment in names else -1)
+    if columns.days is not None and (wanted.since or wanted.until):
+        is_kept &= columns.days >= (wanted.since or datetime.date.min).toordinal()
+        is_kept &= columns.days <= (wanted.until or datetime.date.max).toordinal()
+    if columns.scores is not None and wanted.least is not None:
+        is_kept &= columns.scores >= wanted.least
+    if columns.scores is not None and wanted.most is not None:
+        is_kept &= columns.scores <= wanted.most
+    if wanted.file is not None:
+        is_kept &= np.array(table.chunk.sources, object) == wanted.file
+    return is_kept
 
 
-def _row(work: Work, state: State, row: int, wanted: Filter, earning: dict[int, set[str]]) -> dict[str, Any]:
-    text, theme_of, columns = work.texts.chunk.texts[row][:LONGEST_SHOWN], work.frame.theme_of, work.texts.columns
-    pairs, analyser = (
-        work.pairs[slice(*np.searchsorted(work.pairs.row, [row, row + 1]))],
-        work.model.classifier.vocabulary.analyser,
-    )
-    marks, themes = np.zeros(len(text), np.int8), theme_of[pairs.subcluster].tolist()
-    quotes = [as_string(work.units.units[at]) for at in pairs.clause.tolist()]
+def _earning_terms(study: Study, theme: int) -> set[str]:
+    """Return the terms of the theme's top words and of its keywords."""
+    vocabulary, profiles = study.model.classifier.vocabulary, study.profiles_of(theme)
+    own = slice(*profiles.word_scores.indptr[profiles.place(theme) :][:2])
+    features, scores = profiles.word_scores.indices[own], profiles.word_scores.data[own]
+    order = np.argsort(-scores)
+    best = features[order][scores[order] > LEAST_MARKED_SCORE * scores.max(initial=0)]
+    terms = {
+        vocabulary.terms[one].removeprefix(NEGATED) for one in best[vocabulary.kinds[best] == CONTENT][:MARKED_WORDS]
+    }
+    if keywords := study.codeframe[theme].keywords:
+        forms = vocabulary.analyser.tokenise(keywords).forms
+        terms |= {term for kind, term in vocabulary.analyser.terms(forms) if kind == CONTENT}
+    return terms
+
+
+def _row(step: Step, row: int, wanted: Filter, earning: dict[int, set[str]]) -> dict[str, Any]:
+    study, codings = step.study, step.codings
+    text = step.table.chunk.texts[row][:LONGEST_SHOWN]
+    pairs = codings.pairs[slice(*np.searchsorted(codings.pairs.row, [row, row + 1]))]
+    (batch,), _ = study.parts
+    themes, quotes = pairs.theme.tolist(), quotes_of(pairs, batch)
+
+    analyser = study.model.classifier.vocabulary.analyser
+    marks = np.zeros(len(text), np.int8)
     for theme, quote in zip(themes, quotes, strict=True):
-        forms = analyser.tokenise([quote]).forms if wanted.theme in (None, theme) else []
+        if wanted.theme not in (None, theme):
+            continue
+        forms = analyser.tokenise([quote]).forms
         words = [form for form, (_, term) in zip(forms, analyser.terms(forms), strict=True) if term in earning[theme]]
         at = text.find(quote)
         for start, end in spans_of(text if at < 0 else quote, words):
             marks[max(at, 0) + start : max(at, 0) + end] = EARNED
-    for start, end in work.texts.index.spans_in(text, wanted.search):
+    for start, end in step.table.index.spans_in(text, wanted.search):
         marks[start:end] = FOUND
-    day, score = (None if column is None else column[row] for column in (columns.days, columns.scores))
-    facts = [datetime.date.fromordinal(day).isoformat()] if day else []
-    facts += [f"score {score:g}"] if score is not None and score == score else []
+
+    before = None
+    if row in step.state.moved_from:
+        heirs = study.codeframe.heirs
+        before = sorted({heirs[theme] for theme in step.state.moved_from[row] if theme in heirs})
     return {
         "row": row,
         "parts": _parts(text, marks),
         "themes": themes,
-        "quotes": [quote[:200] for quote in quotes] if work.frame.multi else [],
+        "quotes": [quote[:LONGEST_QUOTE] for quote in quotes] if study.model.multi else [],
         "sources": [SOURCES[source] for source in pairs.source.tolist()],
-        "is_coded": bool(work.codings.is_given[row]),
-        "flag": FLAGS[work.codings.flags[row]],
-        "facts": facts + [cells[row][:40] for cells in columns.segments.values() if cells[row]],
-        "before": sorted({*theme_of[state.moved[row]].tolist()} - {-1}) if row in state.moved else None,
+        "is_coded": bool(codings.is_labelled[row]),
+        "code_again": row in step.to_code_again,
+        "flag": FLAGS[codings.flags[row]],
+        "facts": _facts(step.table, row),
+        "before": before,
     }
 
 
+def _facts(table: Table, row: int) -> list[str]:
+    """Return the row's date, score and segments, as they are shown beside it."""
+    columns, facts = table.columns, []
+    if columns.days is not None and columns.days[row]:
+        facts.append(datetime.date.fromordinal(columns.days[row]).isoformat())
+    if columns.scores is not None and not np.isnan(columns.scores[row]):
+        facts.append(f"score {columns.scores[row]:g}")
+    return facts + [cells[row][:LONGEST_FACT] for cells in columns.segments.values() if cells[row]]
+
+
 def _parts(text: str, marks: Array) -> Sequence[tuple[str, int]]:
+    """Cut the text into runs that have one mark each."""
     starts = np.flatnonzero(np.diff(marks, prepend=-1)).tolist()
     return [(text[start:end], int(marks[start])) for start, end in zip(starts, [*starts[1:], len(text)], strict=False)]

@@ -1,40 +1,61 @@
-"""A project's downloads. The command's own job writes them, from the model that the user can download too."""
+"""A project's downloads. They are written from the same study that the screens show."""
 
 import io
+import tempfile
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
-from textshoal.app.actions import Context
-from textshoal.app.uploads import request_for
-from textshoal.cli.run import apply_model
+from textshoal.app.actions import Files
+from textshoal.app.step import Step
+from textshoal.app.uploads import read_table
+from textshoal.discovery.messages import describe_boilerplate
+from textshoal.outputs.report.writing import write_report
+from textshoal.outputs.results import Results
+from textshoal.outputs.tables import WRITERS, write_chunk
+from textshoal.outputs.theme_tables import codeframe_table
 from textshoal.runtime.progress import holding_messages
-from textshoal.study.model_file import write_model
-from textshoal.tables.cells import Chunk
+from textshoal.study.layout import remembered
+from textshoal.study.model import Details
+from textshoal.study.model_file import save_study
 from textshoal.tables.sources import ASSIGNMENTS, MODEL_FILE, REPORT_FILE
-from textshoal.tables.write import render, write_table
-from textshoal.themes.definitions import COLUMNS
 
 WORKBOOK, TABLES, CODEFRAME = f"{ASSIGNMENTS}.xlsx", "tables.zip", "codeframe.csv"
 DOWNLOADS = (REPORT_FILE, WORKBOOK, TABLES, MODEL_FILE, CODEFRAME)
 
 
-def export(context: Context, name: str) -> bytes:
-    work, layout = context.fitted, context.fitted.texts.corpus.layout
-    details = replace(work.model.details, text_columns=layout.text, questions=layout.questions)
-    write_model(model := io.BytesIO(), replace(work.model, details=details), work.parameters)
-    if name == MODEL_FILE:
-        return model.getvalue()
-    with request_for(context.store.blob, context.state) as request, holding_messages():
-        if name == CODEFRAME:
-            rows = [one.as_row() for one in work.model.definitions]
-            chunk = Chunk({column: [row[column] for row in rows] for column in COLUMNS}, len(rows))
-            write_table(path := request.output.with_name(name), COLUMNS, [render(chunk, "csv", True)], True)
-            return path.read_bytes()
-        (path := request.output.with_name(MODEL_FILE)).write_bytes(model.getvalue())
-        paths = apply_model(replace(request, format="xlsx" if name == WORKBOOK else "csv"), path, update=False).paths
-        if name != TABLES:
-            return (request.output / name).read_bytes()
-        with zipfile.ZipFile(tables := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-            for path in (path for path in paths if path.suffix == ".csv"):
-                archive.write(path, path.name)
-        return tables.getvalue()
+def export(step: Step, files: Files, name: str) -> bytes:
+    """Return the content of one of the downloads."""
+    study, corpus = step.study, step.table.corpus
+    with tempfile.TemporaryDirectory(prefix="textshoal-") as temporary, holding_messages():
+        folder = Path(temporary)
+        if name == MODEL_FILE:
+            save_study(folder / name, study.with_details(_with_the_columns(step)))
+        elif name == CODEFRAME:
+            write_chunk(folder / name, codeframe_table(study), escape=True)
+        elif name == REPORT_FILE:
+            units, _ = study.parts
+            write_report(
+                folder / name, Results(study, corpus, step.analysed), describe_boilerplate(corpus.workers, units)
+            )
+        elif name == WORKBOOK:
+            with_formats = read_table(files, step.state, for_workbook=True).corpus
+            WRITERS["xlsx"](folder, Results(study, with_formats, step.analysed))
+        else:
+            WRITERS["csv"](folder, Results(study, corpus, step.analysed))
+            return _zipped(folder)
+        return (folder / name).read_bytes()
+
+
+def _with_the_columns(step: Step) -> Details:
+    """Return the model's details, with the columns that the project has now and no others."""
+    details, layout = step.study.model.details, step.table.corpus.layout
+    return remembered(replace(details, text_columns=[], questions=layout.questions, weight=None), layout)
+
+
+def _zipped(folder: Path) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for path in sorted(folder.iterdir()):
+            archive.write(path, path.name)
+    return buffer.getvalue()

@@ -12,7 +12,7 @@ import msgspec
 from textshoal.app.project import Project
 from textshoal.errors import TextshoalError
 from textshoal.study.project_file import SUFFIX, StorageError, Store, key_of
-from textshoal.study.project_state import State, Upload
+from textshoal.study.project_state import State, Upload, count_themes, decode_state
 
 MOST_OPEN = 3
 
@@ -30,7 +30,7 @@ class Folder:
         self._lock = threading.Lock()
 
     def listing(self) -> list[dict[str, Any]]:
-        """The latest first."""
+        """List the projects, the latest first."""
         files = sorted(self._files().items(), key=lambda entry: -entry[1].stat().st_mtime)
         return [{"id": name, "changed": path.stat().st_mtime, **_about(path)} for name, path in files]
 
@@ -53,9 +53,9 @@ class Folder:
         return path.stem
 
     def copy(self, name: str) -> str:
-        """A new project with the same files and choices, not yet run."""
+        """Start a new project with the same files and choices, which is not yet run."""
         store = self.get(name).store
-        state = msgspec.json.decode(store.head().state, type=State)
+        state = decode_state(store.head().state)
         return self.create([(one.name, store.blob(one.key)) for one in state.files], State([], state.setup))
 
     def delete(self, name: str) -> None:
@@ -70,8 +70,9 @@ class Folder:
 
 def _about(path: Path) -> dict[str, Any]:
     try:
-        state = msgspec.json.decode(Store(path).head().state, type=State)
+        content = Store(path).head().state
+        state = decode_state(content)
+        n_themes = count_themes(content)
     except (StorageError, msgspec.MsgspecError) as error:
         return {"files": [path.name], "error": str(error)}
-    n_themes = len(state.edits.names) if state.edits else 0
     return {"files": [one.name for one in state.files], "text": state.setup and state.setup.text, "n_themes": n_themes}

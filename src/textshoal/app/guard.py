@@ -21,7 +21,7 @@ class Guard:
 
     def __init__(self, app: ASGIApp, token: str, port: int) -> None:
         self._app, self._token = app, token
-        self._hosts = [f"{host}{f':{port}' * (port != 80)}" for host in ("127.0.0.1", "localhost")]
+        self._hosts = [host if port == 80 else f"{host}:{port}" for host in ("127.0.0.1", "localhost")]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:

@@ -19,6 +19,7 @@ from textshoal.app import browsing, exports, uploads, views
 from textshoal.app.actions import Append, Import, PageAction
 from textshoal.app.folder import Folder, UnknownProjectError
 from textshoal.app.project import Project
+from textshoal.app.step import Step
 from textshoal.errors import TextshoalError
 from textshoal.runtime.progress import log
 from textshoal.study.project_file import ConflictError, StorageError
@@ -47,12 +48,20 @@ class Call:
         return self.folder.get(self.request.path_params["id"])
 
     @property
+    def step(self) -> Step:
+        _, step = self.project.latest()
+        return step
+
+    @property
     def upload(self) -> tuple[str, bytes]:
         name = self.request.query_params.get("name", "").replace("\\", "/").rpartition("/")[2]
         return "".join(filter(str.isprintable, name))[-LONGEST_NAME:] or "upload", self.body
 
     def number(self, name: str, otherwise: int = -1) -> int:
         return int(msgspec.convert(self.request.query_params.get(name, otherwise), int, strict=False))
+
+    def flag(self, name: str) -> bool:
+        return bool(msgspec.convert(self.request.query_params.get(name, False), bool, strict=False))
 
     def json(self, kind: Any) -> Any:
         return msgspec.json.decode(self.body or b"{}", type=kind)
@@ -81,10 +90,15 @@ def build(folder: Folder, token: str) -> Starlette:
         route("POST", "/{id}/copy", lambda call: {"id": folder.copy(call.request.path_params["id"])}),
         route("POST", "/{id}/preview", _preview),
         route("POST", "/{id}/texts", _texts),
-        route("GET", "/{id}/findings", lambda call: views.findings(call.project.latest()[1].fitted)),
+        route("GET", "/{id}/findings", lambda call: views.findings(call.step)),
         route("POST", "/{id}/actions", lambda call: call.do(call.json(PageAction))),
         route("POST", "/{id}/files", lambda call: call.do(Append(*call.upload)), MOST_UPLOAD_BYTES),
-        route("POST", "/{id}/codeframe", lambda call: call.do(Import(*call.upload)), MOST_UPLOAD_BYTES),
+        route(
+            "POST",
+            "/{id}/codeframe",
+            lambda call: call.do(Import(*call.upload, only=call.flag("only"))),
+            MOST_UPLOAD_BYTES,
+        ),
         route("POST", "/{id}/undo", lambda call: _move(call, -1)),
         route("POST", "/{id}/redo", lambda call: _move(call, 1)),
         route("POST", "/{id}/cancel", _cancel),
@@ -130,12 +144,12 @@ async def _body(request: Request, most_bytes: int) -> bytes:
 
 
 def _preview(call: Call) -> Any:
-    return uploads.preview(call.project.store.blob, call.project.latest()[1].state, call.json(Reading))
+    return uploads.preview(call.project.store.blob, call.step.state, call.json(Reading))
 
 
 def _texts(call: Call) -> Any:
-    context, rows = call.project.latest()[1], min(max(call.number("rows", browsing.PAGE_ROWS), 0), MOST_ROWS)
-    return browsing.page(context.fitted, context.state, call.json(browsing.Filter), max(call.number("start"), 0), rows)
+    n_rows = min(max(call.number("rows", browsing.PAGE_ROWS), 0), MOST_ROWS)
+    return browsing.page(call.step, call.json(browsing.Filter), max(call.number("start"), 0), n_rows)
 
 
 def _move(call: Call, by: int) -> Any:
@@ -151,4 +165,5 @@ def _cancel(call: Call) -> Any:
 def _download(call: Call) -> Response:
     name = call.request.url.path.rpartition("/")[2]
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return Response(exports.export(call.project.latest()[1], name), 200, headers, "application/octet-stream")
+    content = exports.export(call.step, call.project.store.blob, name)
+    return Response(content, 200, headers, "application/octet-stream")

@@ -9,18 +9,19 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from textshoal.app.table import Table
 from textshoal.errors import TextshoalError
 from textshoal.runtime.progress import holding_messages
-from textshoal.runtime.workers import Workers
-from textshoal.study.corpus import Corpus, open_corpus
+from textshoal.study.corpus import open_corpus
 from textshoal.study.model import Details
-from textshoal.study.project_state import Reading, Setup, State
+from textshoal.study.project_state import Reading, Setup, State, Upload
 from textshoal.study.requests import Request
 from textshoal.tables.cells import as_strings
 from textshoal.tables.columns import fields_of
 from textshoal.tables.guesses import guess_columns
 from textshoal.tables.read import ReadOptions, read_sources
 from textshoal.tables.sources import Source
+from textshoal.themes.definitions import Definition, read_codeframe
 
 SHOWN_ROWS, SHOWN_COLUMNS, SHOWN_CHARACTERS = 6, 200, 200
 _SUFFIX = re.compile(r"\.[A-Za-z0-9]{1,8}(?:\.gz)?\Z")
@@ -28,32 +29,50 @@ _SUFFIX = re.compile(r"\.[A-Za-z0-9]{1,8}(?:\.gz)?\Z")
 
 @contextmanager
 def request_for(read: Callable[[str], bytes], state: State) -> Iterator[Request]:
-    """With the files in a temporary folder. Of a name that the user gave, only a plain suffix reaches the disk."""
-    setup, names = state.setup or Setup(), {}
+    """Put the files in a temporary folder. Of a name that the user gave, only a plain suffix reaches the disk."""
+    setup = state.setup or Setup()
+    names = {}
     with tempfile.TemporaryDirectory(prefix="textshoal-") as folder:
         for number, upload in enumerate(state.files):
             path = Path(folder, f"{number}{''.join(_SUFFIX.findall(upload.name))}")
             path.write_bytes(read(upload.key))
             names[str(path)] = upload.name
-        columns = {
-            name: getattr(setup, name) for name in ("weight", "weight_kind", "date", "date_order", "by", "score")
-        }
-        columns |= {"score_best": setup.score and setup.score_best, "sentiment": setup.sentiment}
-        # A later file may name its text otherwise, so then the model's own column is only preferred.
-        text = setup.text if len(names) == 1 else []
-        yield Request([*names], Path(folder, "out"), text, reading=asdict(setup.reading), names=names, **columns)
+        yield Request(
+            files=list(names),
+            output=Path(folder, "out"),
+            # A later file may name its text otherwise, so then the project's own column is only preferred.
+            text=setup.text if len(names) == 1 else [],
+            weight=setup.weight,
+            weight_kind=setup.weight_kind,
+            date=setup.date,
+            date_order=setup.date_order,
+            by=setup.by,
+            score=setup.score,
+            score_best=setup.score_best if setup.score else None,
+            sentiment=setup.sentiment,
+            reading=asdict(setup.reading),
+            names=names,
+            n_jobs=1,
+        )
 
 
-def read_corpus(read: Callable[[str], bytes], state: State) -> Corpus:
-    """In memory."""
+def read_table(read: Callable[[str], bytes], state: State, *, for_workbook: bool = False) -> Table:
+    """Read all of a project's files into memory. For a workbook, their cells keep their number formats."""
     usual = Details("", [], text_columns=state.setup.text if state.setup else [])
-    with request_for(read, state) as request, open_corpus(replace(request, n_jobs=1), usual) as corpus:
-        chunks, batches = ([*corpus.workers.fetch(copy, parts)] for parts in (corpus.chunks, corpus.batches))
-        return replace(corpus, workers=Workers(), chunks=chunks, batches=batches)
+    with (
+        request_for(read, state) as request,
+        open_corpus(replace(request, format="xlsx" if for_workbook else "csv"), usual) as corpus,
+    ):
+        return Table(corpus, list(corpus.workers.fetch(copy, corpus.chunks)))
+
+
+def read_uploaded_codeframe(read: Callable[[str], bytes], upload: Upload) -> list[Definition]:
+    with request_for(read, State([upload])) as request:
+        return read_codeframe(Path(request.files[0]), upload.name, may_repeat=True)
 
 
 def preview(read: Callable[[str], bytes], state: State, reading: Reading) -> dict[str, Any]:
-    """The first rows of the first file, and the columns that look like the texts, dates, scores and segments."""
+    """Return the first rows of the first file, and the columns that look like the texts, dates, scores and segments."""
     with request_for(read, replace(state, files=state.files[:1])) as request, holding_messages() as messages:
         source = Source(Path(request.files[0]), state.files[0].name)
         _, chunk = next(read_sources([source], ReadOptions(**asdict(reading))), (None, None))

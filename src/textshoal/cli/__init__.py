@@ -1,1 +1,1 @@
-"""Arguments, progress and messages."""
+"""The command: its arguments, its jobs from files to files, and its messages."""

@@ -80,9 +80,9 @@ def assign(
 ) -> None:
     """Put new texts into a saved model's clusters. The model is not changed."""
     with display.progress(shared.quiet):
-        from textshoal.cli.run import apply_model
+        from textshoal.cli.run import assign_files
 
-        finished = apply_model(shared.request(file, output, reading, _NO_LABELS), model, update=False)
+        finished = assign_files(shared.request(file, output, reading, _NO_LABELS), model)
     display.summary(finished, shared.quiet)
 
 
@@ -99,9 +99,9 @@ def update(
 ) -> None:
     """As assign, but texts that fit nothing may found new clusters, and labels correct it. Writes a new model."""
     with display.progress(shared.quiet):
-        from textshoal.cli.run import apply_model
+        from textshoal.cli.run import update_files
 
-        finished = apply_model(shared.request(file, output, reading, labelling), model, update=True, min_size=min_size)
+        finished = update_files(shared.request(file, output, reading, labelling), model, min_size)
     display.summary(finished, shared.quiet)
 
 
@@ -120,6 +120,9 @@ def edit(
     codeframe: Annotated[
         str | None, Parameter(help="A codeframe table: its names, keywords, groups and new themes are taken.")
     ] = None,
+    only: Annotated[
+        bool, Parameter(help="The themes become exactly that table's rows. The others' texts are coded again.")
+    ] = False,
     split: Annotated[list[str] | None, Parameter(help="ID, or ID=PARTS for more than two. May be repeated.")] = None,
     clusters: Annotated[int | None, Parameter(alias="-k", help="Cut the tree at this number of clusters.")] = None,
     quiet: Annotated[bool, Parameter(alias="-q")] = False,
@@ -137,6 +140,7 @@ def edit(
             splits=split or [],
             drops=drop or [],
             codeframe=codeframe,
+            only=only,
             k=clusters,
         )
     display.summary(finished, quiet)

@@ -19,7 +19,8 @@ from textshoal.runtime.progress import log
 
 if TYPE_CHECKING:
     from textshoal.cli.run import Finished
-    from textshoal.study.model import Cluster, Model
+    from textshoal.study.study import Study
+    from textshoal.themes.results import Cluster
 
 SHOWN_CLUSTERS = 15
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -66,10 +67,10 @@ def progress(quiet: bool) -> Iterator[None]:
 def summary(finished: "Finished", quiet: bool, fitted: bool = False) -> None:
     if quiet:
         return
-    model, update = finished.model, finished.model.details.update
+    study, update = finished.study, finished.study.model.details.update
     added, new = (update.added, update.new) if update else ({}, [])
     ranked = sorted(
-        model.clusters,
+        study.themes,
         key=lambda one: (
             one.cluster not in new or one.mixed,
             one.suggested,
@@ -78,19 +79,13 @@ def summary(finished: "Finished", quiet: bool, fitted: bool = False) -> None:
             -one.size,
         ),
     )
-    shown = [
-        (
-            one,
-            _plain("NEW " * (one.cluster in new) + "(suggested) " * one.suggested + "(mixed) " * one.mixed + one.name),
-        )
-        for one in ranked[:SHOWN_CLUSTERS]
-    ]
+    shown = [(one, _plain(_marked_name(one, one.cluster in new))) for one in ranked[:SHOWN_CLUSTERS]]
     name_width = min(max(name.cell_len for _, name in shown), 36)
     table = Table(box=None, pad_edge=False, header_style="bold")
     for heading, width in (("id", 3), ("size", 6), ("added" if added else "share", 6)):
         table.add_column(heading, justify="right", no_wrap=True, min_width=width)
     table.add_column("name", no_wrap=True, max_width=name_width)
-    estimated = bool(model.codeframe.estimates)
+    estimated = study.estimates is not None
     table.add_column(
         "90% interval, precision, recall" if estimated else "other keywords",
         no_wrap=True,
@@ -111,17 +106,23 @@ def summary(finished: "Finished", quiet: bool, fitted: bool = False) -> None:
         say(f"Wrote {path}")
 
 
+def _marked_name(one: "Cluster", is_new: bool) -> str:
+    marks = {"NEW": is_new, "(suggested)": one.suggested, "(mixed)": one.mixed}
+    return " ".join([*(mark for mark, applies in marks.items() if applies), one.name])
+
+
 def _facts(finished: "Finished", fitted: bool) -> Iterator[str]:
-    model, details = finished.model, finished.model.details
-    flags, n_clusters = model.flags, len(model.clusters)
+    study = finished.study
+    model, details = study.model, study.model.details
+    flags, n_clusters = study.flags, len(study.themes)
     shown = f" ({SHOWN_CLUSTERS} shown)" if n_clusters > SHOWN_CLUSTERS else ""
     flagged = ", ".join(f"{count:,} {flag}" for flag, count in flags.items() if flag and count)
-    clusters = f"{n_clusters} cluster{'s' * (n_clusters > 1)}{shown}"
+    clusters = "1 cluster" if n_clusters == 1 else f"{n_clusters} clusters{shown}"
     yield f"{sum(flags.values()):,} texts, {clusters}. Flagged: {flagged or 'none'}."
-    if finished.reject_weak and flags["weak"]:
+    if study.settings.reject_weak and flags["weak"]:
         yield "The weak texts are in no cluster, and in no count."
-    yield from _coding_facts(model)
-    if (mixed := [one.share for one in model.clusters if one.mixed]) and not model.codeframe.multi:
+    yield from _coding_facts(study)
+    if (mixed := [one.share for one in study.themes if one.mixed]) and not model.multi:
         yield f"Mixed clusters, whose texts have little in common: {len(mixed)}, with {sum(mixed):.0%} of the texts."
     if details.update:
         new, added = details.update.new, details.update.added.items()
@@ -140,22 +141,25 @@ def _facts(finished: "Finished", fitted: bool) -> Iterator[str]:
         yield f"Words that the labels promoted most: {', '.join(best[:20]) or 'none'}"
 
 
-def _coding_facts(model: "Model") -> Iterator[str]:
-    frame, details = model.codeframe, model.details
-    if frame.multi:
-        total = sum(one.share for one in model.clusters)
+def _coding_facts(study: "Study") -> Iterator[str]:
+    details = study.model.details
+    if not study.sizes_are_current:
+        rows = "The sizes count earlier rows" if study.rows else "The sizes are out of date: they count the rows"
+        yield f"{rows} as they were coded before this change. To count them afresh, assign them again."
+    if study.model.multi:
+        total = sum(one.share for one in study.themes)
         yield (
             f"A text can have several themes, so shares can add up to more than 100% (here {total:.0%}). Their base is "
-            f"the {frame.base:,.0f} texts that say something."
+            f"the {study.base:,.0f} texts that say something."
         )
-    if (unthemed := frame.tally.total - frame.with_a_theme) >= 0.5:
+    if (unthemed := study.counts.tally.total - study.with_a_theme) >= 0.5:
         yield f"Texts with no theme: {unthemed:,.0f}."
-    if frame.suggested:
-        yield f"Suggested themes, which the codeframe lacks: {len(frame.suggested)}."
+    if n_suggested := sum(one.suggested for one in study.themes):
+        yield f"Suggested themes, which the codeframe lacks: {n_suggested}."
     if details.update and details.update.n_moved is not None:
         n_labelled = details.n_picked + details.n_random
         yield f"Rows with a label: {n_labelled:,}. Other rows that moved: {details.update.n_moved:,}."
-    if details.n_picked and not frame.estimates:
+    if details.n_picked and not study.estimates:
         yield (
             "Picked rows teach the themes, but not how common they are. For counts with intervals, --draw 300, code "
             "those rows, and give them to --coded; if these rows were drawn at random, give --label-kind random."
@@ -164,7 +168,7 @@ def _coding_facts(model: "Model") -> Iterator[str]:
 
 def _estimate(one: "Cluster") -> str:
     if one.size_low is None:
-        return ""
+        return one.estimate
     trust = "too thinly coded" if one.precision is None else f"{one.precision:.2f}, {one.recall:.2f}"
     return f"{one.size_low:,} to {one.size_high:,}, {trust}"
 

@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Container, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from textshoal.cli.output_folder import refuse_to_overwrite
 from textshoal.cli.run import Finished
 from textshoal.errors import TextshoalError
-from textshoal.study.correcting import revise
-from textshoal.study.model import Cluster
-from textshoal.study.model_file import read_model, save_model
+from textshoal.study import editing
+from textshoal.study.cautions import warn_of_estimates
+from textshoal.study.model_file import read_study, save_study
 from textshoal.study.requests import STANDARD_INPUT
 from textshoal.study.small_tables import read_columns
 from textshoal.themes import edits
 from textshoal.themes.definitions import read_codeframe
+from textshoal.themes.results import Cluster
 
 
 def edit_model(
@@ -27,18 +27,21 @@ def edit_model(
     splits: Sequence[str],
     drops: Sequence[str],
     codeframe: str | None,
+    only: bool,
     k: int | None,
 ) -> Finished:
-    """Names come first, so that every id in the request is one of the model as it was given."""
+    """Edit a saved model. Names come first, so that every id in the request is one of the model as it was given."""
+    if only and not codeframe:
+        raise TextshoalError("--only makes the themes exactly a table's rows; give that table with --codeframe.")
     if not (names or renames or merges or splits or drops or codeframe or k is not None):
         raise TextshoalError(
             "There is nothing to change; give --rename, --names, --codeframe, --merge, --drop, --split or -k."
         )
-    model, parameters = read_model(path)
+    study = read_study(path)
     if output.is_dir():
         raise TextshoalError(f"{output} is a folder; give -o the new model's file name, such as edited.shoal.")
-    new_names: dict[int | str, str] = _names_in(names, model.clusters) if names else {}
-    definitions = read_codeframe(codeframe) if codeframe else []
+    new_names: dict[int | str, str] = _names_in(names, study.themes) if names else {}
+    table = read_codeframe(codeframe, may_repeat=True) if codeframe else []
     refuse_to_overwrite(
         [path, *(Path(name) for name in (names, codeframe) if name and name != STANDARD_INPUT)], [output]
     )
@@ -49,24 +52,27 @@ def edit_model(
         if not equals:
             raise TextshoalError(f'--rename takes ID=NAME, such as 3="Late delivery", not {rename!r}.')
         new_names[_cluster(cluster)] = name.strip()
-    if definitions:
-        model = revise(model, definitions, model.settings(parameters))
-    frame = edits.rename(model.codeframe, new_names)
+
+    if table:
+        study = editing.take_codeframe(study, table, only=only)
+    study = study.edited(edits.rename, new_names)
     for merge in merges:
-        frame = edits.merge(frame, map(_cluster, merge.split(",")))
+        study = study.edited(edits.merge, [_cluster(one) for one in merge.split(",")])
     if drops:
-        frame = edits.drop(frame, [one for entry in drops for one in _clusters(entry, frame.names.values())])
+        dropped = [one for entry in drops for one in _clusters(entry, study.codeframe.names.values())]
+        study = study.edited(edits.drop, dropped)
     for split in splits:
-        frame = edits.split(frame, *_split(split))
+        study = editing.split(study, *_split(split))
     if k is not None:
-        frame = edits.cut(frame, k)
-    save_model(output, model := replace(model, codeframe=frame), parameters)
-    return Finished(model, [output])
+        study = editing.cut(study, k)
+    warn_of_estimates(study)
+    save_study(output, study)
+    return Finished(study, [output])
 
 
 def _is_model(path: Path) -> bool:
     try:
-        read_model(path)
+        read_study(path)
     except TextshoalError:
         return False
     return True

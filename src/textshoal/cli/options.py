@@ -61,8 +61,9 @@ class Shared:
     differently. Not needed where one column is the obvious choice."""
     weight: str | None = None
     """A column that says how many times each row counts in sizes and shares."""
-    weight_kind: Literal["survey", "count"] = "survey"
-    """Whether those are survey weights, or count identical rows. It matters to what is beyond chance."""
+    weight_kind: Literal["survey", "count"] | None = None
+    """Whether those are survey weights, which is the default, or count identical rows. It matters to what is beyond
+    chance."""
     date: str | None = None
     """A column of dates: finds rises, falls and spikes."""
     date_order: Literal["dmy", "mdy"] | None = None
@@ -98,21 +99,27 @@ class Shared:
     """Show only warnings and errors."""
 
     def request(self, files: tuple[str, ...], output: Path, reading: Reading, labelling: Labelling) -> Request:
-        columns = (self.text, labelling.labels, self.weight, self.date, self.date_order, self.by)
-        scoring = (self.score, self.score_best, self.sentiment, self.weight_kind)
         return Request(
-            [*files],
-            output,
-            *columns,
-            *scoring,
-            self.format,
-            not self.no_escape,
-            self.scheduler,
-            self.jobs,
-            reading.as_options(),
-            self.reject_weak,
-            labelling.label_kind,
-            labelling.coded,
+            files=list(files),
+            output=output,
+            text=self.text,
+            labels=labelling.labels,
+            weight=self.weight,
+            weight_kind=self.weight_kind,
+            date=self.date,
+            date_order=self.date_order,
+            by=self.by,
+            score=self.score,
+            score_best=self.score_best,
+            sentiment=self.sentiment,
+            format=self.format,
+            escape=not self.no_escape,
+            scheduler=self.scheduler,
+            n_jobs=self.jobs,
+            reading=reading.as_options(),
+            reject_weak=self.reject_weak,
+            label_kind=labelling.label_kind,
+            coded=labelling.coded,
             parameters={name: value for name in _PARAMETERS if (value := getattr(self, name)) is not None},
         )
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from operator import call
 from pathlib import Path
@@ -14,20 +14,24 @@ from textshoal.discovery.messages import describe_boilerplate
 from textshoal.discovery.settings import DEFAULTS, Settings, warn_of_unused
 from textshoal.errors import TextshoalError
 from textshoal.findings.findings import Findings
-from textshoal.outputs.report.writing import report
-from textshoal.outputs.tables import write_tables
+from textshoal.outputs.report.writing import write_report
+from textshoal.outputs.results import Results
+from textshoal.outputs.tables import WRITERS
 from textshoal.runtime.files import staged
 from textshoal.runtime.progress import log, note
 from textshoal.runtime.threads import thread_count, thread_map
-from textshoal.study import pipeline
 from textshoal.study.analysing import analyse_corpus
-from textshoal.study.coded_samples import with_coded_samples
+from textshoal.study.cautions import warn_of_estimates
+from textshoal.study.coded_samples import given_labels
 from textshoal.study.corpus import Corpus, open_corpus
-from textshoal.study.correcting import correct
-from textshoal.study.model import Details, Model, Questions
-from textshoal.study.model_file import read_model, write_model
+from textshoal.study.fitting import fit
+from textshoal.study.given_labels import Given
+from textshoal.study.layout import remembered
+from textshoal.study.model import Details
+from textshoal.study.model_file import read_study, write_study
 from textshoal.study.requests import Request
-from textshoal.tables.cells import name_key
+from textshoal.study.study import Study
+from textshoal.study.updating import update
 from textshoal.tables.parquet import arrow
 from textshoal.tables.sources import (
     ASSIGNMENTS,
@@ -44,43 +48,75 @@ from textshoal.themes.definitions import read_codeframe
 
 @dataclass(frozen=True)
 class Finished:
-    model: Model
+    study: Study
     paths: list[Path]
-    reject_weak: bool = False
     findings: Findings | None = None
 
 
+@dataclass(frozen=True)
+class _Job:
+    """A job is what one of the commands does with its files, once they are open."""
+
+    work: Callable[[Corpus], Study]
+    usual: Details  # the columns that the model remembers
+    other_inputs: list[Path]
+    draws: bool
+    saves: bool = True
+    is_first_fit: bool = False
+
+
 def cluster_files(request: Request, parameters: dict[str, Any]) -> Finished:
-    """`parameters` are those of `TextClusterer`, but each stop word may be a list with commas, or a file."""
+    """Find the themes. `parameters` are those of `TextClusterer`, but each stop word may be a list, or a file."""
     stop_words = [word for entry in parameters["stop_words"] for word in _stop_words(entry)]
-    parameters = DEFAULTS | parameters | {"stop_words": stop_words or None}
-    parameters |= {"n_jobs": request.n_jobs, "reject_weak": request.reject_weak, **request.parameters}
-    codeframe = read_codeframe(parameters["codeframe"]) if parameters["codeframe"] else []
+    parameters = DEFAULTS | parameters | request.parameters
+    parameters |= {"stop_words": stop_words or None, "n_jobs": request.n_jobs, "reject_weak": request.reject_weak}
+    table = read_codeframe(parameters["codeframe"]) if parameters["codeframe"] else []
     embedder = choose_embedder(
         parameters["embed"], parameters["embed_model"], request.n_jobs, parameters["embed_backend"]
     )
-    settings = Settings.of(parameters, labelled=request.has_labels or bool(codeframe), embedded=embedder is not None)
+    settings = Settings.of(parameters, labelled=request.has_labels or bool(table), embedded=embedder is not None)
     warn_of_unused(parameters, settings.method)
 
-    def fit(corpus: Corpus) -> pipeline.Coded:
-        coded = pipeline.fit(corpus.workers, corpus.batches, settings, embedder, codeframe, request.has_labels)
-        details = replace(coded.model.details, text_columns=corpus.layout.text)
-        return replace(coded, model=replace(coded.model, details=details))
+    def work(corpus: Corpus) -> Study:
+        return fit(corpus.rows, parameters, settings, embedder, table, _labels(request, corpus))
 
-    return _run(request, parameters, settings, fit, None, Details(settings.method.name, []), save=True)
+    inputs = [Path(parameters["codeframe"])] if table else []
+    return _run(request, _Job(work, Details(settings.method.name, []), inputs, bool(settings.draw), is_first_fit=True))
 
 
-def apply_model(request: Request, model_path: Path, *, update: bool, min_size: int | None = None) -> Finished:
-    model, parameters = read_model(model_path)
-    parameters |= {"n_jobs": request.n_jobs, "reject_weak": parameters["reject_weak"] or request.reject_weak}
-    parameters |= request.parameters
-    settings = model.settings(parameters | {"min_size": min_size or parameters["min_size"]})
-    work = correct if request.has_labels else pipeline.update if update else pipeline.assign
+def assign_files(request: Request, model_path: Path) -> Finished:
+    study = _opened(request, model_path)
 
-    def apply(corpus: Corpus) -> pipeline.Coded:
-        return work(corpus.workers, corpus.batches, model, settings)
+    def work(corpus: Corpus) -> Study:
+        assigned = study.on(corpus.rows)
+        warn_of_estimates(assigned)
+        return assigned
 
-    return _run(request, parameters, settings, apply, model_path, model.details, save=update)
+    return _run(request, _Job(work, study.model.details, [model_path], bool(study.settings.draw), saves=False))
+
+
+def update_files(request: Request, model_path: Path, min_size: int | None) -> Finished:
+    study = _opened(request, model_path)
+    for_this_run = study.with_parameters({**study.parameters, "min_size": min_size or study.parameters["min_size"]})
+
+    def work(corpus: Corpus) -> Study:
+        return update(for_this_run, corpus.rows, _labels(request, corpus)).with_parameters(study.parameters)
+
+    return _run(request, _Job(work, study.model.details, [model_path], bool(for_this_run.settings.draw)))
+
+
+def _opened(request: Request, model_path: Path) -> Study:
+    study = read_study(model_path)
+    reject_weak = study.parameters["reject_weak"] or request.reject_weak
+    return study.with_parameters(
+        {**study.parameters, **request.parameters, "n_jobs": request.n_jobs, "reject_weak": reject_weak}
+    )
+
+
+def _labels(request: Request, corpus: Corpus) -> dict[int, Given] | None:
+    if not request.has_labels:
+        return None
+    return given_labels(corpus, request.label_kind == "random", request.coded)
 
 
 def _stop_words(entry: str) -> list[str]:
@@ -92,65 +128,57 @@ def _stop_words(entry: str) -> list[str]:
     return entry.replace(",", " ").split()
 
 
-def _run(
-    request: Request,
-    parameters: dict[str, Any],
-    settings: Settings,
-    work: Callable[[Corpus], pipeline.Coded],
-    model_path: Path | None,
-    usual: Details,
-    *,
-    save: bool,
-) -> Finished:
+def _run(request: Request, job: _Job) -> Finished:
+    """Do the job, and put its results in the output folder all at once."""
     if request.format == "parquet":
         arrow()
     if request.label_kind == "random" and not request.has_labels:
         raise TextshoalError("--label-kind says how the labelled rows were chosen; give --labels too.")
-    names = (
-        [f"{table}.{request.format}" for table in OUR_TABLES]
-        + [REPORT_FILE]
-        + [MODEL_FILE] * save
-        + [ASSIGNMENTS] * bool(request.scheduler)
-    )
-    with staged(request.output) as folder, open_corpus(request, usual) as corpus:
-        inputs = [source.path for source in corpus.sources] + ([model_path] if model_path else [])
-        inputs += [Path(name) for name in (parameters["codeframe"], *request.coded) if name and os.path.exists(name)]
-        sample = request.output / f"{LABEL_SAMPLE}.{request.format}"
-        written = [request.output / name for name in names if settings.draw or name != sample.name]
-        refuse_to_overwrite(inputs, written)
+    names = [*(f"{table}.{request.format}" for table in OUR_TABLES), REPORT_FILE]
+    if job.saves:
+        names.append(MODEL_FILE)
+    if request.scheduler:
+        names.append(ASSIGNMENTS)
+    sample = request.output / f"{LABEL_SAMPLE}.{request.format}"
+
+    with staged(request.output) as folder, open_corpus(request, job.usual) as corpus:
+        inputs = [source.path for source in corpus.sources] + job.other_inputs
+        inputs += [Path(name) for name in request.coded if os.path.exists(name)]
+        refuse_to_overwrite(inputs, [request.output / name for name in names if job.draws or name != sample.name])
         if request.scheduler:
             refuse_to_replace(request.output / ASSIGNMENTS)
         if request.format != "xlsx":
             corpus.workers.check_can_write(folder.resolve())
         earlier = [path for path in request.output.iterdir() if is_our_result(path) and path.name != EARLIER]
-        coded = work(with_coded_samples(corpus, request.coded) if request.coded else corpus)
-        if boilerplate := describe_boilerplate(corpus.workers, coded.batches):
-            note(boilerplate + " --keep-boilerplate reads them too." * (model_path is None))
-        analysed = analyse_corpus(corpus, coded, request.weight_kind)
-        coded = replace(coded, model=_remembering(coded.model, analysed.questions))
-        log.debug("Writing the results")
-        writers = [
-            partial(report, folder / REPORT_FILE, corpus, coded, analysed, parameters, boilerplate),
-            partial(write_tables, folder, corpus, coded, analysed, request, settings, suggest=model_path is None),
-            *[partial(_save, folder / MODEL_FILE, coded.model, parameters)] * save,
-        ]
-        thread_map(call, writers, len(writers) if thread_count(request.n_jobs) > 1 else 1)
-        if settings.draw and sample.exists():  # someone may have coded it
+
+        study = job.work(corpus)
+        study = study.with_details(remembered(study.model.details, corpus.layout))
+        results = Results(study, corpus, analyse_corpus(study, corpus), job.is_first_fit, request.escape)
+        _write(folder, results, request, job)
+        if job.draws and sample.exists():  # someone may have coded it
             move_aside([sample], request.output)
         paths = [request.output / name for name in names if (folder / name).exists()]
     move_aside([path for path in earlier if path not in paths and not holds_any(path, inputs)], request.output)
-    return Finished(coded.model, paths, parameters["reject_weak"], analysed.findings)
+    return Finished(study, paths, results.analysed.findings)
 
 
-def _remembering(model: Model, asked: Questions) -> Model:
-    """A column that this file lacks is kept for the next."""
-    usual = model.details.questions
-    dates, scores = (asked if column else usual for column in (asked.date, asked.score))
-    by = asked.by if {*map(name_key, asked.by)} - {*map(name_key, usual.by)} else usual.by
-    questions = Questions(dates.date, dates.date_order, by, scores.score, scores.score_best, asked.sentiment)
-    return replace(model, details=replace(model.details, questions=questions))
+def _write(folder: Path, results: Results, request: Request, job: _Job) -> None:
+    study = results.study
+    units, _ = study.parts
+    boilerplate = describe_boilerplate(results.corpus.workers, units)
+    if boilerplate:
+        note(f"{boilerplate} --keep-boilerplate reads them too." if job.is_first_fit else boilerplate)
+    log.debug("Writing the results")
+    _ = study.clusters  # every writer needs these, so they are found before the writers start
+    writers = [
+        partial(write_report, folder / REPORT_FILE, results, boilerplate),
+        partial(WRITERS[request.format], folder, results),
+    ]
+    if job.saves:
+        writers.append(partial(_save, folder / MODEL_FILE, study))
+    thread_map(call, writers, len(writers) if thread_count(request.n_jobs) > 1 else 1)
 
 
-def _save(path: Path, model: Model, parameters: dict[str, Any]) -> None:
+def _save(path: Path, study: Study) -> None:
     with path.open("wb") as file:
-        write_model(file, model, parameters)
+        write_study(file, study)

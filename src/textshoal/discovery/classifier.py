@@ -1,17 +1,17 @@
 """The classifier that every method ends in.
 
-It has the clusters that a fit or an update found, each divided into a few subclusters. The themes that users see are
-sets of subclusters, so merging, splitting and cutting never change a text's subcluster.
+It has the clusters that a fit or an update found, each divided into a few subclusters. A theme that was found is a
+set of subclusters, so merging, splitting and cutting never change a text's subcluster. No edit or label changes the
+classifier, and an update only adds words and clusters to it.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from operator import add
 from typing import Any
 
 import numpy as np
 
-from textshoal.discovery.detectors import Detectors
 from textshoal.discovery.embedder import Embedder
 from textshoal.discovery.encoding import Encoded
 from textshoal.discovery.methods.dataset import USUAL_EMBEDDING_WEIGHT
@@ -25,7 +25,9 @@ from textshoal.runtime.arrays import (
     row_norms,
     scale_columns,
     scale_rows,
+    stack_rows,
     unit_vectors,
+    widened,
 )
 from textshoal.text.vocabulary import Vocabulary
 
@@ -47,11 +49,33 @@ class Sums:
         return len(self.totals)
 
     def __add__(self, other: "Sums") -> "Sums":
-        return Sums(*map(add, vars(self).values(), vars(other).values()))
+        return Sums(
+            self.features + other.features,
+            self.totals + other.totals,
+            self.vectors + other.vectors,
+            self.counts + other.counts,
+        )
+
+    def scaled(self, factor: float) -> "Sums":
+        return Sums(factor * self.features, factor * self.totals, factor * self.vectors, factor * self.counts)
+
+    def take(self, rows: Array | slice) -> "Sums":
+        return Sums(self.features[rows], self.totals[rows], self.vectors[rows], self.counts[rows])
+
+    @classmethod
+    def stacked(cls, parts: Sequence["Sums"]) -> "Sums":
+        """Put the parts' rows one below another. Older parts may have fewer features."""
+        width = max(part.features.shape[1] for part in parts)
+        return cls(
+            stack_rows([widened(part.features, width) for part in parts]),
+            np.concatenate([part.totals for part in parts]),
+            np.concatenate([part.vectors for part in parts]),
+            np.concatenate([part.counts for part in parts]),
+        )
 
     @classmethod
     def of(cls, texts: Encoded, weights: Array, labels: Array, text_weights: Array, n_labels: int) -> "Sums":
-        """By `labels`, with -1 for none. In double precision, so that the order of adding is lost in `rounded`."""
+        """Add up the texts under each label; -1 is none. Double precision lets `rounded` hide the order of adding."""
         amounts = text_weights * inverse(row_norms(weighted(texts.features, weights)))
         vectors = np.zeros((len(labels), 0), np.float32) if texts.vectors is None else texts.vectors
         totals, counts = (
@@ -64,10 +88,10 @@ class Sums:
         totals, counts = (sums.astype(np.float32).astype(np.float64) for sums in (self.totals, self.counts))
         return Sums(self.features.astype(np.float32).sorted_indices(), totals, self.vectors.astype(np.float32), counts)
 
-    def grouped(self, labels: Array) -> "Sums":
-        """Added up by `labels`, which run from 0; -1 is left out."""
-        join = membership(labels, labels.max() + 1).T.tocsr()
-        return Sums(*(join @ sums for sums in vars(self).values()))
+    def grouped(self, labels: Array, n_labels: int | None = None) -> "Sums":
+        """Add up the rows under each label. Labels run from 0, and -1 is left out."""
+        join = membership(labels, labels.max() + 1 if n_labels is None else n_labels).T.tocsr()
+        return Sums(join @ self.features, join @ self.totals, join @ self.vectors, join @ self.counts)
 
 
 def weighted(features: Matrix, weights: Array) -> Matrix:
@@ -78,8 +102,10 @@ def weighted(features: Matrix, weights: Array) -> Matrix:
     return rows
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Classifier:
+    """A classifier scores texts against clusters, by their words and embeddings."""
+
     vocabulary: Vocabulary
     embedder: Embedder | None
     weights: Array  # of each feature
@@ -87,38 +113,53 @@ class Classifier:
     n_texts: int  # distinct texts behind the weights
     sums: Sums  # of each subcluster
     cluster_of: Array  # each subcluster's cluster, in rising order
-    gains: Array  # a factor on each cluster's score; 0 for one that only detectors and people give
+    gains: Array  # a factor on each cluster's score
     shrinkage: float
     coefficients: Array  # (the first few clusters, features + dimensions + 1): a guided fit's linear model, if any
     weak_below: Array  # for each cluster, the fit below which a text is weak
     floors: Array  # for each cluster, the score below which a text cannot join it; above 0 only for a repeated text
     temperature: float = 0.02
-    detectors: tuple[Detectors, ...] = ()  # in the order that they apply
     n_given: int = 0  # how many of the first clusters grew from a codeframe's words
+    n_leftover: int = 0  # how many of the next clusters are only for the texts that no given theme takes
+    n_added: int = 0  # how many of the last clusters were added by updates
     embedding_weight: float = USUAL_EMBEDDING_WEIGHT
 
     def __getstate__(self) -> dict[str, Any]:
-        """Without the cached tables, which are larger than the classifier and quick to make again."""
+        """A copy leaves out the cached tables, which are larger than the classifier and quick to make again."""
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
     @property
     def n_clusters(self) -> int:
         return len(self.gains)
 
+    @property
+    def n_fitted(self) -> int:
+        """Count the clusters of the first fit."""
+        return self.n_clusters - self.n_added
+
+    @property
+    def dimensions(self) -> int:
+        """Count the embeddings' dimensions, of which a model of words alone has none."""
+        return int(self.sums.vectors.shape[1])
+
+    def is_leftover(self, subclusters: Array) -> Array:
+        clusters = self.cluster_of[subclusters]
+        return (self.n_given <= clusters) & (clusters < self.n_given + self.n_leftover)
+
     def keeping_tables(self, **changes: Any) -> "Classifier":
-        """`replace`, for changes that the cached tables do not depend on."""
+        """Replace some fields that the cached tables do not depend on, and keep those tables."""
         changed = replace(self, **changes)
         vars(changed).update(vars(self) | changes)
         return changed
 
     def weighted(self, sums: Sums) -> Matrix:
-        """The summed unit rows behind `sums`, without the embeddings."""
+        """Return the summed unit rows behind `sums`, without the embeddings."""
         rows = scale_columns(sums.features, self.weights).copy()
         rows.eliminate_zeros()
         return rows
 
     def without_embeddings(self) -> "Classifier":
-        """The same clusters, scored by their words alone."""
+        """Return the same clusters, scored by their words alone."""
         sums = replace(self.sums, vectors=self.sums.vectors[:, :0])
         return replace(self, embedder=None, sums=sums, coefficients=self.coefficients[:0, : len(self.weights) + 1])
 
@@ -135,14 +176,23 @@ class Classifier:
 
     @cached_property
     def anchors(self) -> tuple[Array, Array]:
-        """For each feature, the cluster that it is an anchor word of, or -1; and P(cluster | feature)."""
-        clusters = self.cluster_sums
-        uses = scale_rows(clusters.features, self.gains > 0).tocoo()
-        one_use = clusters.totals.sum() / max(clusters.counts.sum(), 1e-9)
-        shares = uses.data / (np.bincount(uses.col, uses.data, len(self.weights)) + ANCHOR_DOUBT * one_use)[uses.col]
-        found = (shares > ANCHOR_SHARE) & self.vocabulary.telling[uses.col]
-        cluster, chance = np.full(len(self.weights), -1), np.zeros(len(self.weights))
-        cluster[uses.col[found]], chance[uses.col[found]] = uses.row[found], shares[found]
+        """Return for each feature the cluster that it is an anchor word of, or -1; and P(cluster | feature).
+
+        The first fit's clusters keep their anchors, so that an update moves no text between them.
+        """
+        cluster = np.full(len(self.weights), -1)
+        chance = np.zeros(len(self.weights))
+        for n_clusters in sorted({self.n_fitted, self.n_clusters}):
+            sums = self.cluster_sums.take(slice(n_clusters))
+            uses = scale_rows(sums.features, self.gains[:n_clusters] > 0).tocoo()
+            one_use = sums.totals.sum() / max(sums.counts.sum(), 1e-9)
+            all_uses = np.bincount(uses.col, uses.data, len(self.weights)) + ANCHOR_DOUBT * one_use
+            shares = uses.data / all_uses[uses.col]
+            found = (shares > ANCHOR_SHARE) & self.vocabulary.telling[uses.col] & (cluster[uses.col] < 0)
+            if n_clusters > self.n_fitted:
+                found &= uses.row >= self.n_fitted
+            cluster[uses.col[found]] = uses.row[found]
+            chance[uses.col[found]] = shares[found]
         return cluster, chance
 
     @cached_property
@@ -151,7 +201,7 @@ class Classifier:
 
     @cached_property
     def subcluster_table(self) -> tuple[KernelArrays, Array, Array]:
-        """The subclusters' summed rows, and the inverses of their lengths and of their clusters'."""
+        """Return the subclusters' summed rows, and the inverses of their lengths and of their clusters'."""
         rows = _joined(self.weighted(self.sums), self.sums.vectors)
         cluster_lengths = row_norms(_joined(self.weighted(self.cluster_sums), self.cluster_sums.vectors))
         return by_feature(rows), inverse(row_norms(rows)).astype(np.float32), inverse(cluster_lengths)

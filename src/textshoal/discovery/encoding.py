@@ -1,19 +1,26 @@
 """A corpus is worked on in parts. A part is a batch of texts, then tokenised, then encoded for scoring."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from textshoal.discovery.embedder import Embedder
-from textshoal.runtime.arrays import Array, Matrix, membership, offsets, row_of_entries, stack_rows, unit_vectors
+from textshoal.runtime.arrays import (
+    Array,
+    Matrix,
+    membership,
+    offsets,
+    row_of_entries,
+    stack_rows,
+    unit_vectors,
+    widened,
+)
 from textshoal.text.analyser import CONTENT, Analyser
 from textshoal.text.clauses import split_clauses
 from textshoal.text.non_answers import NO_KNOWN_WORDS, ORDINARY, silent_rows
 from textshoal.text.tokens import Text, Tokens
 from textshoal.text.vocabulary import Vocabulary
-
-NO_THEME = "(none)"  # the label of a row that was read, and has no theme
 
 
 @dataclass(frozen=True)
@@ -21,14 +28,12 @@ class Batch:
     """Texts as they came."""
 
     texts: Sequence[Text]
-    labels: Sequence[str] | None = None  # "" where there is none
+    labels: Sequence[str] | None = None  # the names that lead a fit; "" where there is none
     weights: Array | None = None
     embeddings: Array | None = None
-    is_random: Array | None = None  # which of the labelled rows were drawn at random
     messages: Sequence[Text] | None = None  # the texts without their boilerplate, if any has some
     clauses: Sequence[Text] | None = None  # with several themes a text
     clause_starts: Array | None = None
-    keys: Array | None = None  # the texts' hashes, where they are known already
 
     @property
     def multi(self) -> bool:
@@ -36,12 +41,12 @@ class Batch:
 
     @property
     def units(self) -> Sequence[Text]:
-        """What is tokenised and scored: the clauses if there are any, or else the messages."""
+        """The units are what is tokenised and scored: the clauses if there are any, or else the messages."""
         return (self.messages or self.texts) if self.clauses is None else self.clauses
 
     @property
     def starts(self) -> Array:
-        """Each text's first unit, and then their number."""
+        """Return each text's first unit, and then the number of units."""
         return np.arange(len(self.texts) + 1) if self.clause_starts is None else self.clause_starts
 
     @property
@@ -49,7 +54,7 @@ class Batch:
         return None if self.embeddings is None else self.embeddings[row_of_entries(self.starts)]
 
     def take(self, rows: Array) -> "Batch":
-        """Without its labels or clauses."""
+        """Return some of the rows, without their labels or clauses."""
         weights, embeddings = (None if column is None else column[rows] for column in (self.weights, self.embeddings))
         return Batch([self.texts[row] for row in rows.tolist()], None, weights, embeddings)
 
@@ -78,20 +83,21 @@ class Encoded:
 
     @classmethod
     def joined(cls, parts: Sequence["Encoded"]) -> "Encoded":
-        unknown, flags, codes = (
-            np.concatenate([getattr(part, name) for part in parts]) for name in ("unknown", "flags", "codes")
+        vectors = parts[0].vectors
+        filled = [part.vectors for part in parts if part.vectors is not None and len(part)]
+        if filled:
+            vectors = np.vstack(filled)
+        width = max(part.features.shape[1] for part in parts)  # older parts may have fewer features
+        return cls(
+            stack_rows([widened(part.features, width) for part in parts]),
+            np.concatenate([part.unknown for part in parts]),
+            np.concatenate([part.flags for part in parts]),
+            np.concatenate([part.codes for part in parts]),
+            vectors,
         )
-        vectors = (
-            None
-            if parts[0].vectors is None
-            else np.vstack(
-                [part.vectors for part in parts if part.vectors is not None and len(part)] or [parts[0].vectors]
-            )
-        )
-        return cls(stack_rows([part.features for part in parts]), unknown, flags, codes, vectors)
 
     def summed(self, starts: Array) -> "Encoded":
-        """Whole texts, from their clauses."""
+        """Add up each text's clauses. The `starts` are its first clauses, as in `Batch`."""
         if len(starts) == len(self) + 1:
             return self
         join, firsts = membership(row_of_entries(starts), len(starts) - 1).T.tocsr(), starts[:-1]
@@ -102,7 +108,7 @@ class Encoded:
         return Encoded(features, np.add.reduceat(self.unknown, firsts), flags, self.codes[firsts], vectors)
 
     def centred(self, embedder: Embedder | None) -> "Encoded":
-        """With the embeddings as the classifier takes them."""
+        """Return the texts with their embeddings as the classifier takes them."""
         if embedder is None or self.vectors is None:
             return replace(self, vectors=None)
         return replace(
@@ -113,14 +119,6 @@ class Encoded:
 def label_key(label: str) -> str:
     """Labels that differ only in case or spaces are one label."""
     return " ".join(label.split()).casefold()
-
-
-def names_in(cell: str, multi: bool, known: Container[str] = ()) -> list[str]:
-    """The names in a label's cell. A `known` key is one name, even if it holds a separator."""
-    names = [cell]
-    for mark in "|;" * multi:
-        names = [piece for name in names for piece in ([name] if label_key(name) in known else name.split(mark))]
-    return [name.strip() for name in names if name.strip()]
 
 
 def with_clauses(batch: Batch) -> Batch:

@@ -1,4 +1,4 @@
-"""Letting a classifier learn from rows beyond its sample. Only sums come back from the parts."""
+"""Extending a classifier: to the rows beyond its sample, and to the words of later texts."""
 
 from dataclasses import replace
 from functools import reduce
@@ -21,34 +21,28 @@ SAMPLE_WEIGHT = 0.01  # the sample's rows are counted again with the rest; this 
 
 
 def extend_to_all_rows(workers: Workers, drawn: Drawn, encoded: list[Handle], classifier: Classifier) -> Classifier:
+    """Add every row to the sums of its subcluster. Only sums come back from the parts."""
     parts = workers.fetch(_sum_part, encoded, drawn.keys, classifier=classifier, sampling=drawn.sampling)
-    sums = reduce(add, parts, Sums(*(SAMPLE_WEIGHT * sums for sums in vars(classifier.sums).values()))).rounded()
+    sums = reduce(add, parts, classifier.sums.scaled(SAMPLE_WEIGHT)).rounded()
     shrinkage = classifier.shrinkage * sums.totals.sum() / classifier.sums.totals.sum()
     return replace(classifier, sums=sums, shrinkage=float(shrinkage))
 
 
-def add_to_old_clusters(
-    workers: Workers, drawn: Drawn, encoded: list[Handle], classifier: Classifier, n_old: int
-) -> Classifier:
-    parts = workers.fetch(_sum_part, encoded, drawn.keys, classifier=classifier, sampling=drawn.sampling, n_old=n_old)
-    return replace(classifier, sums=reduce(add, parts, classifier.sums).rounded())
-
-
 def with_new_features(sample: Sample, *, classifier: Classifier, vocabulary: Vocabulary) -> Classifier:
-    """`vocabulary` is the classifier's, with more features at its end."""
-    n_old, n_texts = len(classifier.weights), classifier.n_texts + len(sample.texts)
-    idf = inverse_document_frequency(np.maximum(document_frequency(sample.texts.features)[n_old:], 1), n_texts)
+    """Give the classifier a weight for each new feature of `vocabulary`, which is its own with more at the end."""
+    n_old = len(classifier.weights)
+    frequency = np.maximum(document_frequency(sample.texts.features)[n_old:], 1)
+    idf = inverse_document_frequency(frequency, classifier.n_texts + len(sample.texts))
     weights = np.append(classifier.weights, idf * classifier.kind_weights[vocabulary.kinds[n_old:]]).astype(np.float32)
     sums = replace(classifier.sums, features=widened(classifier.sums.features, len(weights)))
-    linear = np.insert(classifier.coefficients, [n_old] * len(idf), 0, axis=1)
-    return replace(classifier, vocabulary=vocabulary, weights=weights, n_texts=n_texts, sums=sums, coefficients=linear)
+    coefficients = np.insert(classifier.coefficients, [n_old] * len(idf), 0, axis=1)
+    return replace(classifier, vocabulary=vocabulary, weights=weights, sums=sums, coefficients=coefficients)
 
 
-def _sum_part(texts: Encoded, keys: Array, *, classifier: Classifier, sampling: Sampling, n_old: int = 0) -> Sums:
-    """Repeats are damped, as in the sample."""
-    (subcluster, fit), repeats = place(classifier, texts), sampling.repeats_of(keys)
-    usable, cluster = (texts.flags == ORDINARY) | (texts.codes >= 0), classifier.cluster_of[subcluster]
-    if n_old:  # weak texts teach the old clusters nothing, or those would drift towards whatever comes
-        usable &= (cluster < n_old) & (fit >= classifier.weak_below[cluster])
-    labels, text_weights = np.where(usable, subcluster, -1), (1 + np.log(repeats)) / repeats
+def _sum_part(texts: Encoded, keys: Array, *, classifier: Classifier, sampling: Sampling) -> Sums:
+    subcluster, _ = place(classifier, texts)
+    usable = (texts.flags == ORDINARY) | (texts.codes >= 0)
+    repeats = sampling.repeats_of(keys)
+    text_weights = (1 + np.log(repeats)) / repeats  # repeats are damped, as in the sample
+    labels = np.where(usable, subcluster, -1)
     return Sums.of(texts.centred(classifier.embedder), classifier.weights, labels, text_weights, len(classifier.sums))

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from textshoal.discovery.detectors import Detectors
 from textshoal.discovery.encoding import Encoded
 from textshoal.discovery.methods.consensus.fit import find_consensus
 from textshoal.discovery.methods.consensus.repeats import unite_alike
@@ -26,16 +25,11 @@ class GivenThemes:
 
     n_themes: int
     n_others: int | None  # None for as many as suit the rest; with 0 the rest is one cluster
-    detectors: Detectors | None = None
 
     def run(
         self, data: Dataset, texts: Encoded, kinds: Array, rng: np.random.Generator, n_jobs: int | None
     ) -> Clustering:
         first, labels = _nearest_themes(data, self.n_themes)
-        if self.detectors:
-            margins = self.detectors.margins(texts, kinds)
-            labels[np.isin(labels, self.detectors.replaces)] = -1
-            labels = first = np.where(margins.max(axis=1) > 0, self.detectors.clusters[margins.argmax(axis=1)], labels)
         labels = np.where(data.codes >= 0, data.codes, labels)
         left = np.flatnonzero(labels < 0)
         if len(left) < max(LEAST_LEFT, self.n_others or 0) or not data.counts[left].nnz:
@@ -53,7 +47,7 @@ class GivenThemes:
 
 
 def _nearest_themes(data: Dataset, n_themes: int) -> tuple[Array, Array]:
-    """Each text's theme or -1: by the seeds alone, and after one step of Rocchio's feedback."""
+    """Return each text's theme or -1: by the seeds alone, and after one step of Rocchio's feedback."""
     words, vectors = _centroids(data, data.codes, n_themes)
     cosines = _cosines(data, words, vectors)
     first = np.where((cosines.max(axis=1) > LEAST_COSINE) & (data.codes < 0), cosines.argmax(axis=1), -1)

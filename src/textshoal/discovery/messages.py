@@ -13,31 +13,35 @@ from textshoal.text.boilerplate import SAMPLE_TEXTS, find_blocks, message_of
 
 
 def learn_blocks(workers: Workers, batches: list[Handle], known: Sequence[int] | None) -> list[int] | None:
-    """The `known` blocks and those of these texts. None stays None."""
+    """Return the `known` blocks of boilerplate and those of these texts. A model that reads texts whole has None."""
     if known is None:
         return None
-    return sorted({*known, *find_blocks(_first_by_hash(chain.from_iterable(workers.fetch(_sampled, batches))))})
+    sample = _first_by_hash(chain.from_iterable(workers.fetch(_sampled, batches)))
+    return sorted({*known, *find_blocks(sample)})
 
 
-def as_units(workers: Workers, batches: list[Handle], blocks: Sequence[int] | None, multi: bool) -> list[Handle]:
-    return workers.keep(_as_units, batches, blocks=blocks, multi=multi)
-
-
-def describe_boilerplate(workers: Workers, batches: list[Handle]) -> str:
-    """A sentence, or nothing if nothing was set aside."""
-    n_texts, kept, whole = np.sum([*workers.fetch(_measure, batches)], axis=0).tolist()
-    return (
-        f"Signatures, quoted replies and other recurring blocks were set aside in {n_texts:,} text{'s' * (n_texts > 1)}"
-        f", and made up {1 - kept / max(whole, 1):.0%} of their characters."
-    ) * bool(n_texts)
-
-
-def _as_units(batch: Batch, *, blocks: Sequence[int] | None, multi: bool) -> Batch:
+def as_units(batch: Batch, *, blocks: Sequence[int] | None, multi: bool) -> Batch:
+    """Set the texts' boilerplate aside and, with several themes a text, cut what is left into clauses."""
     if blocks is not None:
         keys = frozenset(blocks)
         messages = [message_of(text, keys) if isinstance(text, str) else text for text in batch.texts]
-        batch = replace(batch, messages=None if messages == batch.texts else messages)
-    return with_clauses(batch) if multi else batch
+        if messages != batch.texts:
+            batch = replace(batch, messages=messages)
+    if multi:
+        return with_clauses(batch)
+    return batch
+
+
+def describe_boilerplate(workers: Workers, batches: list[Handle]) -> str:
+    """Say in a sentence how much was set aside. The sentence is empty if nothing was."""
+    n_texts, kept, whole = np.sum([*workers.fetch(_measure, batches)], axis=0).tolist()
+    if not n_texts:
+        return ""
+    texts = "1 text" if n_texts == 1 else f"{n_texts:,} texts"
+    return (
+        f"Signatures, quoted replies and other recurring blocks were set aside in {texts}, and made up "
+        f"{1 - kept / max(whole, 1):.0%} of their characters."
+    )
 
 
 def _sampled(batch: Batch) -> list[str]:
@@ -45,11 +49,13 @@ def _sampled(batch: Batch) -> list[str]:
 
 
 def _first_by_hash(texts: Iterable[str]) -> list[str]:
-    distinct = [*set(texts)]
+    distinct = list(set(texts))
     keys = np.array([crc32(text.encode("utf-8", "replace")) for text in distinct], np.int64)
-    return [*compress(distinct, (keys <= np.sort(keys)[:SAMPLE_TEXTS].max(initial=0)).tolist())]
+    last_key = np.sort(keys)[:SAMPLE_TEXTS].max(initial=0)
+    return list(compress(distinct, (keys <= last_key).tolist()))
 
 
 def _measure(batch: Batch) -> tuple[int, int, int]:
+    """Count the texts that lost some boilerplate, and their characters after and before."""
     pairs = [(len(own), len(text)) for own, text in zip(batch.messages or (), batch.texts, strict=False) if own != text]
     return len(pairs), sum(own for own, _ in pairs), sum(whole for _, whole in pairs)

@@ -1,11 +1,13 @@
 """Finding new themes among the texts that a model fits poorly."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 from scipy.special import rel_entr
 
 from textshoal.discovery.classifier import Classifier, Sums
+from textshoal.discovery.encoding import Encoded
 from textshoal.discovery.methods import agreement
 from textshoal.discovery.methods.consensus.fit import find_consensus
 from textshoal.discovery.methods.consensus.repeats import set_apart, unite_alike
@@ -13,7 +15,7 @@ from textshoal.discovery.sample import Sample
 from textshoal.discovery.scores import place
 from textshoal.discovery.settings import Settings
 from textshoal.discovery.subclusters import PARTS_PER_CLUSTER, divide
-from textshoal.runtime.arrays import Array, stack_rows, unit_rows
+from textshoal.runtime.arrays import Array, unit_rows
 from textshoal.runtime.threads import serial_blas
 
 LEAST_NEW_THEME = 5
@@ -28,16 +30,18 @@ MOST_REPEATED = 50  # texts that are tried as themes by themselves
 ROUNDS = 3
 
 
-def find_new_clusters(sample: Sample, *, classifier: Classifier, settings: Settings) -> tuple[Classifier, Array]:
-    """The classifier with a cluster added for each new theme, and those themes' stability."""
-    least, rng = max(settings.min_size, LEAST_NEW_THEME), np.random.default_rng(settings.seed)
+def find_new_clusters(
+    sample: Sample, *, classifier: Classifier, settings: Settings, has_a_theme: Callable[[Encoded], Array]
+) -> tuple[Classifier, Array]:
+    """Return the classifier with a cluster added for each new subject, and those clusters' stability.
+
+    `has_a_theme` says which texts a person's keywords or labels have already given a place.
+    """
+    least = max(settings.min_size, LEAST_NEW_THEME)
+    rng = np.random.default_rng(settings.seed)
     subcluster, old_fit = place(classifier, sample.texts)
     weak_below = classifier.weak_below[classifier.cluster_of[subcluster]]
-    margins = (
-        one.margins(sample.texts, classifier.vocabulary.kinds) for one in classifier.detectors if not one.removes
-    )
-    detected = np.any([own.max(axis=1) > 0 for own in margins], axis=0)
-    poor = np.flatnonzero((old_fit <= POOR_FIT * weak_below) & ~detected)
+    poor = np.flatnonzero((old_fit <= POOR_FIT * weak_below) & ~has_a_theme(sample.texts))
     if sample.repeats[poor].sum() < least:
         return classifier, np.empty(0)
     themes, surprise = np.full(len(old_fit), -1), _surprise(classifier, sample)
@@ -78,7 +82,7 @@ def _worthy(themes: Array, fit: Array, old_fit: Array, sample: Sample, least: in
 
 
 def _surprise(classifier: Classifier, sample: Sample) -> Array:
-    """For each feature, by how many standard errors its count exceeds what `LEAST_RISE` times its old rate gives."""
+    """Return for each feature by how many standard errors its count exceeds what `LEAST_RISE` times its old rate gives."""
     together = np.zeros(len(sample.texts), np.int32)
     now, before = Sums.of(sample.texts, classifier.weights, together, sample.repeats, 1), classifier.sums
     per_text = now.totals.sum() / sample.repeats.sum()
@@ -108,10 +112,10 @@ def with_clusters(classifier: Classifier, sample: Sample, themes: Array, rng: np
     data = members.dataset(classifier.vocabulary, classifier.weights, classifier.embedder)
     parts, cluster_of = divide(data, themes[themes >= 0], rng, PARTS_PER_CLUSTER * n_new)
     new = Sums.of(members.texts.centred(classifier.embedder), classifier.weights, parts, data.weights, len(cluster_of))
-    dense = (np.concatenate([getattr(old, name), getattr(new, name)]) for name in ("totals", "vectors", "counts"))
     return replace(
         classifier,
-        sums=Sums(stack_rows([old.features, new.features]), *dense).rounded(),
+        sums=Sums.stacked([old, new]).rounded(),
+        n_added=classifier.n_added + int(n_new),
         cluster_of=np.append(classifier.cluster_of, cluster_of + classifier.n_clusters),
         gains=np.pad(classifier.gains, (0, n_new), constant_values=1),
         weak_below=np.pad(classifier.weak_below, (0, n_new), "median"),

@@ -13,6 +13,7 @@ from textshoal.discovery.kernels.products import best_in_range
 from textshoal.discovery.methods.linear import dot, kernel_arrays, softmax
 from textshoal.runtime.arrays import Array, Matrix, compact, inverse, join_columns, row_norms, scale_rows
 from textshoal.runtime.threads import blocks, thread_map
+from textshoal.text.non_answers import NO_KNOWN_WORDS, ORDINARY
 
 BLOCK_ROWS = 2048
 LINEAR_MODEL_WEIGHT = 4.0  # enough that it leads, and the centroids only settle close calls
@@ -31,19 +32,26 @@ class Scores:
 
     @cached_property
     def cluster(self) -> Array:
-        """Each text's given label, or its best cluster."""
+        """Return each text's given label, or its best cluster."""
         return np.where(self.texts.codes >= 0, self.texts.codes, self.by_cluster.argmax(axis=1))
 
     @cached_property
+    def flags(self) -> Array:
+        """Return the texts' flags. A text that shares nothing with any cluster has no known words."""
+        best = self.by_cluster[np.arange(len(self.texts)), self.cluster]
+        is_unknown = (best == 0) & (self.texts.flags == ORDINARY) & (len(self.classifier.coefficients) == 0)
+        return np.where(is_unknown, NO_KNOWN_WORDS, self.texts.flags).astype(np.uint8)
+
+    @cached_property
     def placement(self) -> tuple[Array, Array]:
-        """Each text's subcluster, and its fit: the cosine with its cluster, less what the text itself could add.
+        """Return each text's subcluster, and its fit: the cosine with its cluster, less what the text itself could add.
 
         Discounting every text alike makes a training text's fit comparable with a new one's.
         """
         return self.placed(None, self.cluster)
 
     def placed(self, texts: Array | None, clusters: Array) -> tuple[Array, Array]:
-        """As `placement`, for these texts in these clusters."""
+        """Return the subcluster and fit of each of these texts in the cluster beside it."""
         rows, coverage = (self.rows, self.coverage) if texts is None else (self.rows[texts], self.coverage[texts])
         starts = np.searchsorted(self.classifier.cluster_of, [clusters, clusters + 1])
         subcluster, overlap = np.empty(len(clusters), np.int32), np.empty(len(clusters))
@@ -56,7 +64,7 @@ class Scores:
         return dot(self.rows[texts], table, len(scales)) * scales
 
     def by_theme(self, theme_of: Array) -> Array:
-        """(texts, themes) in the order of their ids, from each subcluster's theme. A theme scores as its best part."""
+        """Return the scores as (texts, themes), in the order of their ids. A theme scores as its best part."""
         theme_of, cluster_of, k = compact(theme_of), self.classifier.cluster_of, self.classifier.n_clusters
         if np.array_equal(theme_of, cluster_of):
             return self.by_cluster
@@ -73,7 +81,7 @@ class Scores:
         return np.maximum.reduceat(scores, np.searchsorted(themes, np.arange(themes.max() + 1)), axis=1)
 
     def probabilities(self, theme_of: Array) -> Array:
-        """As `by_theme`. A weak text's are moved towards equal ones, since the best of poor scores proves little."""
+        """Return each theme's chance. A weak text's are evened out, since the best of poor scores proves little."""
         chances = softmax(self.by_theme(theme_of), self.coverage / self.classifier.temperature)
         fit, limits = self.placement[1], self.classifier.weak_below[self.cluster]
         weak = np.flatnonzero(fit < limits)
@@ -83,7 +91,7 @@ class Scores:
 
 
 def score(classifier: Classifier, texts: Encoded) -> Scores:
-    """Each text's cosine with each cluster's square-root centroid. A text's scores depend on that text alone."""
+    """Find each text's cosine with each cluster's square-root centroid. It depends on that text alone."""
     rows, vectors = weighted(texts.features, classifier.weights), texts.centred(classifier.embedder).vectors
     lengths = row_norms(rows)
     rows = scale_rows(rows, inverse(lengths))
@@ -102,7 +110,7 @@ def score(classifier: Classifier, texts: Encoded) -> Scores:
 def map_scores(
     function: Callable[[Scores], Result], classifier: Classifier, texts: Encoded, n_jobs: int | None = 1
 ) -> list[Result]:
-    """`function` of the scores of each block of texts, so that memory holds only a few blocks' scores."""
+    """Call `function` on the scores of each block of texts, so that memory holds only a few blocks' scores."""
     parts = blocks(len(texts), BLOCK_ROWS) or [slice(0, 0)]
     return thread_map(lambda block: function(score(classifier, texts.take(block))), parts, n_jobs)
 
@@ -112,6 +120,6 @@ def best_clusters(classifier: Classifier, texts: Encoded, n_jobs: int | None = 1
 
 
 def place(classifier: Classifier, texts: Encoded, n_jobs: int | None = 1) -> tuple[Array, Array]:
-    """Each text's subcluster and fit."""
+    """Return each text's subcluster and fit."""
     subclusters, fits = zip(*map_scores(lambda scores: scores.placement, classifier, texts, n_jobs), strict=True)
     return np.concatenate(subclusters), np.concatenate(fits)

@@ -7,13 +7,13 @@ import numpy as np
 from textshoal.findings import sentences
 from textshoal.findings.changes import Change, find_changes
 from textshoal.findings.observations import Observations
+from textshoal.findings.questions import Overview, Questions
 from textshoal.findings.scores import Scores, score_themes
 from textshoal.findings.segments import Segment, compare_segments, number_segments
 from textshoal.findings.sentences import Sentence
 from textshoal.findings.timeline import Timeline, timeline
 from textshoal.runtime.arrays import Array, row_of_entries
 from textshoal.runtime.progress import warn
-from textshoal.study.model import Model, Questions
 
 
 @dataclass(frozen=True)
@@ -44,9 +44,10 @@ class Findings:
     _timeline: Timeline | None = field(default=None, repr=False)
 
 
-def find(model: Model, rows: Observations | None, questions: Questions) -> Findings:
-    """Without `rows`, only the themes' sizes are known."""
-    summary, names = [*sentences.on_sizes(model)], {one.cluster: one.name for one in model.clusters}
+def find(overview: Overview, rows: Observations | None, questions: Questions) -> Findings:
+    """Answer the questions. Without `rows`, only the themes' sizes are known."""
+    summary = list(sentences.on_sizes(overview))
+    names = {one.cluster: one.name for one in overview.clusters}
     if rows is None:
         return Findings(summary)
     columns = {
@@ -66,7 +67,7 @@ def find(model: Model, rows: Observations | None, questions: Questions) -> Findi
         *(sentences.on_scores(found.scores, questions.score or "score", names) if found.scores else ()),
         *(sentences.on_changes(changes, len(np.unique(rows.days[rows.days > 0]))) if found._timeline else ()),
         *(one for column in columns for one in sentences.on_segments(found.segments, column)),
-        *(sentences.on_sentiment(found.theme_sentiment, model) if rows.sentiment is not None else ()),
+        *(sentences.on_sentiment(found.theme_sentiment, overview) if rows.sentiment is not None else ()),
     ]
     return replace(found, summary=summary + more)
 

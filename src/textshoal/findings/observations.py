@@ -39,7 +39,7 @@ class Counts:
     total_squares: Array
 
     def __getitem__(self, groups: Array | slice) -> "Counts":
-        return Counts(*(sums[groups] for sums in vars(self).values()))
+        return Counts(self.themes[groups], self.totals[groups], self.theme_squares[groups], self.total_squares[groups])
 
     def of_theme(self, place: int) -> "Counts":
         return Counts(self.themes[:, [place]], self.totals, self.theme_squares[:, [place]], self.total_squares)
@@ -59,25 +59,27 @@ class Observations:
     def of(
         cls,
         codings: Codings,
-        weights: Array | None,
+        weights: Array,
         columns: Columns,
         sentiments: Sentiments | None,
         *,
-        place_of: Array,
+        ids: Array,
         weight_kind: str,
     ) -> "Observations":
-        pairs, n_rows = codings.by_theme(place_of), len(codings)
-        pairs = pairs[np.lexsort((place_of[pairs.subcluster], pairs.row))]
-        starts, weights = (
-            np.searchsorted(pairs.row, np.arange(n_rows + 1)),
-            np.ones(n_rows) if weights is None else weights,
+        """Observe one part's rows. The themes' columns are in the order of the `ids`."""
+        order = np.argsort(codings.pairs.keys)
+        pairs = codings.pairs[order]
+        starts = np.searchsorted(pairs.row, np.arange(len(codings) + 1))
+        entries = np.ones(len(pairs)), np.searchsorted(ids, pairs.theme), starts
+        return cls(
+            themes=sparse.csr_array(entries, (len(codings), len(ids))),
+            in_base=codings.is_counted if codings.multi else codings.has_a_theme,
+            weights=weights,
+            squares=weights**2 if weight_kind == "survey" else weights,
+            columns=columns,
+            sentiment=sentiments.rows if sentiments else None,
+            theme_sentiment=sentiments.pairs[order] if sentiments else None,
         )
-        themes = sparse.csr_array(
-            (np.ones(len(pairs)), place_of[pairs.subcluster], starts), (n_rows, place_of.max() + 1)
-        )
-        in_base = np.diff(starts) > 0 if codings.quotes is None else codings.is_counted
-        judged = (sentiments.rows, sentiments.pairs[pairs.clause]) if sentiments else ()
-        return cls(themes, in_base, weights, weights**2 if weight_kind == "survey" else weights, columns, *judged)
 
     @classmethod
     def joined(cls, parts: Sequence["Observations"]) -> "Observations":
@@ -99,13 +101,13 @@ class Observations:
 
     @cached_property
     def days(self) -> Array:
-        """0 for a row that has no date, or is not in the base."""
+        """Return the days, with 0 for a row that has no date, or is not in the base."""
         days = self.in_base * (self.weights > 0) * (0 if self.columns.days is None else self.columns.days)
         first = days[~np.isin(days, (0, *_PLACEHOLDERS))].min(initial=date.max.toordinal())
         return np.where(np.isin(days, _PLACEHOLDERS) & (days < first - 3660) & (first < date.max.toordinal()), 0, days)
 
     def counts(self, groups: Array, n_groups: int) -> Counts:
-        """By each row's group, with -1 for none."""
+        """Count the themes by each row's group, with -1 for none."""
         join = membership(np.where(self.in_base, groups, -1), n_groups)
         rows, sums = np.flatnonzero(np.diff(join.indptr)), []
         for weights in (self.weights, self.squares):

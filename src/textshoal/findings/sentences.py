@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from textshoal.findings.changes import Change
+from textshoal.findings.questions import Overview
 from textshoal.findings.scores import LEAST_ROWS, Scores, ThemeScore
 from textshoal.findings.segments import Segment
-from textshoal.study.model import Model
 
 MOST_OF_A_KIND = 3
 _VERBS = {"rise": "rose", "fall": "fell"}
@@ -22,17 +22,22 @@ class Sentence:
         return self.text
 
 
-def on_sizes(model: Model) -> Iterator[Sentence]:
-    clear = [one for one in model.clusters if one.size and not (one.mixed or one.suggested)]
+def on_sizes(overview: Overview) -> Iterator[Sentence]:
+    clear = [one for one in overview.clusters if one.size and not (one.mixed or one.suggested)]
     largest = sorted(clear, key=lambda one: -one.size)[:MOST_OF_A_KIND]
     if listed := [f"{_quoted(one.name)} ({percent(one.share)})" for one in largest]:
         subject = "The largest themes are" if len(listed) > 1 else "The largest theme is"
-        base = "that say something; a text can have several" if model.codeframe.multi else "with a theme"
-        yield Sentence(f"{subject} {_listed(listed)}, of the {number(model.codeframe.base)} texts {base}.", "themes")
-    if (update := model.details.update) and update.new:
-        new = [f"{_quoted(one.name)} ({number(one.size)} texts)" for one in model.clusters if one.cluster in update.new]
-        more = [f"{len(new) - MOST_OF_A_KIND} more"] * (len(new) > MOST_OF_A_KIND)
-        yield Sentence(f"New since the last time: {_listed(new[:MOST_OF_A_KIND] + more)}.", "themes")
+        base = "that say something; a text can have several" if overview.multi else "with a theme"
+        yield Sentence(f"{subject} {_listed(listed)}, of the {number(overview.base)} texts {base}.", "themes")
+    if overview.new:
+        new = [
+            f"{_quoted(one.name)} ({number(one.size)} texts)"
+            for one in overview.clusters
+            if one.cluster in overview.new
+        ]
+        if len(new) > MOST_OF_A_KIND:
+            new[MOST_OF_A_KIND:] = [f"{len(new) - MOST_OF_A_KIND} more"]
+        yield Sentence(f"New since the last time: {_listed(new)}.", "themes")
 
 
 def on_scores(scores: Scores, column: str, names: Mapping[int, str]) -> Iterator[Sentence]:
@@ -98,8 +103,8 @@ def differences(segments: Sequence[Segment], column: str) -> list[Segment]:
     return sorted(found, key=lambda one: (-round(one.gap, 5), one.differs))
 
 
-def on_sentiment(by_theme: Mapping[int, float], model: Model) -> Iterator[Sentence]:
-    themes = [one for one in model.clusters if one.cluster in by_theme and one.size >= LEAST_ROWS and not one.mixed]
+def on_sentiment(by_theme: Mapping[int, float], overview: Overview) -> Iterator[Sentence]:
+    themes = [one for one in overview.clusters if one.cluster in by_theme and one.size >= LEAST_ROWS and not one.mixed]
     themes.sort(key=lambda one: by_theme[one.cluster])
     if not by_theme:
         yield Sentence("Sentiment can be judged only in English, so there is none for these texts.", "about")

@@ -1,30 +1,30 @@
 """The tables that have a row for each text, or for each text and theme. They are written part by part."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
 
+from textshoal.discovery.encoding import Batch
 from textshoal.findings.sentiment import Sentiments
+from textshoal.outputs.results import Results
 from textshoal.runtime.arrays import Array
 from textshoal.runtime.workers import Handle
-from textshoal.study.analysing import Analysed
-from textshoal.study.corpus import Corpus
-from textshoal.study.correcting import moved_rows
-from textshoal.study.model import Coding, Model, Naming
-from textshoal.study.pipeline import Coded
+from textshoal.study.layout import SOURCE_FILE
 from textshoal.tables.cells import Chunk, unused_name
 from textshoal.tables.sources import ASSIGNMENTS, CODINGS, MOVED
-from textshoal.text.privacy import masked
-from textshoal.themes.codings import Codings
-from textshoal.themes.drawing import first_rows
+from textshoal.text.privacy import Privacy
+from textshoal.themes.codings import Codings, moved_rows
+from textshoal.themes.results import Coding, Naming
 
-TYPES = dict.fromkeys(("cluster", "second_cluster", "group", "row", "size_low", "size_high"), "int64")
-TYPES |= dict.fromkeys(("confidence", "share", "stability", "size", "added", "precision", "recall"), "float64")
-TYPES |= {"mixed": "bool", "suggested": "bool", "base": "float64", "group_size": "float64"}
-TYPES |= dict.fromkeys(("sentiment", "mean_score", "impact", "impact_low", "impact_high", "nps"), "float64")
-TYPES |= {"n_scored": "int64"}
+TYPES = {
+    **dict.fromkeys(("cluster", "second_cluster", "group", "row", "size_low", "size_high", "n_scored"), "int64"),
+    **dict.fromkeys(("confidence", "share", "stability", "size", "added", "precision", "recall"), "float64"),
+    **dict.fromkeys(("base", "group_size", "sentiment"), "float64"),
+    **dict.fromkeys(("mean_score", "impact", "impact_low", "impact_high", "nps"), "float64"),
+    **dict.fromkeys(("mixed", "suggested", "size_is_current"), "bool"),
+}
 
 
 @dataclass(frozen=True)
@@ -34,20 +34,20 @@ class RowTable:
     parts: tuple[list[Handle], ...]
 
 
-def row_tables(
-    corpus: Corpus, coded: Coded, analysed: Analysed, *, keep_texts: bool, for_workbook: bool
-) -> dict[str, RowTable]:
-    model, firsts = coded.model, first_rows(corpus.workers, coded.batches)
-    assignments = _Assignments.of(corpus, model, for_workbook)
-    tables = {
-        ASSIGNMENTS: RowTable(assignments.names, assignments, (corpus.chunks, coded.codings, analysed.sentiments))
-    }
-    quoting = _Quoting(model.naming, keep_texts, model.classifier.vocabulary.analyser.mask)
-    if model.codeframe.multi:
-        names = [*Coding.__dataclass_fields__] + ["sentiment"] * analysed.questions.sentiment
-        tables[CODINGS] = RowTable(names, quoting.codings, (coded.codings, firsts, analysed.sentiments))
-    if coded.before:
-        parts = corpus.chunks, coded.before, coded.codings, firsts
+def row_tables(results: Results, *, for_workbook: bool) -> dict[str, RowTable]:
+    study, chunks, sentiments = results.study, results.corpus.chunks, results.analysed.sentiments
+    first_rows = study.rows_in_hand.first_rows
+    assignments = _Assignments.of(results, for_workbook)
+    tables = {ASSIGNMENTS: RowTable(assignments.names, assignments, (chunks, study.codings, sentiments))}
+    quoting = _Quoting(study.naming, study.privacy)
+    if study.model.multi:
+        names = [field.name for field in fields(Coding)]
+        if results.analysed.questions.sentiment:
+            names.append("sentiment")
+        units, _ = study.parts
+        tables[CODINGS] = RowTable(names, quoting.codings, (units, study.codings, first_rows, sentiments))
+    if study.before:
+        parts = chunks, study.before, study.codings, first_rows
         tables[MOVED] = RowTable(["row", "text", "before", "after"], quoting.moved, parts)
     return tables
 
@@ -61,17 +61,24 @@ class _Assignments:
     naming: Naming
 
     @classmethod
-    def of(cls, corpus: Corpus, model: Model, for_workbook: bool) -> "_Assignments":
-        own, multi = ["cluster", "cluster_name", "confidence", "flag", "second_cluster"], model.codeframe.multi
-        own += ["source_file"] * (len(corpus.sources) > 1) + ["themes"] * multi
-        own += ["sentiment"] * corpus.layout.questions.sentiment
-        inputs, marks = dict[str, str](), dict[int, str]()
+    def of(cls, results: Results, for_workbook: bool) -> "_Assignments":
+        corpus, study = results.corpus, results.study
+        own = ["cluster", "cluster_name", "confidence", "flag", "second_cluster"]
+        if len(corpus.sources) > 1:
+            own.append(SOURCE_FILE)
+        if study.model.multi:
+            own.append("themes")
+        if results.analysed.questions.sentiment:
+            own.append("sentiment")
+        inputs: dict[str, str] = {}
         for name in corpus.columns:
             inputs[name] = unused_name(f"{name}_input", {*corpus.columns, *inputs.values()}) if name in own else name
-        for one in model.clusters if multi and for_workbook else ():
-            marks[one.cluster] = unused_name(one.name, {*inputs.values(), *own, *marks.values()})
+        marks: dict[int, str] = {}
+        if study.model.multi and for_workbook:
+            for theme in study.codeframe.themes:
+                marks[theme.id] = unused_name(theme.name, {*inputs.values(), *own, *marks.values()})
         types = {inputs[name]: kind for name, kind in corpus.types.items()} | {name: TYPES.get(name) for name in own}
-        return cls(inputs, own, marks, types, model.naming)
+        return cls(inputs, own, marks, types, study.naming)
 
     @property
     def names(self) -> list[str]:
@@ -79,44 +86,52 @@ class _Assignments:
 
     def __call__(self, chunk: Chunk, codings: Codings, judged: Sentiments | None) -> Chunk:
         rows = self.naming.assignments(codings)
-        second = np.where(rows.second < 0, None, rows.second)  # type: ignore[call-overload]
-        own = [column.tolist() for column in (rows.labels, rows.names, rows.confidence.round(4), rows.flags, second)]
-        own += [chunk.sources] * ("source_file" in self.own)
+        columns: dict[str, Any] = {name: chunk.column(original) for original, name in self.inputs.items()}
+        columns |= {
+            "cluster": rows.labels.tolist(),
+            "cluster_name": rows.names.tolist(),
+            "confidence": rows.confidence.round(4).tolist(),
+            "flag": rows.flags.tolist(),
+            "second_cluster": [None if theme < 0 else theme for theme in rows.second.tolist()],
+        }
+        if SOURCE_FILE in self.own:
+            columns[SOURCE_FILE] = chunk.sources
         if "themes" in self.own:
-            own.append([*map("|".join, self.naming.names_by_row(codings))])
-        own += [_or_blank(judged.rows)] if judged else []
-        themes = self.naming.clusters[codings.pairs.subcluster]
-        own += [
-            np.bincount(codings.pairs.row, themes == one, len(rows)).astype(bool).astype(int).tolist()
-            for one in self.marks
-        ]
-        columns = dict(zip(self.names, [*map(chunk.column, self.inputs), *own], strict=True))
+            columns["themes"] = ["|".join(names) for names in self.naming.names_by_row(codings)]
+        if judged:
+            columns["sentiment"] = _or_blank(judged.rows)
+        pairs = codings.pairs
+        for theme, name in self.marks.items():
+            columns[name] = np.bincount(pairs.row[pairs.theme == theme], minlength=len(rows)).tolist()
         return Chunk(columns, chunk.n_rows, types=self.types)
 
 
 @dataclass(frozen=True)
 class _Quoting:
     naming: Naming
-    keep_texts: bool
-    mask: bool
+    privacy: Privacy
 
-    def codings(self, codings: Codings, first_row: int, judged: Sentiments | None) -> Chunk:
-        columns = self.naming.table(codings)
+    def codings(self, batch: Batch, codings: Codings, first_row: int, judged: Sentiments | None) -> Chunk:
+        columns = self.naming.table(batch, codings, first_row + 1)
+        columns["quote"] = self._shown(columns["quote"])
         if judged:
-            columns["sentiment"] = _or_blank(judged.pairs[codings.by_theme(self.naming.clusters).clause])
-        columns |= {"row": [row + first_row + 1 for row in columns["row"]], "quote": self._shown(columns["quote"])}
-        return Chunk({**columns}, len(columns["row"]), types=TYPES)
+            columns["sentiment"] = _or_blank(judged.pairs)
+        return Chunk({**columns}, len(codings.pairs), types=TYPES)
 
     def moved(self, chunk: Chunk, before: Codings, after: Codings, first_row: int) -> Chunk:
-        rows = moved_rows(before, after, theme_of=self.naming.clusters)
-        old, new = (["|".join(names[row]) for row in rows] for names in map(self.naming.names_by_row, (before, after)))
-        texts = self._shown([chunk.texts[row] for row in rows])
-        columns = {"row": (rows + first_row + 1).tolist(), "text": texts, "before": old, "after": new}
+        rows = moved_rows(before, after)
+        columns = {
+            "row": (rows + first_row + 1).tolist(),
+            "text": self._shown([chunk.texts[row] for row in rows]),
+            "before": ["|".join(self.naming.names[themes]) for themes in before.themes_of(rows)],
+            "after": ["|".join(self.naming.names[themes]) for themes in after.themes_of(rows)],
+        }
         return Chunk(columns, len(rows), types=TYPES)
 
     def _shown(self, texts: list[str]) -> list[str]:
-        return [(masked(text) if self.mask else text) if self.keep_texts else "" for text in texts]
+        return [self.privacy.shown(text) or "" for text in texts]
 
 
 def _or_blank(values: Array) -> list[float | None]:
-    return [None if value != value else value for value in (values + 0).tolist()]
+    """Turn NaN into a blank. Adding 0 turns -0.0 into 0.0."""
+    return [None if np.isnan(value) else value for value in (values + 0).tolist()]

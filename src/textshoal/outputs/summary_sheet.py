@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from textshoal.findings.findings import Findings
+from textshoal.findings.questions import Questions
 from textshoal.outputs.report.comparisons import comparisons
 from textshoal.outputs.report.evidence import clipped
 from textshoal.outputs.report.page import COLOURS
-from textshoal.study.model import Model, Questions
+from textshoal.study.study import Study
 from textshoal.tables.workbook import write_text
 
 SUMMARY, FIGURES = "summary", "chart_data"
@@ -25,7 +26,7 @@ class _Chart:
     kind: str = "bar"
 
 
-def add_summary(workbook: Any, *, model: Model, findings: Findings, questions: Questions) -> None:
+def add_summary(workbook: Any, *, study: Study, findings: Findings, questions: Questions) -> None:
     sheet, figures = workbook.add_worksheet(SUMMARY), workbook.add_worksheet(FIGURES)
     sheet.hide_gridlines(2)
     sheet.set_column(0, 0, LINE_CHARACTERS)
@@ -37,14 +38,14 @@ def add_summary(workbook: Any, *, model: Model, findings: Findings, questions: Q
         sheet.set_row(row, 8 + 15 * (1 + len(sentence.text) // LINE_CHARACTERS))
         write_text(sheet, row, 0, sentence.text, wrapped)
     top = 0
-    for at, chart in enumerate(one for one in _charts(model, findings, questions) if one.labels):
+    for at, chart in enumerate(one for one in _charts(study, findings, questions) if one.labels):
         sheet.insert_chart(len(findings.summary) + 2 + at * CHART_ROWS, 0, _drawn(workbook, figures, top, chart))
         top += len(chart.labels) + 2
 
 
-def _charts(model: Model, findings: Findings, questions: Questions) -> Iterator[_Chart]:
-    names, places = model.codeframe.names, {one.cluster: at for at, one in enumerate(model.clusters)}
-    largest = sorted(model.clusters, key=lambda one: (one.suggested, one.mixed, -one.size))[:MOST_BARS]
+def _charts(study: Study, findings: Findings, questions: Questions) -> Iterator[_Chart]:
+    names, places = study.codeframe.names, {one.cluster: at for at, one in enumerate(study.themes)}
+    largest = sorted(study.themes, key=lambda one: (one.suggested, one.mixed, -one.size))[:MOST_BARS]
     yield _Chart("Largest themes", [one.name for one in largest], {"share": [one.share for one in largest]})
     if scores := findings.scores:
         strongest = sorted(scores.worst_first, key=lambda one: -abs(one.impact or 0))[:MOST_BARS]

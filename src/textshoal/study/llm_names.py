@@ -4,15 +4,15 @@ import json
 import re
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import replace
 
-from textshoal.discovery.encoding import NO_THEME, label_key
-from textshoal.discovery.settings import Settings
+from textshoal.discovery.encoding import label_key
 from textshoal.runtime.progress import log, note, warn
-from textshoal.study.model import Cluster, Model
+from textshoal.study.study import Study
 from textshoal.text.chat import NoAnswerError
 from textshoal.text.privacy import masked
 from textshoal.themes import edits
+from textshoal.themes.labels import NO_THEME
+from textshoal.themes.results import Cluster
 
 SENT_TEXTS, SENT_CHARACTERS = 8, 300
 LONGEST_NAME, LONGEST_DESCRIPTION, MOST_WORDS = 60, 200, 10
@@ -27,18 +27,20 @@ _REFUSAL = re.compile(
 )
 
 
-def with_llm_names(model: Model, ids: Collection[int], settings: Settings) -> Model:
-    """Of these themes, those that no person defined. Where the server fails, our own name stays."""
-    frame, server = model.codeframe, settings.llm
-    themes = (
-        [one for one in model.clusters if one.cluster in ids and one.cluster not in frame.definitions] if server else []
-    )
-    if not (server and themes):
-        return model
-    n_texts = min(settings.n_examples * settings.keep_texts, SENT_TEXTS)
-    texts = f"up to {n_texts} {'masked ' * settings.text.mask}texts" if n_texts else "no texts"
+def with_llm_names(study: Study, ids: Collection[int]) -> Study:
+    """Ask for a name and a description for each of these themes. Where the server fails, our own name stays."""
+    settings, server = study.settings, study.settings.llm
+    if not (server and ids):
+        return study
+    themes = [one for one in study.clusters if one.cluster in ids]
+    n_texts = min(settings.n_examples, SENT_TEXTS) if settings.keep_texts else 0
+    texts = "no texts"
+    if n_texts:
+        texts = f"up to {n_texts} masked texts" if settings.text.mask else f"up to {n_texts} texts"
     note(f"Sending to {server.host}, for each of {len(themes)} themes: its name, its keywords and {texts}.")
-    names, descriptions, cause = dict[int, str](), dict[int, str](), "gave no usable name"
+    names: dict[int, str] = {}
+    descriptions: dict[int, str] = {}
+    cause = "gave no usable name"
     with server.connect() as ask:
         for number, one in enumerate(themes, 1):
             log.debug(f"Asking for name {number} of {len(themes)}")
@@ -47,14 +49,20 @@ def with_llm_names(model: Model, ids: Collection[int], settings: Settings) -> Mo
             except NoAnswerError as error:  # it would fail again, and each try may take a minute
                 cause = str(error)
                 break
-            others = (other for theme, other in (frame.names | names).items() if theme != one.cluster)
+            others = (other for theme, other in (study.codeframe.names | names).items() if theme != one.cluster)
             if name and label_key(name) not in {NO_THEME, *map(label_key, others)}:
-                names[one.cluster], descriptions[one.cluster] = name, description
-    if n_kept := len(themes) - len(names):
+                names[one.cluster] = name
+                descriptions[one.cluster] = description
+    n_kept = len(themes) - len(names)
+    if n_kept:
         warn(f"The language model at {server.host} {cause}; {n_kept} of {len(themes)} themes keep our own names.")
-    renamed = edits.rename(frame, dict[int | str, str](names.items()))
-    renamed = replace(renamed, suggested=frame.suggested, descriptions=frame.descriptions | descriptions)
-    return replace(model, codeframe=renamed)
+    decisions = edits.rename(study.model.decisions, dict[int | str, str](names.items()))
+    for theme, description in descriptions.items():
+        is_suggested = study.codeframe[theme].is_suggested  # only a person's renaming adopts a suggestion
+        decisions = edits.change(
+            decisions, theme, llm_description=description, is_suggested=is_suggested, former_names=()
+        )
+    return study.with_model(study.model.with_decisions(decisions))
 
 
 def _as_data(one: Cluster) -> str:

@@ -1,276 +1,394 @@
-"""The model file: a zip of JSON and .npy arrays, with no pickle. docs/model-file.md describes it."""
+"""The model file, which docs/model-file.md describes. It has three parts: the classifier, the decisions and the counts."""
 
-import io
-import json
 import zipfile
 import zlib
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Annotated, Any
 
 import numpy as np
-from msgspec import Meta, ValidationError, convert, to_builtins
-from scipy import sparse
+from msgspec import Meta, Struct, ValidationError, convert, structs, to_builtins
 
 from textshoal.discovery.classifier import Classifier, Sums
-from textshoal.discovery.detectors import Detectors
 from textshoal.discovery.embedder import Embedder, Identity
+from textshoal.discovery.encoding import Encoded
 from textshoal.discovery.names.phrases import MOST_WORDS, Phrases
 from textshoal.discovery.settings import DEFAULTS, saved_parameters
 from textshoal.errors import TextshoalError
-from textshoal.runtime.arrays import Array, Matrix
 from textshoal.runtime.files import staged
-from textshoal.study.compatibility import from_format_1
+from textshoal.study import compatibility
+from textshoal.study.counts import Counts, Tally
+from textshoal.study.earlier import Earlier
+from textshoal.study.entries import COUNTS, DECISIONS, MODEL, PRESENT, Entries
+from textshoal.study.estimates import Estimates
+from textshoal.study.examples import Example
 from textshoal.study.model import Details, Model
 from textshoal.study.seen import Seen
+from textshoal.study.study import Study
 from textshoal.text.analyser import PIECE, Analyser
 from textshoal.text.embedding.encoder import ONNX, SentenceEncoder
 from textshoal.text.non_answers import FLAGS
 from textshoal.text.vocabulary import Vocabulary
 from textshoal.text.words import RULES
-from textshoal.themes.codeframe import Codeframe, Estimate
-from textshoal.themes.corrections import Corrections
-from textshoal.themes.definitions import Definition
-from textshoal.themes.summary import Example
-from textshoal.themes.tally import Tally
+from textshoal.themes.decisions import Decisions
+from textshoal.themes.kept_texts import KeptTexts
+from textshoal.themes.learnt import Learnt, Linear
 from textshoal.version import VERSION
 
 FORMAT = "textshoal-model"
-FORMAT_VERSION = 2
-HEADER = "model.json"
-MOST_BYTES = 2 << 30
-MOST_HEADER_BYTES = 256 << 20
-_VOCABULARY = ("kinds", "halves", "boilerplate")
-_NUMBERS = ("n_texts", "shrinkage", "temperature", "n_given", "embedding_weight")
-_CLASSIFIER = ("weights", "kind_weights", "cluster_of", "gains", "coefficients", "weak_below", "floors")
-_CODEFRAME = ("theme_of", "group_of", "part_stability")
-_SUMS, _CSR = ("totals", "vectors", "counts"), ("data", "indices", "indptr")
-_DETECTORS = ("clusters", "vectors", "intercepts", "replaces")
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, AttributeError, RuntimeError)
+FORMAT_VERSION = 3
+ANY_COUNT = 2**62
+Count = Annotated[int, Meta(ge=0, lt=ANY_COUNT)]
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    LookupError,
+    TypeError,
+    ValueError,
+    AttributeError,
+    RuntimeError,
+    ValidationError,
+    OverflowError,
+    MemoryError,
+)
 
 
 @dataclass(frozen=True)
-class _Header:
+class _ModelHeader:
     format: str
     format_version: int
     written_by: str
     parameters: dict[str, bool | int | float | str | list[str] | None]
+    multi: bool
     analyser: Analyser
     terms: list[str]
     shown: list[str]
-    n_texts: Annotated[int, Meta(ge=0, lt=2**62)]
+    n_texts: Count
     shrinkage: float
     temperature: Annotated[float, Meta(gt=0)]
-    n_given: int
+    n_given: Count
+    n_leftover: Count
+    n_added: Count
     embedding_weight: float
     embed_model: str | None
     embed_identity: Identity | None
-    names: dict[int, str]
-    group_names: list[str]
-    next_id: Annotated[int, Meta(lt=2**30)]
-    examples: list[Example]
-    details: Details
-    multi: bool
-    definitions: dict[int, Definition]
-    is_listed: bool
-    suggested: list[int]
-    estimates: dict[int, Estimate]
-    descriptions: dict[int, str]
     phrases: list[str]
-    detectors: list[tuple[bool, int]]  # whether each set removes, and its number of features
+    guides: dict[int, Count]
 
 
-def save_model(path: Path, model: Model, parameters: Mapping[str, Any]) -> None:
+class _DecisionsHeader(Struct):
+    decisions: Decisions
+    details: Details
+    estimates: Estimates | None
+    released_steps: list[tuple[bool, int]] | None
+
+
+class _CountsHeader(Struct):
+    state: str
+    examples: list[Example]
+
+
+def save_study(path: Path, study: Study) -> None:
     with staged(path.parent) as staging, (staging / path.name).open("wb") as file:
-        write_model(file, model, parameters)
+        write_study(file, study)
 
 
-def write_model(file: IO[bytes], model: Model, parameters: Mapping[str, Any]) -> None:
-    frame, classifier = model.codeframe, model.classifier
-    vocabulary, sums, embedder = classifier.vocabulary, classifier.sums, classifier.embedder
-    texts = (saved_parameters(parameters), vocabulary.analyser, vocabulary.terms, vocabulary.shown)
-    scoring = (
-        *(getattr(classifier, name) for name in _NUMBERS),
-        embedder and embedder.model_name,
-        embedder and embedder.identity,
-    )
-    themes = (dict(sorted(frame.names.items())), frame.group_names, frame.next_id, model.examples, model.details)
-    decided = (frame.multi, frame.definitions, frame.is_listed, sorted(frame.suggested), frame.estimates)
-    detectors = [(one.removes, one.words.shape[0]) for one in classifier.detectors]
-    values = (
-        FORMAT,
-        FORMAT_VERSION,
-        VERSION,
-        *texts,
-        *scoring,
-        *themes,
-        *decided,
-        frame.descriptions,
-        frame.phrases.texts,
-        detectors,
-    )
-    header = dict(zip(_Header.__dataclass_fields__, values, strict=True))
-    owners = [
-        ("", vocabulary, _VOCABULARY),
-        ("", classifier, _CLASSIFIER),
-        ("", frame, _CODEFRAME),
-        ("", sums, _SUMS),
-        ("", sums.features, _CSR),
-        ("tally_", frame.tally.sets, _CSR),
-        ("tally_", frame.tally, ["weights"]),
-        ("corrected_", frame.corrections, ["keys", "themes"]),
-        ("phrase_", frame.phrases, ["words", "lengths"]),
-        ("phrase_", frame.phrases.shares, _CSR),
-        ("seen_", model.seen, ["keys"]),
-    ]
-    for at, one in enumerate(classifier.detectors):
-        owners += [(f"detectors{at}_", one, _DETECTORS), (f"detectors{at}_", one.words, _CSR)]
-    arrays = {prefix + name: getattr(owner, name) for prefix, owner, names in owners for name in names}
-    arrays |= {"flag_counts": model.flag_counts, "centre": embedder.centre if embedder else np.empty(0, np.float32)}
-    with zipfile.ZipFile(file, "w") as archive:
-        # ZipInfo's fixed date keeps the same model the same bytes.
-        text = json.dumps(to_builtins(header, enc_hook=np.generic.item))
-        archive.writestr(zipfile.ZipInfo(HEADER), text, zipfile.ZIP_DEFLATED, 1)
-        for name, array in arrays.items():
-            buffer = io.BytesIO()
-            np.save(buffer, array, allow_pickle=False)
-            archive.writestr(zipfile.ZipInfo(f"{name}.npy"), buffer.getvalue(), zipfile.ZIP_DEFLATED, 1)
+def write_study(file: IO[bytes], study: Study) -> None:
+    saved = study.without_rows()
+    entries = classifier_entries(saved.model, saved.parameters) | decision_entries(saved.model) | _count_entries(saved)
+    entries.write(file)
 
 
-def read_model(path: Path, content: IO[bytes] | None = None) -> tuple[Model, dict[str, Any]]:
-    """The model and the parameters that it was fitted with."""
+def read_study(path: Path) -> Study:
+    """Open a model file of any release, as a study with no rows in hand."""
+    with reading(path):
+        entries = Entries.read(path)
+        header = entries.headers[MODEL]
+        if header["format"] != FORMAT:
+            raise ValueError("another program's file")
+        if header["format_version"] > FORMAT_VERSION:
+            raise TextshoalError(
+                f"{path} is in format {header['format_version']}, newer than this textshoal reads; upgrade textshoal."
+            )
+        if header["format_version"] < FORMAT_VERSION:
+            entries = compatibility.upgraded(entries)
+        model, parameters = model_in(entries)
+        return Study(model, parameters, _earlier(entries, model))
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn whatever goes wrong in reading a model into a message."""
     try:
-        with zipfile.ZipFile(content or path) as archive:
-            header = _header(archive, path)
-            names = [name for name in archive.namelist() if name.endswith(".npy")]
-            arrays = {name[:-4]: np.load(io.BytesIO(archive.read(name)), allow_pickle=False) for name in names}
-        if header["format_version"] == 1:
-            header, arrays = from_format_1(header, arrays)
-        _check_consistent(model := _model(convert(header, _Header, str_keys=True), arrays))
-        parameters = {name: header["parameters"].get(name, default) for name, default in DEFAULTS.items()}
-        convert([parameters["embed_model"], parameters["stop_words"]], tuple[str | None, list[str] | None])
-        return model, parameters
+        yield
     except TextshoalError:
         raise
     except OSError as error:
         raise TextshoalError(f"The model {path} cannot be read ({error.strerror or error}); check its path.") from error
-    except (*_DAMAGE, ValidationError, OverflowError, MemoryError) as error:
+    except _DAMAGE as error:
         raise TextshoalError(
             f"{path} is damaged or is not a textshoal model; give the model.shoal of a fit."
         ) from error
 
 
-def _header(archive: zipfile.ZipFile, path: Path) -> dict[str, Any]:
-    unpacked = sum(entry.file_size for entry in archive.infolist())
-    if unpacked > MOST_BYTES or archive.getinfo(HEADER).file_size > MOST_HEADER_BYTES:
-        raise TextshoalError(f"{path} unpacks to {unpacked >> 20:,} MB, too large for a model; check that it is one.")
-    header: dict[str, Any] = json.loads(archive.read(HEADER))
-    if header["format"] != FORMAT:
-        raise ValueError("another program's file")
-    if header["format_version"] > FORMAT_VERSION:
-        raise TextshoalError(
-            f"{path} is in format {header['format_version']}, newer than this textshoal reads; upgrade textshoal."
-        )
-    return header
+# Writing
 
 
-def _model(header: _Header, arrays: dict[str, Array]) -> Model:
-    if not all(array.dtype.kind in "iuf" and np.isfinite(array).all() for array in arrays.values()):
-        raise ValueError("arrays must hold finite numbers")
-    vocabulary = Vocabulary(header.analyser, header.terms, header.shown, *(arrays[name] for name in _VOCABULARY))
-    n_parts = len(arrays["totals"])
-    features = _matrix(arrays, "", n_parts, len(vocabulary))
-    backend = header.embed_identity.backend if header.embed_identity else ONNX
-    encoder = SentenceEncoder(header.embed_model, backend=backend) if header.embed_model else None
-    fields: dict[str, Any] = {name: getattr(header, name) for name in _NUMBERS}
-    fields |= {name: arrays[name] for name in _CLASSIFIER}
-    fields["detectors"] = tuple(_detectors(arrays, f"detectors{at}_", *one) for at, one in enumerate(header.detectors))
-    embedder = Embedder(encoder, arrays["centre"], header.embed_identity) if len(arrays["centre"]) else None
-    classifier = Classifier(vocabulary, embedder, sums=Sums(features, *(arrays[name] for name in _SUMS)), **fields)
-    plain = ("names", "group_names", "next_id", "multi", "definitions", "is_listed", "estimates", "descriptions")
-    fields = {name: arrays[name] for name in _CODEFRAME} | {name: getattr(header, name) for name in plain}
-    tally = Tally(_matrix(arrays, "tally_", len(arrays["tally_weights"]), n_parts), arrays["tally_weights"])
-    corrections = Corrections(arrays["corrected_keys"], arrays["corrected_themes"])
-    shares = _matrix(arrays, "phrase_", len(header.phrases), n_parts)
-    fields["phrases"] = Phrases(
-        header.phrases,
-        arrays["phrase_words"],
-        arrays["phrase_lengths"],
-        shares,
-        not header.parameters.get("keep_texts", True),
+def classifier_entries(model: Model, parameters: Mapping[str, Any]) -> Entries:
+    """Return the part of a model that only a fit or new words change."""
+    classifier = model.classifier
+    vocabulary, embedder = classifier.vocabulary, classifier.embedder
+    header = _ModelHeader(
+        format=FORMAT,
+        format_version=FORMAT_VERSION,
+        written_by=VERSION,
+        parameters=saved_parameters(parameters),
+        multi=model.multi,
+        analyser=vocabulary.analyser,
+        terms=vocabulary.terms,
+        shown=vocabulary.shown,
+        n_texts=classifier.n_texts,
+        shrinkage=classifier.shrinkage,
+        temperature=classifier.temperature,
+        n_given=classifier.n_given,
+        n_leftover=classifier.n_leftover,
+        n_added=classifier.n_added,
+        embedding_weight=classifier.embedding_weight,
+        embed_model=embedder.model_name if embedder else None,
+        embed_identity=embedder.identity if embedder else None,
+        phrases=model.phrases.texts,
+        guides=model.guides,
     )
-    frame = Codeframe(classifier, tally=tally, suggested=frozenset(header.suggested), corrections=corrections, **fields)
-    return Model(frame, arrays["flag_counts"], header.examples, header.details, Seen(arrays["seen_keys"]))
+    entries = Entries({MODEL: _as_json(header)})
+    entries.put_fields("", vocabulary, ("kinds", "halves", "boilerplate"))
+    entries.put_fields("", classifier, ("weights", "kind_weights", "cluster_of", "gains", "coefficients"))
+    entries.put_fields("", classifier, ("weak_below", "floors"))
+    _put_sums(entries, "", classifier.sums)
+    entries.put_fields("", model, ("stability", "subcluster_sizes"))
+    entries.put_fields("phrase_", model.phrases, ("words", "lengths"))
+    entries.put_matrix("phrase_", model.phrases.shares)
+    entries.arrays["seen_keys"] = model.seen.keys
+    entries.arrays["centre"] = np.asarray(embedder.centre if embedder else [], np.float32)
+    return entries
 
 
-def _detectors(arrays: dict[str, Array], prefix: str, removes: bool, n_features: int) -> Detectors:
-    clusters, vectors, intercepts, replaces = (arrays[prefix + name] for name in _DETECTORS)
-    return Detectors(
-        clusters, _matrix(arrays, prefix, n_features, len(clusters)), vectors, intercepts, replaces, removes
-    )
+def decision_entries(model: Model) -> Entries:
+    """Return what people decided, and what was learnt from that."""
+    entries, estimates = Entries(), model.estimates
+    if estimates and estimates.state == model.decisions.state:
+        estimates = structs.replace(estimates, state=PRESENT)
+    steps = compatibility.put_steps(entries, model.earlier_steps)
+    entries.headers[DECISIONS] = _as_json(_DecisionsHeader(model.decisions, model.details, estimates, steps))
+    _put_texts(entries, "kept_", model.kept)
+    _put_texts(entries, "reference_", model.reference)
+    if learnt := model.learnt:
+        entries.put_fields("learnt_", learnt, ("themes", "vote_weights", "thresholds", "taught_keys", "held_out"))
+        entries.put_fields("learnt_", learnt.linear, ("vectors", "intercepts"))
+        entries.put_matrix("learnt_", learnt.linear.words)
+        entries.arrays["learnt_is_sampled"] = learnt.is_sampled.astype(np.int8)
+    return entries
 
 
-def _matrix(arrays: dict[str, Array], prefix: str, *shape: int) -> Matrix:
-    matrix = sparse.csr_array(tuple(arrays[prefix + name] for name in _CSR), shape=shape)
-    matrix.check_format(full_check=True)
-    if (np.diff(matrix.indptr) < 0).any():  # SciPy skips this with no entries
-        raise ValueError("the rows of a matrix overlap")
-    return matrix
+def _count_entries(study: Study) -> Entries:
+    earlier, counts = study.earlier, study.earlier.counts
+    header = _CountsHeader(PRESENT if study.sizes_are_current else earlier.state, earlier.examples)
+    entries = Entries({COUNTS: _as_json(header)}, {"flag_counts": counts.flags})
+    entries.put_fields("tally_", counts.tally, ("weights", "themes", "subclusters"))
+    entries.put_matrix("tally_", counts.tally.sets)
+    entries.arrays["summed_themes"] = counts.summed_themes
+    no_rows = study.model.classifier.sums.take(slice(0))  # brings older sums to the vocabulary's width
+    _put_sums(entries, "summed_", Sums.stacked([counts.sums, no_rows]))
+    return entries
 
 
-def _check_consistent(model: Model) -> None:
-    """The kernels check no bounds, so every shape and index is checked here."""
-    frame, classifier, corrections = model.codeframe, model.classifier, model.codeframe.corrections
-    vocabulary, sums, cluster_of, k = (
-        classifier.vocabulary,
-        classifier.sums,
-        classifier.cluster_of,
-        classifier.n_clusters,
-    )
-    n_features, n_parts, embedder = len(vocabulary), len(sums), classifier.embedder
-    dimensions = len(embedder.centre) if embedder and embedder.centre is not None else 0
-    whole = (
-        cluster_of,
-        frame.theme_of,
-        frame.group_of,
-        corrections.themes,
-        frame.phrases.words,
-        model.flag_counts,
-        *(getattr(vocabulary, name) for name in _VOCABULARY),
-    )
-    by_part = (cluster_of, sums.totals, sums.counts, *(getattr(frame, name) for name in _CODEFRAME))
-    checks = (
-        all(array.shape == (n_parts,) for array in by_part) and all(array.dtype.kind == "i" for array in whole),
-        vocabulary.analyser.rules in range(1, RULES + 1),
-        sums.features.nnz > 0 and frame.theme_of.min() >= -1 and frame.tally.weights.ndim == 1,
-        classifier.weights.shape == vocabulary.kinds.shape == (len(vocabulary.shown),) == (n_features,),
-        vocabulary.halves.shape == (n_features, 2) and vocabulary.boilerplate.shape[1:] == (2,),
-        -1 <= vocabulary.halves.min() <= vocabulary.halves.max() < n_features,
-        0 <= vocabulary.kinds.min() <= vocabulary.kinds.max() <= PIECE == len(classifier.kind_weights) - 1,
-        classifier.gains.shape == classifier.weak_below.shape == classifier.floors.shape == (k,),
-        sums.vectors.shape == (n_parts, dimensions) and model.flag_counts.shape == (len(FLAGS),),
-        classifier.coefficients.shape[1:] == (n_features + dimensions + 1,) and len(classifier.coefficients) <= k,
-        (np.diff(cluster_of) >= 0).all() and np.array_equal(np.unique(cluster_of), np.arange(k)),
-        sorted(frame.names) == frame.ids.tolist() and 0 <= frame.ids[0] <= frame.ids[-1] < frame.next_id,
-        0 <= frame.group_of.min() <= frame.group_of.max() < len(frame.group_names),
-        all(0 <= example.subcluster < n_parts for example in model.examples) and sums.features.data.min() >= 0,
-        {*frame.definitions, *frame.suggested, *frame.estimates} <= frame.names.keys()
-        and model.details.n_examples >= 0,
-        frame.phrases.words.shape == (len(frame.phrases.texts), MOST_WORDS)
-        and (frame.phrases.words < n_features).all(),
-        frame.phrases.lengths.shape == (len(frame.phrases.texts),),
-        np.isin(corrections.themes, np.arange(-1, n_parts)).all()
-        and corrections.themes.shape == corrections.keys.shape,
-        all(keys.dtype == np.uint64 and keys.ndim == 1 for keys in (corrections.keys, model.seen.keys)),
-        *(
-            one.words.shape[0] <= n_features
-            and one.vectors.shape in ((0, len(one.clusters)), (dimensions, len(one.clusters)))
-            and one.intercepts.shape == one.clusters.shape != (0,)
-            and one.clusters.dtype.kind == "i"
-            and np.isin(one.clusters, np.arange(k)).all()
-            for one in classifier.detectors
+def _put_sums(entries: Entries, prefix: str, sums: Sums) -> None:
+    entries.put_fields(prefix, sums, ("totals", "vectors", "counts"))
+    entries.put_matrix(prefix, sums.features)
+
+
+def _put_texts(entries: Entries, prefix: str, texts: KeptTexts) -> None:
+    if not len(texts):
+        return
+    entries.put_fields(prefix, texts, ("keys", "starts", "weights"))
+    entries.put_fields(prefix, texts.clauses, ("unknown", "flags"))
+    entries.put_matrix(prefix, texts.clauses.features)
+    if texts.clauses.vectors is not None:
+        entries.arrays[f"{prefix}vectors"] = texts.clauses.vectors.astype(np.float16)
+
+
+def _as_json(header: object) -> Any:
+    return to_builtins(header, enc_hook=np.generic.item)
+
+
+# Reading
+
+
+def model_in(entries: Entries) -> tuple[Model, dict[str, Any]]:
+    """Return the model that the entries hold, and the parameters that it was fitted with."""
+    header = convert(entries.headers[MODEL], _ModelHeader, str_keys=True)
+    decided = convert(entries.headers[DECISIONS], _DecisionsHeader, str_keys=True)
+    parameters = {name: header.parameters.get(name, default) for name, default in DEFAULTS.items()}
+    convert([parameters["embed_model"], parameters["stop_words"]], tuple[str | None, list[str] | None])
+
+    classifier = _classifier(entries, header)
+    n_subclusters, n_phrases = len(classifier.sums), len(header.phrases)
+    estimates = decided.estimates
+    if estimates and estimates.state == PRESENT:
+        estimates = structs.replace(estimates, state=decided.decisions.state)
+    model = Model(
+        classifier=classifier,
+        multi=header.multi,
+        stability=entries.shaped("stability", n_subclusters),
+        subcluster_sizes=entries.shaped("subcluster_sizes", n_subclusters),
+        phrases=Phrases(
+            header.phrases,
+            entries.whole("phrase_words", -1, len(classifier.weights), n_phrases, MOST_WORDS),
+            entries.shaped("phrase_lengths", n_phrases),
+            entries.matrix("phrase_", n_phrases, n_subclusters),
+            are_required=not parameters["keep_texts"],
         ),
+        guides=header.guides,
+        seen=Seen(entries.keys("seen_keys")),
+        details=decided.details,
+        decisions=decided.decisions,
+        kept=_texts(entries, "kept_", classifier, header.multi),
+        reference=_texts(entries, "reference_", classifier, header.multi),
+        learnt=_learnt(entries, classifier, decided.decisions),
+        estimates=estimates,
+        earlier_steps=compatibility.steps_in(entries, decided.released_steps, classifier),
+    )
+    _check_decisions(model)
+    return model, parameters
+
+
+def _classifier(entries: Entries, header: _ModelHeader) -> Classifier:
+    n_features, n_clusters = len(header.terms), len(entries.arrays["gains"])
+    vocabulary = Vocabulary(
+        header.analyser,
+        header.terms,
+        header.shown,
+        kinds=entries.whole("kinds", 0, PIECE + 1, n_features),
+        halves=entries.whole("halves", -1, n_features, n_features, 2),
+        boilerplate=entries.whole("boilerplate", 0, n_features, len(entries.arrays["boilerplate"]), 2),
+    )
+    centre = entries.shaped("centre", len(entries.arrays["centre"]))
+    embedder = None
+    if len(centre):
+        backend = header.embed_identity.backend if header.embed_identity else ONNX
+        encoder = SentenceEncoder(header.embed_model, backend=backend) if header.embed_model else None
+        embedder = Embedder(encoder, centre, header.embed_identity)
+    cluster_of = entries.whole("cluster_of", 0, n_clusters)
+    n_led = len(entries.arrays["coefficients"])
+    classifier = Classifier(
+        vocabulary=vocabulary,
+        embedder=embedder,
+        weights=entries.shaped("weights", n_features),
+        kind_weights=entries.shaped("kind_weights", PIECE + 1),
+        n_texts=header.n_texts,
+        sums=_sums(entries, "", len(cluster_of), n_features, len(centre)),
+        cluster_of=cluster_of,
+        gains=entries.shaped("gains", n_clusters),
+        shrinkage=header.shrinkage,
+        coefficients=entries.shaped("coefficients", n_led, n_features + len(centre) + 1),
+        weak_below=entries.shaped("weak_below", n_clusters),
+        floors=entries.shaped("floors", n_clusters),
+        temperature=header.temperature,
+        n_given=header.n_given,
+        n_leftover=header.n_leftover,
+        n_added=header.n_added,
+        embedding_weight=header.embedding_weight,
+    )
+    is_in_order = (np.diff(cluster_of) >= 0).all() and len(np.unique(cluster_of)) == n_clusters
+    is_known = header.analyser.rules in range(1, RULES + 1) and len(header.shown) == n_features
+    if not (is_in_order and is_known and classifier.sums.features.nnz and n_led <= n_clusters > header.n_added):
+        raise ValueError("the parts of the classifier do not match")
+    return classifier
+
+
+def _sums(entries: Entries, prefix: str, n_rows: int, n_features: int, dimensions: int) -> Sums:
+    features = entries.matrix(prefix, n_rows, n_features)
+    if features.data.min(initial=0) < 0:
+        raise ValueError("a sum of counts is negative")
+    totals, counts = entries.shaped(f"{prefix}totals", n_rows), entries.shaped(f"{prefix}counts", n_rows)
+    return Sums(features, totals, entries.shaped(f"{prefix}vectors", n_rows, dimensions), counts)
+
+
+def _texts(entries: Entries, prefix: str, classifier: Classifier, multi: bool) -> KeptTexts:
+    if f"{prefix}keys" not in entries.arrays:
+        return KeptTexts.empty(classifier)
+    keys = entries.keys(f"{prefix}keys")
+    starts = entries.whole(f"{prefix}starts", 0, ANY_COUNT, len(keys) + 1)
+    n_clauses = int(starts[-1])
+    if starts[0] or (np.diff(starts) < 1).any() or (n_clauses > len(keys) and not multi):
+        raise ValueError("the clauses do not match the texts")
+    vectors = None
+    if classifier.embedder:
+        vectors = entries.shaped(f"{prefix}vectors", n_clauses, classifier.dimensions).astype(np.float32)
+    clauses = Encoded(
+        features=entries.matrix(prefix, n_clauses, len(classifier.weights)),
+        unknown=entries.whole(f"{prefix}unknown", 0, ANY_COUNT, n_clauses),
+        flags=entries.whole(f"{prefix}flags", 0, len(FLAGS), n_clauses),
+        codes=np.full(n_clauses, -1, np.int32),
+        vectors=vectors,
+    )
+    return KeptTexts(keys, starts, clauses, entries.shaped(f"{prefix}weights", len(keys)))
+
+
+def _learnt(entries: Entries, classifier: Classifier, decisions: Decisions) -> Learnt | None:
+    if "learnt_themes" not in entries.arrays:
+        return None
+    themes, keys = entries.whole("learnt_themes", -1, ANY_COUNT), entries.keys("learnt_taught_keys")
+    n_columns = len(themes)
+    words = entries.matrix("learnt_", len(classifier.weights), n_columns)
+    if not (n_columns and np.isin(themes[themes >= 0], decisions.codeframe.ids).all() and words.has_canonical_format):
+        raise ValueError("the learnt layer does not match the themes")
+    vectors = entries.shaped("learnt_vectors", classifier.dimensions, n_columns)
+    return Learnt(
+        themes=themes,
+        linear=Linear(words, vectors, entries.shaped("learnt_intercepts", n_columns)),
+        vote_weights=entries.shaped("learnt_vote_weights", n_columns),
+        thresholds=entries.shaped("learnt_thresholds", n_columns),
+        is_sampled=entries.shaped("learnt_is_sampled", n_columns) != 0,
+        taught_keys=keys,
+        held_out=entries.shaped("learnt_held_out", len(keys), n_columns),
+    )
+
+
+def _earlier(entries: Entries, model: Model) -> Earlier:
+    header = convert(entries.headers[COUNTS], _CountsHeader)
+    classifier, codeframe = model.classifier, model.codeframe
+    themes = entries.whole("tally_themes", -1, codeframe.next_id)
+    weights = entries.shaped("tally_weights", len(entries.arrays["tally_weights"]))
+    subclusters = entries.whole("tally_subclusters", 0, len(classifier.sums), len(themes))
+    tally = Tally(entries.matrix("tally_", len(weights), len(themes)), weights, themes, subclusters)
+    flags = entries.whole("flag_counts", 0, ANY_COUNT, len(FLAGS))
+    counts = replace(Counts.empty(classifier), tally=tally, flags=flags)
+    if "summed_themes" in entries.arrays:
+        summed = entries.whole("summed_themes", 0, codeframe.next_id)
+        sums = _sums(entries, "summed_", len(summed), len(classifier.weights), classifier.dimensions)
+        counts = replace(counts, summed_themes=summed, sums=sums)
+    if not all(one.theme in codeframe and 0 <= one.subcluster < len(classifier.sums) for one in header.examples):
+        raise ValueError("an example is of no theme")
+    return Earlier(counts, header.examples, model.decisions.state if header.state == PRESENT else header.state, None)
+
+
+def _check_decisions(model: Model) -> None:
+    codeframe, classifier = model.codeframe, model.classifier
+    ids = codeframe.ids.tolist()
+    subclusters = [subcluster for theme in codeframe.themes for subcluster in theme.subclusters]
+    labelled = {theme for label in model.decisions.labels for theme in (*label.themes, *label.unsure)}
+    checks = (
+        ids and ids == sorted(set(ids)) and ids[-1] < codeframe.next_id,
+        len(subclusters) == len(set(subclusters)) and all(0 <= one < len(classifier.sums) for one in subclusters),
+        all(theme.group < len(codeframe.groups) for theme in codeframe.themes),
+        all(theme.parent is None or theme.parent < theme.id for theme in codeframe.themes),
+        labelled <= set(ids),
+        model.multi or all(len(label.themes) <= 1 for label in model.decisions.labels),
+        all(0 <= key < 2**64 for key in model.decisions.keys),
+        all(cluster < classifier.n_clusters for cluster in model.guides.values()),
     )
     if not all(checks):
-        raise ValueError("the parts of the model do not match")
+        raise ValueError("the decisions do not match the model")

@@ -11,7 +11,7 @@ from pathlib import Path
 from textshoal.errors import TextshoalError
 
 SUFFIX = ".textshoal"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"shol")
 _SCHEMA = f"""
 PRAGMA auto_vacuum = FULL;
@@ -54,7 +54,7 @@ class Store:
 
     @classmethod
     def create(cls, path: Path, state: bytes, blobs: Mapping[str, bytes]) -> "Store":
-        """It gets its name only once it is whole."""
+        """Make a project's file. It gets its name only once it is whole."""
         draft = cls(path.with_suffix(".draft"))
         try:
             os.close(os.open(draft.path, os.O_CREAT | os.O_EXCL, 0o600))
@@ -80,9 +80,10 @@ class Store:
             return bytes(database.execute("SELECT content FROM blobs WHERE key = ?", [key]).fetchone()[0])
 
     def commit(self, revision: int, label: str, state: bytes, blobs: Mapping[str, bytes]) -> None:
-        """A new step, in place of any that were undone. A blob belongs to the first step that needs it."""
+        """Save a new step, in place of any that were undone. A blob belongs to the first step that needs it."""
         with self._transaction(revision) as database:
             (step,) = database.execute("UPDATE project SET step = step + 1 RETURNING step").fetchone()
+            database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")  # an earlier release cannot read this step
             database.execute("DELETE FROM steps WHERE number >= ?", [step])
             database.execute("DELETE FROM blobs WHERE step >= ?", [step])
             database.execute("INSERT INTO steps VALUES (?, ?, ?)", [step, label, state])
@@ -90,7 +91,7 @@ class Store:
             database.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?, ?)", rows)
 
     def move(self, revision: int, by: int) -> None:
-        """-1 undoes a step, and 1 redoes it."""
+        """Move `by` -1 to undo a step, or by 1 to redo it."""
         with self._transaction(revision) as database:
             query = "UPDATE project SET step = step + ?1 WHERE step + ?1 IN (SELECT number FROM steps)"
             if not database.execute(query, [by]).rowcount:
@@ -98,7 +99,7 @@ class Store:
 
     @contextmanager
     def _transaction(self, revision: int | None = None) -> Iterator[sqlite3.Connection]:
-        """With a `revision`, it may write, if that is still the project's."""
+        """Open a transaction. With a `revision` it may write, if that is still the project's."""
         try:
             uri = f"{self.path.resolve().as_uri()}?mode=rw"
             with closing(sqlite3.connect(uri, uri=True, timeout=30, isolation_level=None)) as database:

@@ -1,15 +1,22 @@
-"""What a project is after one step. Its files, model and codings are large and change seldom, so it has their keys."""
+"""What an app project is after one step. Its files and its model are large and change seldom, so it has their keys."""
 
 import io
-from dataclasses import dataclass, field, fields, replace
-from typing import Any, Literal
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
-import numpy as np
+from msgspec import json, structs
 
-from textshoal.themes.codeframe import Codeframe, Estimate
-from textshoal.themes.codings import Codings
-from textshoal.themes.definitions import Definition
-from textshoal.themes.pairs import Pairs
+from textshoal.runtime.memo import Memo
+from textshoal.study import compatibility, teaching
+from textshoal.study.entries import Entries
+from textshoal.study.given_labels import shown_in_a_label
+from textshoal.study.model import Model
+from textshoal.study.model_file import classifier_entries, decision_entries, model_in, reading
+from textshoal.study.project_file import Store, key_of
+from textshoal.study.rows import Rows
+from textshoal.study.study import Study
+from textshoal.themes.codeframe import Codeframe
+from textshoal.themes.labels import Label
 
 
 @dataclass(frozen=True)
@@ -29,7 +36,7 @@ class Reading:
 
 @dataclass(frozen=True)
 class Setup:
-    """The command's options of the same names."""
+    """The setup holds the command's options of the same names."""
 
     text: list[str] = field(default_factory=list)
     date: str | None = None
@@ -48,55 +55,90 @@ class Setup:
 
 
 @dataclass(frozen=True)
-class Edits:
-    """The part of a codeframe that can change without learning anything."""
-
-    theme_of: list[int]
-    group_of: list[int]
-    names: dict[int, str]
-    group_names: list[str]
-    next_id: int
-    definitions: dict[int, Definition]
-    is_listed: bool
-    suggested: frozenset[int]
-    estimates: dict[int, Estimate]
-
-    @classmethod
-    def of(cls, frame: Codeframe) -> "Edits":
-        values = {one.name: getattr(frame, one.name) for one in fields(cls)}
-        return cls(**values | {name: values[name].tolist() for name in ("theme_of", "group_of")})
-
-    def as_changes(self) -> dict[str, Any]:
-        return vars(self) | {"theme_of": np.array(self.theme_of), "group_of": np.array(self.group_of, np.int32)}
-
-
-@dataclass(frozen=True)
 class State:
     files: list[Upload]
     setup: Setup | None = None  # None until the user has chosen
-    model: str | None = None
-    codings: str | None = None
-    n_units: int = 0  # the texts or clauses that those codings refer to
-    edits: Edits | None = None
-    # The rows corrected since the model last learnt, each with a subcluster of each of its themes.
-    unlearnt: dict[int, list[int]] = field(default_factory=dict)
+    first_codeframe: Upload | None = None  # a table of themes for the run to code to
+    # The two parts of the model, by their keys; and the decisions that can change without anything being learnt.
+    classifier: str | None = None
+    decisions: str | None = None
+    codeframe: Codeframe | None = None
+    pending: list[Label] = field(default_factory=list)  # without their texts, which the files hold
     sample: list[int] = field(default_factory=list)  # rows drawn at random, in the order to code them
-    moved: dict[int, list[int]] = field(default_factory=dict)  # by the last learning, with their subclusters before
+    moved_from: dict[int, list[int]] = field(default_factory=dict)  # rows that the last learning moved, and from where
     new: list[int] = field(default_factory=list)  # the themes that the last file brought
     messages: list[str] = field(default_factory=list)  # the step's notes and warnings
 
-    def with_edits(self, frame: Codeframe) -> "State":
-        return replace(self, edits=Edits.of(frame))
+
+def decode_state(content: bytes) -> State:
+    return json.decode(content, type=State)
 
 
-def pack_codings(codings: Codings) -> bytes:
-    """Without the quotes, which the texts give again."""
-    by_row = {name: getattr(codings, name) for name in ("second", "flags", "is_given")}
-    np.savez(buffer := io.BytesIO(), **vars(codings.pairs), **by_row)
-    return buffer.getvalue()
+def count_themes(content: bytes) -> int:
+    """Count the themes in a step's state, without opening its model."""
+    released = compatibility.released_step(content)
+    if released and released.edits:
+        return len(released.edits["names"])
+    codeframe = decode_state(content).codeframe
+    return len(codeframe.themes) if codeframe else 0
 
 
-def unpack_codings(content: bytes) -> Codings:
-    with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
-        pairs = Pairs(*(arrays[one.name] for one in fields(Pairs)))
-        return Codings(pairs, arrays["second"], arrays["flags"], arrays["is_given"], None)
+def with_study(state: State, study: Study, before: Study | None) -> tuple[State, dict[str, bytes]]:
+    """Put a study into a state. Also return the parts of its model that differ from those of the study `before`."""
+    model, blobs = study.model, {}
+    if not (before and state.classifier and _has_the_same_classifier(model, before.model)):
+        content = classifier_entries(model, study.parameters).as_bytes()
+        state = replace(state, classifier=key_of(content))
+        blobs[key_of(content)] = content
+    if blobs or not (before and _has_learnt_the_same(model, before.model)):
+        content = decision_entries(model).as_bytes()
+        state = replace(state, decisions=key_of(content))
+        blobs[key_of(content)] = content
+    pending = [structs.replace(label, text=None) for label in model.decisions.pending]
+    return replace(state, codeframe=model.codeframe, pending=pending), blobs
+
+
+def open_study(store: Store, content: bytes, rows: Rows, memo: Memo) -> tuple[State, Study]:
+    """Open a step that has themes. The `memo` holds the last model that was read, so that most undoing reads none."""
+    state, released = decode_state(content), compatibility.released_step(content)
+
+    def entries(key: str | None) -> Entries:
+        return Entries.read(store.path, io.BytesIO(store.blob(key or "")))
+
+    with reading(store.path):
+        if released:
+            model, parameters = model_in(compatibility.upgraded(entries(released.model), released.edits))
+            study = teaching.corrected(Study.of(model, parameters, rows), released.as_themes(released.unlearnt))
+            return replace(state, moved_from=released.as_themes(released.moved)), study
+        keys = state.classifier, state.decisions
+        model, parameters = memo.get("model", keys, lambda: model_in(entries(keys[0]) | entries(keys[1])))
+
+    study = Study.of(
+        replace(model, classifier=memo.get("classifier", keys[0], lambda: model.classifier)), parameters, rows
+    )
+    labelled = sorted(label.row for label in state.pending)
+    texts = dict(zip(labelled, rows.texts_at(labelled), strict=True))
+    pending = [structs.replace(one, text=shown_in_a_label(texts[one.row], study.privacy)) for one in state.pending]
+    codeframe = state.codeframe or model.codeframe
+    decisions = replace(model.decisions, codeframe=codeframe, labels=(*model.decisions.taught, *pending))
+    return state, replace(study, model=replace(study.model, decisions=decisions), memo=memo)
+
+
+def remember_model(memo: Memo, state: State, study: Study) -> None:
+    """Spare `open_study` from reading the model that was just saved."""
+    memo.put("model", (state.classifier, state.decisions), (study.model, study.parameters))
+    memo.put("classifier", state.classifier, study.model.classifier)
+
+
+def _has_the_same_classifier(model: Model, other: Model) -> bool:
+    return model.classifier is other.classifier and model.seen is other.seen
+
+
+def _has_learnt_the_same(model: Model, other: Model) -> bool:
+    is_same_layer = model.learnt is other.learnt and model.earlier_steps is other.earlier_steps
+    has_same_texts = model.kept is other.kept and (
+        model.reference is other.reference or not len(other.reference) + len(model.reference)
+    )
+    decisions, others = model.decisions, other.decisions
+    has_same_labels = decisions.taught == others.taught and decisions.sampled_rows == others.sampled_rows
+    return is_same_layer and has_same_texts and has_same_labels and model.estimates is other.estimates

@@ -20,7 +20,7 @@ class Request:
     score: str | None = None
     score_best: str | None = None
     sentiment: bool = False
-    weight_kind: str = "survey"
+    weight_kind: str | None = None
     format: str = "csv"
     escape: bool = True
     scheduler: str | None = None

@@ -1,36 +1,27 @@
-"""Which texts a model has counted, so that correcting them does not count them again."""
+"""Which texts a model has counted, so that labels on them do not count them again."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from textshoal.discovery.encoding import Batch
-from textshoal.runtime.arrays import Array, sorted_distinct
-from textshoal.themes.corrections import keys_of
-
-MOST_KEYS = 150_000
+from textshoal.runtime.arrays import Array
 
 
 @dataclass(frozen=True)
 class Seen:
-    """The least of their keys, in order. Where there were more, those are a random sample."""
+    """The seen texts are known by their keys, in order, with an entry for each row."""
 
     keys: Array = field(default_factory=lambda: np.empty(0, np.uint64))
 
-    def __add__(self, other: "Seen") -> "Seen":
-        return Seen(sorted_distinct(np.append(self.keys, other.keys))[:MOST_KEYS])
+    def with_rows(self, keys: Array) -> "Seen":
+        return Seen(np.sort(np.append(self.keys, keys)))
 
-    @classmethod
-    def of(cls, batch: Batch) -> "Seen":
-        return cls(sorted_distinct(keys_of(batch.texts)))
-
-    def may_hold(self, keys: Array) -> Array:
-        return np.isin(keys, self.keys) | self._is_beyond(keys)
-
-    def holds_most_of(self, other: "Seen") -> bool:
-        """Any new file repeats a few short texts of an old one."""
-        known = other.keys[~self._is_beyond(other.keys)]
-        return bool(np.isin(known, self.keys).sum() >= min(len(known), len(self.keys) or np.inf) / 2)
-
-    def _is_beyond(self, keys: Array) -> Array:
-        return keys > (self.keys[-1] if len(self.keys) >= MOST_KEYS else np.iinfo(np.uint64).max)
+    def matches(self, keys: Array) -> Array:
+        """Say which of these rows were seen. A text that was seen three times matches its first three copies."""
+        order = np.argsort(keys, kind="stable")
+        in_order = keys[order]
+        n_earlier_copies = np.arange(len(keys)) - np.searchsorted(in_order, in_order)
+        n_seen = np.searchsorted(self.keys, in_order, "right") - np.searchsorted(self.keys, in_order)
+        is_seen = np.empty(len(keys), bool)
+        is_seen[order] = n_earlier_copies < n_seen
+        return is_seen

@@ -1,6 +1,7 @@
 """Hiding what could identify someone in texts that are passed on."""
 
 import html
+from dataclasses import dataclass
 
 import regex
 
@@ -22,3 +23,17 @@ def masked_names(names: list[str]) -> list[str]:
     return [
         f"{name} ({hidden[: at + 1].count(name)})" if hidden.count(name) > 1 else name for at, name in enumerate(hidden)
     ]
+
+
+@dataclass(frozen=True)
+class Privacy:
+    """Privacy says how much of people's texts may be stored or shown."""
+
+    keep_texts: bool = True
+    mask: bool = False
+
+    def shown(self, text: str) -> str | None:
+        """Return the text as it may be passed on, or None if it may not."""
+        if not self.keep_texts:
+            return None
+        return masked(text) if self.mask else text

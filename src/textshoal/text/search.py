@@ -11,6 +11,7 @@ from textshoal.errors import TextshoalError
 from textshoal.runtime.arrays import Array
 from textshoal.text.analyser import Analyser
 from textshoal.text.language import lemmas, stems, without_particles
+from textshoal.text.stop_words import stop_words
 from textshoal.text.tokens import Text, as_string
 from textshoal.text.words import BREAK, is_unspaced, without_accents
 
@@ -33,7 +34,20 @@ def find_phrases(texts: Sequence[Text], owners: Array, phrases: Sequence[str], a
         for offset, word in enumerate(words):
             is_form = np.any([own == root[word] for own, root in zip(roots, wanted_roots, strict=True)], axis=0)
             at = at[is_form[tokens.ids[at + offset]]]
-        yield np.unique(rows[at[owners[rows[at]] == owners[rows[at + len(words) - 1]]]])
+        found = np.unique(rows[at[owners[rows[at]] == owners[rows[at + len(words) - 1]]]])
+        for acronym in _acronyms(phrase, analyser):
+            found = found[np.array([bool(acronym.search(as_string(texts[row]))) for row in found.tolist()], bool)]
+        yield found
+
+
+def _acronyms(phrase: str, analyser: Analyser) -> list[re.Pattern[str]]:
+    """Return a pattern for each word, such as IT or US, that only its capitals tell from a function word."""
+    words = re.findall(r"\w+", phrase)
+    if len(words) > 1 and phrase.isupper():  # it is only typed in capitals
+        return []
+    common = stop_words("en").union(*map(stop_words, analyser.languages))
+    acronyms = [word for word in words if len(word) > 1 and word.isupper() and word.lower() in common]
+    return [re.compile(rf"\b{word}\b(?!['’][A-Z])") for word in acronyms]
 
 
 def _roots(forms: list[str], languages: Sequence[str]) -> list[list[str]]:

@@ -50,9 +50,11 @@ def need_for_pieces(n_texts: int) -> float:
 
 
 def extend_vocabulary(vocabulary: Vocabulary, counts: WordCounts, min_df: int | None) -> Vocabulary:
-    """The same features, then the new words and pairs of more texts."""
-    vocabulary, word_of = _with_words(vocabulary, counts, min_df)
-    return _with_pairs(vocabulary, counts, word_of)
+    """Add the new words of more texts, and the pairs that hold one. So an earlier text is counted as it was."""
+    extended, word_of = _with_words(vocabulary, counts, min_df)
+    if len(extended) == len(vocabulary):
+        return vocabulary
+    return _with_pairs(extended, counts, word_of, first_new=len(vocabulary))
 
 
 def _often_negated(tokens: Tokens, repeats: Array, analyser: Analyser) -> list[str]:
@@ -91,9 +93,9 @@ def _commonest_forms(counts: WordCounts, word_of: Array, n_words: int) -> list[s
     ]
 
 
-def _with_pairs(vocabulary: Vocabulary, counts: WordCounts, word_of: Array) -> Vocabulary:
+def _with_pairs(vocabulary: Vocabulary, counts: WordCounts, word_of: Array, first_new: int = 0) -> Vocabulary:
     halves = word_of[counts.pairs]
-    usable = np.flatnonzero((halves >= 0).all(axis=1))
+    usable = np.flatnonzero((halves >= 0).all(axis=1) & (halves >= first_new).any(axis=1))
     keys, pair_of = np.unique(pair_keys(*halves[usable].T), return_inverse=True)
     totals = np.bincount(pair_of, counts.pair_occurrences[usable])
     least = max(2, np.sort(totals)[-MOST_PAIRS] + 1 if len(totals) > MOST_PAIRS else 0)

@@ -17,7 +17,7 @@ from textshoal.text.words import pieces, without_accents
 UNKNOWN, _NEW = -2, -3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Vocabulary:
     """An entry for each feature. New features are only ever added at the end."""
 
@@ -36,6 +36,8 @@ class Vocabulary:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
     def with_blocks(self, blocks: list[int] | None) -> "Vocabulary":
+        if blocks == self.analyser.blocks:
+            return self
         return replace(self, analyser=replace(self.analyser, blocks=blocks))
 
     def words(self, tokens: Tokens) -> Tokens:

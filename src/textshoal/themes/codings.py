@@ -1,161 +1,145 @@
-"""Each row's themes. Every output reads these codings."""
+"""Codings: each row's themes, as a table of pairs. Every output reads them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import numpy as np
 
-from textshoal.discovery.classifier import Classifier
-from textshoal.discovery.encoding import Batch, Encoded
-from textshoal.discovery.scores import BLOCK_ROWS, Scores, map_scores, score
-from textshoal.runtime.arrays import Array, first_of_each_kind, offsets
-from textshoal.runtime.threads import blocks, thread_map
-from textshoal.text.non_answers import NO_KNOWN_WORDS, ORDINARY, WEAK
+from textshoal.discovery.encoding import Batch
+from textshoal.runtime.arrays import Array, offsets, sorted_distinct
+from textshoal.text.non_answers import NO_KNOWN_WORDS, ORDINARY
 from textshoal.text.tokens import as_string
-from textshoal.themes.codeframe import Codeframe
-from textshoal.themes.pairs import MODEL, Pairs
-from textshoal.themes.rules import Rules
-from textshoal.themes.steps import Block
 
-CLOSE_SECOND = 0.25  # of the best theme's probability
+# A keyword is outside the message if it stands in a signature, or another block that was set aside.
+MODEL, KEYWORD, KEYWORD_OUTSIDE, LABEL = range(4)
+SOURCES = ("model", "keyword", "keyword", "label")
+# The scores of the classifier's votes. Only what people have taught can stand between them, or above.
+VOTE, LEFTOVER_VOTE = 10.0, 1e-6
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """A pair gives a row a theme. Each field is an array with an entry for each pair."""
+
+    row: Array
+    clause: Array  # the one that earned it; with one theme a text, the text is its only clause
+    theme: Array
+    subcluster: Array  # the theme's nearest to the clause; or the nearest of all, if the theme has none
+    fit: Array  # how near that is
+    score: Array  # above 0 if the theme passes its threshold
+    confidence: Array
+    source: Array
+
+    def __len__(self) -> int:
+        return len(self.row)
+
+    def __getitem__(self, wanted: Any) -> "Pairs":
+        return Pairs(*(getattr(self, column.name)[wanted] for column in fields(self)))
+
+    @classmethod
+    def joined(cls, parts: list["Pairs"]) -> "Pairs":
+        return cls(*(np.concatenate([getattr(part, column.name) for part in parts]) for column in fields(cls)))
+
+    @property
+    def keys(self) -> Array:
+        return pair_keys(self.row, self.theme)
+
+    @property
+    def is_vote(self) -> Array:
+        """Say which pairs the classifier's vote alone decided."""
+        return (self.source == MODEL) & np.isin(self.score, np.array([VOTE, LEFTOVER_VOTE], np.float32))
+
+    def ranked(self) -> "Pairs":
+        """Sort the pairs by row, and within a row the surest first."""
+        if (np.diff(self.row) > 0).all():
+            return self
+        return self[np.lexsort((self.theme, self.subcluster, -self.fit, -self.confidence, -self.source, self.row))]
+
+    def places(self) -> Array:
+        """Return each ranked pair's place within its row, from 0."""
+        return np.arange(len(self)) - np.searchsorted(self.row, self.row)
 
 
 @dataclass(frozen=True)
 class Codings:
-    """They hold subclusters, not themes, and so outlast any edit."""
+    """The codings of some rows hold a pair for each row and theme, and a few facts about each row."""
 
+    multi: bool
     pairs: Pairs  # ranked
-    second: Array  # for each row, a subcluster of the second-best theme where that is close, or -1
-    flags: Array  # for each row
-    is_given: Array  # for each row, whether a person coded it
-    quotes: list[str] | None  # with several themes a text, each pair's clause
+    repeats: Pairs  # where more clauses earn a row the same theme; with them, a theme can be split without its rows
+    second: Array  # with one theme a text, the runner-up where it is close; otherwise -1
+    flags: Array
+    is_labelled: Array
 
     def __len__(self) -> int:
         return len(self.flags)
 
     @classmethod
-    def joined(cls, parts: list["Codings"]) -> "Codings":
-        firsts = offsets(np.array([*map(len, parts)]))
-        pairs = [replace(part.pairs, row=part.pairs.row + first) for part, first in zip(parts, firsts, strict=False)]
-        quotes = None if parts[0].quotes is None else [quote for part in parts for quote in part.quotes or ()]
-        second, flags, is_given = (
-            np.concatenate([getattr(part, name) for part in parts]) for name in ("second", "flags", "is_given")
+    def of(cls, multi: bool, pairs: Pairs, second: Array, flags: Array, is_labelled: Array) -> "Codings":
+        """Make codings from pairs in any order, of which several may give a row the same theme."""
+        pairs = pairs[pairs.theme >= 0].ranked()
+        if not multi:
+            return cls(multi, pairs, pairs[:0], second, flags, is_labelled)
+        is_first = np.zeros(len(pairs), bool)
+        is_first[np.unique(pairs.keys, return_index=True)[1]] = True
+        return cls(multi, pairs[is_first], pairs[~is_first], second, flags, is_labelled)
+
+    @classmethod
+    def joined(cls, parts: list["Codings"], first_clauses: list[int]) -> "Codings":
+        """Join the codings of consecutive blocks of rows, whose clauses start at `first_clauses`."""
+        first_rows = offsets(np.array([len(part) for part in parts]))[:-1].tolist()
+
+        def joined_pairs(own: list[Pairs]) -> Pairs:
+            starts = zip(own, first_rows, first_clauses, strict=True)
+            return Pairs.joined([replace(one, row=one.row + row, clause=one.clause + at) for one, row, at in starts])
+
+        return cls(
+            parts[0].multi,
+            joined_pairs([part.pairs for part in parts]),
+            joined_pairs([part.repeats for part in parts]),
+            np.concatenate([part.second for part in parts]),
+            np.concatenate([part.flags for part in parts]),
+            np.concatenate([part.is_labelled for part in parts]),
         )
-        return cls(Pairs.joined(pairs), second, flags, is_given, quotes)
+
+    @property
+    def has_a_theme(self) -> Array:
+        return np.bincount(self.pairs.row, minlength=len(self)) > 0
 
     @property
     def is_counted(self) -> Array:
-        """Which rows could have a theme. With several themes a text, those are the base of the shares."""
-        return np.isin(self.flags, [ORDINARY, NO_KNOWN_WORDS][: 1 + (self.quotes is not None)]) | np.isin(
-            np.arange(len(self)), self.pairs.row
-        )
+        """Say which rows could have a theme. With several themes a text, those are the base of the shares."""
+        says_something = self.flags == ORDINARY
+        if self.multi:
+            says_something |= self.flags == NO_KNOWN_WORDS
+        return says_something | self.has_a_theme
 
-    def by_theme(self, theme_of: Array) -> Pairs:
-        """A pair for each row and theme, whose `clause` is its place among the quotes."""
-        return replace(self.pairs, clause=np.arange(len(self.pairs))).one_each(theme_of)
-
-
-@dataclass(frozen=True)
-class Coder:
-    """All that decides a text's themes."""
-
-    classifier: Classifier
-    theme_of: Array  # each subcluster's theme, or -1
-    multi: bool
-    reject_weak: bool
-    rules: Rules
-    suggested: frozenset[int]  # themes that take only the texts that have no other
-
-    @classmethod
-    def of(cls, frame: Codeframe, reject_weak: bool) -> "Coder":
-        return cls(frame.classifier, frame.theme_of, frame.multi, reject_weak, Rules.of(frame), frame.suggested)
-
-    @property
-    def only_scores(self) -> bool:
-        is_ruled = self.rules.keywords or len(self.rules.corrections.keys) or self.classifier.detectors
-        return not (self.multi or self.reject_weak or is_ruled)
+    def themes_of(self, rows: Array | list[int]) -> list[list[int]]:
+        """Return each of these rows' themes, the surest first."""
+        starts = np.searchsorted(self.pairs.row, rows, "left").tolist()
+        ends = np.searchsorted(self.pairs.row, rows, "right").tolist()
+        return [self.pairs.theme[start:end].tolist() for start, end in zip(starts, ends, strict=True)]
 
 
-def code(batch: Batch, texts: Encoded, *, coder: Coder, n_jobs: int | None) -> Codings:
-    """With several themes a text, `texts` are the batch's clauses."""
-    starts, classifier = batch.starts, coder.classifier
-    ruled, given = coder.rules.keyword_hits(batch, classifier.vocabulary.analyser), coder.rules.given(batch)
-
-    def code_block(rows: slice) -> Codings:
-        clauses = slice(starts[rows.start], starts[rows.stop])
-        scores, own = score(classifier, texts.take(clauses)), starts[rows.start : rows.stop + 1] - clauses.start
-        block = Block(scores, own, scores.texts.summed(own), coder.theme_of, coder.multi)
-        flags, second = block.whole.flags, np.full(len(block.whole), -1, np.int32)
-        first, second, flags = (block.by_anchor_words(), second, flags) if coder.multi else _best_theme(scores, coder)
-        pairs = first
-        for detectors in classifier.detectors:
-            pairs = block.detected(pairs, detectors)
-        if coder.rules.keywords:
-            pairs = block.with_keywords(pairs, *_within(clauses, *ruled))
-        if coder.multi and coder.suggested:
-            listed = ~np.isin(coder.theme_of[pairs.subcluster], [-1, *coder.suggested])
-            pairs = pairs[listed | ~np.isin(pairs.row, pairs.row[listed])]
-        is_given = np.isin(np.arange(rows.start, rows.stop), given[0])
-        if is_given.any():
-            pairs = block.with_labels(pairs, *_within(rows, *given))
-        if pairs is not first:  # a row that the centroids did not settle is neither weak nor a close call
-            revised = is_given | (_outcomes(pairs, len(flags)) != _outcomes(first, len(flags)))
-            second, flags = np.where(revised, -1, second), np.where(revised, block.whole.flags, flags)
-            flags[pairs.row[revised[pairs.row]]] = ORDINARY
-        pairs = replace(pairs, clause=pairs.clause + clauses.start).ranked()
-        quotes = [as_string(batch.units[at]).strip() for at in pairs.clause.tolist()] if coder.multi else None
-        return Codings(pairs, second, flags, is_given, quotes)
-
-    return Codings.joined(thread_map(code_block, blocks(len(batch.texts), BLOCK_ROWS) or [slice(0, 0)], n_jobs))
+def pair_keys(rows: Array, themes: Array) -> Array:
+    """Make one number of each row and theme."""
+    return (rows.astype(np.int64) << 32) + themes + 1
 
 
-def theme_ids(_: Batch, texts: Encoded, *, coder: Coder) -> Array:
-    """For a coder that only scores, this is quicker: a text's subcluster matters only where a cluster is split."""
-    classifier, theme_of = coder.classifier, coder.theme_of
-    first_parts = np.searchsorted(classifier.cluster_of, np.arange(classifier.n_clusters))
-    is_split = (theme_of != theme_of[first_parts][classifier.cluster_of]).any()
-    parts = map_scores(lambda one: one.placement[0] if is_split else first_parts[one.cluster], classifier, texts)
-    return np.where(texts.flags == ORDINARY, theme_of[np.concatenate(parts)], -1).astype(np.int64)
+def quotes_of(pairs: Pairs, batch: Batch) -> list[str]:
+    """Return the words that earned each pair."""
+    units = batch.units
+    entries = zip(pairs.row.tolist(), pairs.clause.tolist(), (pairs.source == KEYWORD_OUTSIDE).tolist(), strict=True)
+    return [as_string(batch.texts[row] if is_outside else units[at]).strip() for row, at, is_outside in entries]
 
 
-def theme_probabilities(batch: Batch, texts: Encoded, *, coder: Coder) -> Array:
-    """(texts, themes). They add up to 1, except with several themes a text."""
-    theme_of, ids = coder.theme_of, np.unique(coder.theme_of[coder.theme_of >= 0])
-    chances = np.zeros((len(batch.texts), len(ids)))
-    if not coder.multi:
-        by_block = map_scores(lambda one: one.probabilities(theme_of)[:, -len(ids) :], coder.classifier, texts)
-        chances = np.where((texts.flags == ORDINARY)[:, None], np.vstack(by_block, dtype=np.float64), 1)
-        chances /= chances.sum(axis=1, keepdims=True)
-    if coder.only_scores:
-        return chances
-    pairs = code(batch, texts, coder=coder, n_jobs=1).by_theme(theme_of)
-    columns = np.searchsorted(ids, theme_of[pairs.subcluster])
-    if not coder.multi:
-        overruled = (pairs.source != MODEL) | (chances.argmax(axis=1)[pairs.row] != columns)
-        pairs, columns = pairs[overruled], columns[overruled]
-        chances[pairs.row] *= 1 - pairs.confidence[:, None].astype(np.float64)
-    chances[pairs.row, columns] += pairs.confidence
-    return chances
+def moved_rows(before: Codings, after: Codings) -> Array:
+    """Return the rows whose themes changed, though nobody coded them."""
+    changed = sorted_distinct(np.setxor1d(before.pairs.keys, after.pairs.keys, assume_unique=True) >> 32)
+    return changed[~after.is_labelled[changed]]
 
 
-def _best_theme(scores: Scores, coder: Coder) -> tuple[Pairs, Array, Array]:
-    """Each text's best subcluster, a close second, and its flag."""
-    theme_of = first_of_each_kind(coder.theme_of)[1]  # in the clusters' order, which spares moving their scores
-    a_part_of = np.append(np.unique(theme_of, return_index=True)[1], -1).astype(np.int32)
-    (subcluster, fit), flags, rows = scores.placement, scores.texts.flags, np.arange(len(scores.texts))
-    chances, own = scores.probabilities(theme_of), (rows, theme_of[subcluster])
-    confidence, chances[own] = chances[own], -1
-    chance = chances[rows, rival := chances.argmax(axis=1)]
-    weak = (flags == ORDINARY) & (fit < scores.classifier.weak_below[scores.cluster])
-    scored = (flags == ORDINARY) & ~(weak & coder.reject_weak)
-    pairs = Pairs(rows, subcluster, confidence, fit.astype(np.float32), np.full(len(rows), MODEL), rows)
-    second = a_part_of[np.where(scored & (chance >= CLOSE_SECOND * confidence), rival, -1)]
-    return pairs[scored], second, np.where(weak, WEAK, flags).astype(np.uint8)
-
-
-def _within(block: slice, places: Array, themes: Array) -> tuple[Array, Array]:
-    inside = (block.start <= places) & (places < block.stop)
-    return places[inside] - block.start, themes[inside]
-
-
-def _outcomes(pairs: Pairs, n_rows: int) -> Array:
-    return np.bincount(pairs.row, pairs.subcluster + 2.0 * pairs.confidence + pairs.source + 1, n_rows)
+def best_of_each(groups: Array, merits: Array) -> Array:
+    """Return where each group's highest merit is, in the order of the groups. A tie goes to the earlier entry."""
+    order = np.lexsort((-merits, groups))
+    return order[np.unique(groups[order], return_index=True)[1]]

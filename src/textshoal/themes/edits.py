@@ -1,135 +1,111 @@
-"""Renaming, merging, dropping, splitting and cutting. Each only changes which theme a subcluster is in, or a name."""
+"""Renaming, describing, grouping, adding, merging and dropping themes. Each edit turns decisions into decisions."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from numbers import Integral
+from typing import Any, TypeVar
 
-import numpy as np
+from msgspec import structs
 
 from textshoal.discovery.encoding import label_key
-from textshoal.discovery.methods.checks import check_integer
-from textshoal.discovery.methods.tree import EVEN_POWER, build_tree, cut_tree, profile_gram
 from textshoal.errors import TextshoalError
-from textshoal.runtime.arrays import Array, compact
 from textshoal.runtime.progress import warn
-from textshoal.runtime.threads import serial_blas
-from textshoal.themes.codeframe import Codeframe
-from textshoal.themes.definitions import Definition
+from textshoal.themes.codeframe import Group, Theme
+from textshoal.themes.decisions import Decisions
+from textshoal.themes.labels import renumbered
+
+Entry = TypeVar("Entry")
 
 
-def cluster_id(frame: Codeframe, cluster: int | str) -> int:
-    """The id of a cluster that is given by its id or its name."""
-    if isinstance(cluster, Integral) and int(cluster) in frame.names:
-        return int(cluster)
-    named = [number for number, name in frame.names.items() if name == cluster]
-    if len(named) != 1:
-        raise TextshoalError(f"The model has no single cluster {cluster!r}; give an id from clusters.csv.")
-    return named[0]
+def change(decisions: Decisions, theme: int | str, **fields: Any) -> Decisions:
+    """Set some fields of one theme, such as its description or its keywords."""
+    codeframe = decisions.codeframe
+    return decisions.with_codeframe(codeframe.with_themes([structs.replace(codeframe.find(theme), **fields)]))
 
 
-def rename(frame: Codeframe, names: Mapping[int | str, str]) -> Codeframe:
-    changes = {cluster_id(frame, cluster): name for cluster, name in names.items()}
-    if not all(isinstance(name, str) and name.strip() for name in changes.values()):
+def rename(decisions: Decisions, names: Mapping[int | str, str]) -> Decisions:
+    """Rename themes. A group that is only called after its one theme is renamed with it."""
+    codeframe = decisions.codeframe
+    new_names = {codeframe.find(theme).id: name for theme, name in names.items()}
+    if not all(isinstance(name, str) and name.strip() for name in new_names.values()):
         raise TextshoalError("A cluster's name must be text, and cannot be blank.")
-    group_names, renamed = list(frame.group_names), frame.names | changes
-    for theme, group in zip(frame.ids.tolist(), frame.groups, strict=True):
-        if theme in changes and frame.groups.count(group) == 1:
-            group_names[group] = changes[theme]
-    uses = Counter(map(label_key, renamed.values()))
-    if alike := [name for name in changes.values() if uses[label_key(name)] > 1]:
+    group_sizes = Counter(theme.group for theme in codeframe.themes)
+    themes, groups = [], {}
+    for theme_id, name in new_names.items():
+        theme = codeframe[theme_id]
+        former_names = tuple(former for former in distinct([*theme.former_names, theme.name]) if former != name)
+        themes.append(structs.replace(theme, name=name, former_names=former_names, is_suggested=False))
+        if group_sizes[theme.group] == 1 and codeframe.groups[theme.group] == Group(theme.name, is_given=False):
+            groups[theme.group] = Group(name)
+    codeframe = codeframe.with_themes(themes).with_groups(groups)
+    uses = Counter(map(label_key, codeframe.names.values()))
+    alike = [name for name in new_names.values() if uses[label_key(name)] > 1]
+    if alike:
         warn(f"Several clusters are now named {alike[0][:80]!r}, and are still counted apart; merge them to join them.")
-    return frame.keeping_keywords(names=renamed, group_names=group_names, suggested=frame.suggested - changes.keys())
+    return decisions.with_codeframe(codeframe)
 
 
-def merge(frame: Codeframe, clusters: Iterable[int | str]) -> Codeframe:
-    """The first cluster takes in the others, and keeps its id and name."""
-    ids = list(dict.fromkeys(cluster_id(frame, cluster) for cluster in clusters))
+def group(decisions: Decisions, themes: Iterable[int | str], name: str) -> Decisions:
+    """Put themes in the group of this name, which may be new."""
+    codeframe, number = decisions.codeframe.with_group(name, is_given=True)
+    moved = [structs.replace(codeframe.find(theme), group=number) for theme in themes]
+    return decisions.with_codeframe(codeframe.with_themes(moved))
+
+
+def add(decisions: Decisions, name: str, **fields: Any) -> Decisions:
+    """Add a theme with the next id, in a group of its own. No label so far was coded for it."""
+    codeframe, number = decisions.codeframe.with_group(name, is_given=False)
+    theme = structs.replace(Theme(codeframe.next_id, name, number), **fields)
+    labels = tuple(structs.replace(label, unasked=(*label.unasked, theme.id)) for label in decisions.labels)
+    return replace(decisions, codeframe=codeframe.with_themes([theme]), labels=labels)
+
+
+def merge(decisions: Decisions, themes: Iterable[int | str]) -> Decisions:
+    """Let the first theme take in the others, with all that was written of them. It keeps its id, name and group."""
+    codeframe = decisions.codeframe
+    ids = distinct(codeframe.find(theme).id for theme in themes)
     if len(ids) < 2:
         raise TextshoalError("Merging needs two or more different clusters.")
-    return _changed(frame, np.where(np.isin(frame.theme_of, ids), ids[0], frame.theme_of), dict.fromkeys(ids, ids[0]))
+    merged = _merged([codeframe[theme] for theme in ids])
+    labels = tuple(renumbered(label, lambda theme: merged.id if theme in ids else theme) for label in decisions.labels)
+    return replace(decisions, codeframe=codeframe.with_themes([merged], without=ids[1:]), labels=labels)
 
 
-def drop(frame: Codeframe, clusters: Iterable[int | str]) -> Codeframe:
-    """Its texts get no theme in its place, so that no other count changes."""
-    ids = [cluster_id(frame, cluster) for cluster in clusters]
-    if set(ids) == set(frame.names):
+def drop(decisions: Decisions, themes: Iterable[int | str]) -> Decisions:
+    """End themes. The texts of their clusters and their labels get no theme in their place."""
+    codeframe = decisions.codeframe
+    ids = {codeframe.find(theme).id for theme in themes}
+    if len(ids) == len(codeframe.themes):
         raise TextshoalError("That would drop every cluster; keep at least one.")
-    return _changed(frame, np.where(np.isin(frame.theme_of, ids), -1, frame.theme_of), dict.fromkeys(ids, -1))
+    labels = tuple(renumbered(label, lambda theme: None if theme in ids else theme) for label in decisions.labels)
+    return replace(decisions, codeframe=codeframe.with_themes([], without=ids), labels=labels)
 
 
-def split(frame: Codeframe, cluster: int | str, n_parts: int) -> Codeframe:
-    """The largest part keeps the id and the name; the others get new ones."""
-    own = np.flatnonzero(frame.theme_of == cluster_id(frame, cluster))
-    most = np.count_nonzero(frame.part_sizes[own])
-    if check_integer("The number of parts", n_parts, 2) > most:
-        raise TextshoalError(f"Cluster {cluster!r} divides into at most {most}; to go finer, cluster its rows afresh.")
-    parts = frame.place_of.copy()
-    parts[own] = parts.max() + 1 + cut_tree(_tree(frame, own), n_parts)
-    return _regrouped(frame, compact(parts[frame.theme_of >= 0]))
+def distinct(entries: Iterable[Entry]) -> tuple[Entry, ...]:
+    """Return each entry once, in the order that they first come."""
+    return tuple(dict.fromkeys(entries))
 
 
-def cut(frame: Codeframe, n_clusters: int) -> Codeframe:
-    """Fewer clusters are unions of the present ones, and more are parts of them."""
-    own = np.flatnonzero(frame.theme_of >= 0)
-    most = np.count_nonzero(frame.part_sizes[own])
-    if check_integer("The number of clusters", n_clusters) > most:
-        raise TextshoalError(
-            f"This model can be cut into at most {most} clusters; fit again with a larger `n_clusters`."
-        )
-    return _regrouped(frame, cut_tree(_tree(frame, own), n_clusters))
+def joined_descriptions(descriptions: Iterable[str]) -> str:
+    return "\n".join(distinct(description for description in descriptions if description))
 
 
-def moves_texts(old: Codeframe, new: Codeframe) -> bool:
-    """Whether an edit bears on a keyword's rule, or on which themes only take the texts that have no other."""
-    moved = old.theme_of != new.theme_of
-    rules = [{theme: own.keywords for theme, own in one.definitions.items() if own.keywords} for one in (old, new)]
-    if rules[0] != rules[1] or rules[0].keys() & {*old.theme_of[moved].tolist(), *new.theme_of[moved].tolist()}:
-        return True
-    return old.multi and bool(old.suggested) and (old.suggested != new.suggested or bool(moved.any()))
-
-
-def _tree(frame: Codeframe, own: Array) -> Array:
-    """The merges of these subclusters, in which each cluster is whole before it joins another."""
-    sums, sizes = frame.classifier.sums, frame.part_sizes[own]
-    with serial_blas():
-        gram = profile_gram(frame.classifier.weighted(sums)[own], sums.vectors[own], np.maximum(sizes, 1e-9))
-    return build_tree(gram, sizes, EVEN_POWER, families=frame.theme_of[own])
-
-
-def _regrouped(frame: Codeframe, parts: Array) -> Codeframe:
-    """Give ids to new sets of subclusters. An old id and its name go to the set that holds most of that cluster."""
-    overlap, own = np.zeros((parts.max() + 1, len(frame.ids))), frame.theme_of >= 0
-    np.add.at(overlap, (parts, frame.place_of[own]), frame.part_sizes[own] + 1e-9)
-    ids = np.full(len(overlap), -1)
-    for old in np.argsort(frame.sizes, kind="stable"):  # where clusters unite, the largest comes last and wins
-        ids[overlap[:, old].argmax()] = frame.ids[old]
-    new = [part for part in np.argsort(-overlap.sum(axis=1), kind="stable") if ids[part] < 0]
-    ids[new] = frame.next_id + np.arange(len(new))
-    theme_of = frame.theme_of.copy()
-    theme_of[own] = ids[parts]
-    heirs = dict(zip(frame.ids.tolist(), ids[overlap.argmax(axis=0)].tolist(), strict=True))
-    only_suggested = ~overlap[:, ~np.isin(frame.ids, [*frame.suggested])].any(axis=1)
-    frame = replace(frame, next_id=frame.next_id + len(new), suggested=frozenset(ids[only_suggested].tolist()))
-    return _changed(frame, theme_of, heirs).name_the_rest()
-
-
-def _changed(frame: Codeframe, theme_of: Array, heirs: Mapping[int, int]) -> Codeframe:
-    """A theme's keywords and examples pass to its heir, or -1. An estimate holds only for the same theme."""
-    alive = set(theme_of.tolist())
-    definitions = {theme: one for theme, one in frame.definitions.items() if theme in alive}
-    for theme, one in frame.definitions.items():
-        if theme not in alive and (heir := heirs[theme]) >= 0:
-            own = definitions.get(heir, Definition(frame.names[heir]))
-            definitions[heir] = replace(own, keywords=own.keywords + one.keywords, examples=own.examples + one.examples)
-    moved = theme_of != frame.theme_of
-    touched = {*theme_of[moved].tolist(), *frame.theme_of[moved].tolist()}
-    return replace(
-        frame,
-        theme_of=theme_of,
-        names={theme: name for theme, name in frame.names.items() if theme in alive},
-        definitions=definitions,
-        descriptions={theme: text for theme, text in frame.descriptions.items() if theme not in touched},
-        suggested=(frame.suggested & alive) - definitions.keys(),
-        estimates={theme: one for theme, one in frame.estimates.items() if theme not in touched},
+def _merged(themes: Sequence[Theme]) -> Theme:
+    first, *others = themes
+    seeds = [seed for theme in others for seed in theme.seeds if seed not in theme.example_seeds]
+    return structs.replace(
+        first,
+        subclusters=tuple(sorted(subcluster for theme in themes for subcluster in theme.subclusters)),
+        description=joined_descriptions(theme.description for theme in themes),
+        llm_description="",
+        keywords=distinct(keyword for theme in themes for keyword in theme.keywords),
+        examples=distinct(example for theme in themes for example in theme.examples),
+        other_seeds=distinct([*first.other_seeds, *seeds]),
+        example_seeds=distinct(seed for theme in themes for seed in theme.example_seeds),
+        is_suggested=all(theme.is_suggested for theme in themes),
+        awaits_review=any(theme.awaits_review for theme in themes),
+        former_names=distinct(
+            [*first.former_names, *(name for one in others for name in (*one.former_names, one.name))]
+        ),
+        former_ids=distinct([*first.former_ids, *(old for one in others for old in (*one.former_ids, one.id))]),
     )

@@ -1,87 +1,133 @@
-"""The labels in a corpus: which names they use, and which texts have which."""
+"""Labels: the themes that were given to particular texts."""
 
-from collections import Counter
-from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import chain
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Literal
 
 import numpy as np
+from msgspec import Meta, Struct
+from msgspec.structs import replace
 
-from textshoal.discovery.encoding import NO_THEME, Batch, label_key, names_in
-from textshoal.errors import TextshoalError
-from textshoal.runtime.arrays import Array
-from textshoal.runtime.progress import warn
-from textshoal.runtime.workers import Handle, Workers
-from textshoal.themes.codings import Codings
-from textshoal.themes.corrections import Corrections, keys_of
-from textshoal.themes.pairs import LABEL
+from textshoal.discovery.encoding import label_key
+from textshoal.runtime.arrays import Array, hash_strings
+from textshoal.text.tokens import Text, as_string
+
+NO_THEME = "(none)"  # the label of a row that was read, and has no theme
+
+
+class Label(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A label gives a text exactly these themes. It holds for every copy of the text."""
+
+    key: int  # the text's hash, by which it is known even where the study keeps no texts
+    themes: tuple[int, ...]
+    text: str | None = None  # masked or left out if the study hides its texts
+    row: int = -1  # in the input that it came from, from 0
+    giver: Literal["person"] = "person"
+    drawn_from: int | None = None  # the fingerprint of the rows that it was drawn from at random; None if it was picked
+    weight: Annotated[float, Meta(ge=0, le=1e300)] = 1.0  # its row's, if it was drawn
+    is_pending: bool = False  # it holds for its own text, but nothing has been learnt from it yet
+    unasked: tuple[int, ...] = ()  # themes that whoever coded it could not choose
+    undivided: tuple[tuple[int, ...], ...] = ()  # sets of themes that were still one theme when it was coded
+
+    @property
+    def unsure(self) -> set[int]:
+        """Return the themes that the text was not coded for."""
+        return set(self.unasked).union(*self.undivided)
+
+
+def keys_of(texts: Sequence[Text]) -> Array:
+    """Hash each text. Texts that differ only in case or spaces are one text."""
+    return hash_strings(label_key(as_string(text)) for text in texts)
+
+
+def names_in(cell: str, multi: bool, known: Container[str] = ()) -> list[str]:
+    """Return the names in a label's cell. A `known` key is one name, even if it holds a separator."""
+    names = [cell]
+    if multi:
+        for separator in "|;":
+            names = [piece for name in names for piece in _split_unless_known(name, separator, known)]
+    return [name.strip() for name in names if name.strip()]
+
+
+def _split_unless_known(name: str, separator: str, known: Container[str]) -> list[str]:
+    if label_key(name) in known:
+        return [name]
+    return name.split(separator)
+
+
+def superseded(old: Iterable[Label], new: Sequence[Label]) -> tuple[Label, ...]:
+    """Put the `new` labels in the place of the `old` ones on the same texts, in an order that hides their history.
+
+    A row of a random sample stays in its sample. If its text is corrected, it takes the new themes.
+    """
+    picked = {label.key: label for label in new if label.drawn_from is None}
+    drawn = {(label.key, label.row, label.drawn_from) for label in new if label.drawn_from is not None}
+    drawn_keys = {key for key, _, _ in drawn}
+    kept, corrected = [], set()
+    for label in old:
+        if label.key not in picked and label.key not in drawn_keys:
+            kept.append(label)
+        elif label.drawn_from is None or (label.key, label.row, label.drawn_from) in drawn:
+            continue
+        elif label.key in picked:
+            given = picked[label.key]
+            kept.append(replace(label, themes=given.themes, unasked=given.unasked, undivided=given.undivided))
+            corrected.add(label.key)
+        else:
+            kept.append(label)
+    kept += [label for label in new if label.drawn_from is not None or label.key not in corrected]
+    return tuple(sorted(kept, key=lambda label: (label.key, label.row, label.themes)))
+
+
+def renumbered(label: Label, heir_of: Callable[[int], int | None]) -> Label:
+    """Give a label the themes that took over from its own. A theme with no heir leaves it."""
+
+    def heirs(themes: Iterable[int]) -> tuple[int, ...]:
+        return tuple(sorted({heir for heir in map(heir_of, themes) if heir is not None}))
+
+    themes = heirs(label.themes)
+    undivided = tuple(parts for parts in map(heirs, label.undivided) if len(parts) > 1)
+    unasked = tuple(theme for theme in heirs(label.unasked) if theme not in themes)
+    return replace(label, themes=themes, unasked=unasked, undivided=undivided)
 
 
 @dataclass(frozen=True)
-class Labels:
-    """Those of parts add up."""
+class LabelIndex:
+    """A label index finds the themes that rows were given.
 
-    rows: Counter[tuple[int, tuple[str, ...]]] = field(default_factory=Counter)  # by a text's key and its names
-    n_random: int = 0
+    Where copies of a text were coded differently, each coded row keeps its own themes, and the commonest coding holds
+    for the other copies.
+    """
 
-    def __add__(self, other: "Labels") -> "Labels":
-        return Labels(self.rows + other.rows, self.n_random + other.n_random)
+    keys: Array  # sorted
+    by_key: dict[int, tuple[int, ...]]
+    by_row: dict[tuple[int, int], tuple[int, ...]]  # by key and row
 
     @classmethod
-    def of(cls, batch: Batch, *, known: Container[str]) -> "Labels":
-        cells = [(row, names_in(cell, batch.multi, known)) for row, cell in enumerate(batch.labels or ()) if cell]
-        rows = [row for row, names in cells if names]
-        keys = keys_of([batch.texts[row] for row in rows]).tolist()
-        by_text = Counter(zip(keys, (tuple(names) for _, names in cells if names), strict=True))
-        return cls(by_text, 0 if batch.is_random is None else int(batch.is_random[rows].sum()))
+    def of(cls, labels: Sequence[Label]) -> "LabelIndex":
+        """Index the labels. A pending one hides any other on its text."""
+        copies = defaultdict[int, list[Label]](list)
+        for label in labels:
+            if not label.is_pending:
+                copies[label.key].append(label)
+        copies.update((label.key, [label]) for label in labels if label.is_pending)
+        by_key, by_row = {}, {}
+        for key, own in copies.items():
+            by_key[key] = _commonest(own)
+            by_row.update({(key, label.row): label.themes for label in own if label.themes != by_key[key]})
+        return cls(np.array(sorted(by_key), np.uint64), by_key, by_row)
 
-    @property
-    def names(self) -> list[str]:
-        """The distinct names, each as it was typed most often, without the label for no theme."""
-        uses = Counter[str]()
-        for (_, names), count in self.rows.items():
-            uses.update(dict.fromkeys(names, count))
-        spellings: dict[str, str] = {}
-        for name in sorted(uses, key=lambda name: (-uses[name], name)):
-            spellings.setdefault(label_key(name), name)
-        return [spellings[key] for key in sorted(spellings) if key != NO_THEME]
-
-    @property
-    def n_picked(self) -> int:
-        return self.rows.total() - self.n_random
-
-    @property
-    def has_none(self) -> bool:
-        return any(label_key(name) == NO_THEME for _, names in self.rows for name in names)
-
-    def check(self, new_names: Sequence[str]) -> None:
-        if not self.rows:
-            raise TextshoalError("No row has a label; fill in a few for each theme, or leave the labels out.")
-        if several := [name for name in new_names if len(names_in(name, multi=True)) > 1]:
-            warn(f"The label {several[0][:80]!r} is taken as one theme; if it lists several, give `multi`.")
-
-    def corrections(self, ids: Mapping[str, int]) -> Corrections:
-        """Where copies of a text were coded differently, the commonest coding stands for the other copies."""
-        votes = Counter[tuple[int, tuple[int, ...]]]()
-        for (key, names), count in self.rows.items():
-            votes[key, tuple(sorted({ids[label_key(name)] for name in names}))] += count
-        chosen = dict(sorted(votes, key=lambda vote: (votes[vote], vote[1])))
-        keys = np.repeat(np.array([*chosen], np.uint64), [*map(len, chosen.values())])
-        return Corrections() | Corrections(keys, np.array([one for own in chosen.values() for one in own], np.int64))
+    def find(self, keys: Array, first_row: int = 0) -> tuple[Array, list[tuple[int, ...]]]:
+        """Return the places in `keys` that have a label, and each one's themes."""
+        places = np.flatnonzero(np.isin(keys, self.keys))
+        entries = zip(keys[places].tolist(), (places + first_row).tolist(), strict=True)
+        return places, [self.by_row.get((key, row), self.by_key[key]) for key, row in entries]
 
 
-def as_stored(
-    corrections: Corrections, workers: Workers, batches: list[Handle], codings: list[Handle], theme_of: Array
-) -> Corrections:
-    """With the subcluster that each text was put in for each of its themes."""
-    if not len(corrections.keys):
-        return corrections
-    found = sorted(chain.from_iterable(workers.fetch(_labelled_parts, batches, codings)))
-    parts = {(key, int(theme_of[part])): part for key, part in found}
-    entries = zip(corrections.keys.tolist(), corrections.themes.tolist(), strict=True)
-    return Corrections(corrections.keys, np.array([parts.get(entry, -1) for entry in entries], np.int64))
-
-
-def _labelled_parts(batch: Batch, codings: Codings) -> list[tuple[int, int]]:
-    pairs = codings.pairs[codings.pairs.source == LABEL]
-    return [*zip(keys_of(batch.take(pairs.row).texts).tolist(), pairs.subcluster.tolist(), strict=True)]
+def _commonest(copies: Sequence[Label]) -> tuple[int, ...]:
+    """Return the themes that most copies have. A tie goes to the earliest row."""
+    if len(copies) == 1:
+        return copies[0].themes
+    in_order = sorted(copies, key=lambda label: label.row)
+    return Counter(label.themes for label in in_order).most_common(1)[0][0]

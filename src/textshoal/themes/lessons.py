@@ -1,154 +1,90 @@
-"""Detectors from coded rows. Only a random sample says how common a theme is, so the two kinds differ in the cut."""
+"""The decisions as tables that a regression can learn from."""
 
-from dataclasses import replace
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from textshoal.discovery.detectors import Detectors
-from textshoal.discovery.encoding import Encoded
-from textshoal.runtime.arrays import Array, inverse, membership
-from textshoal.themes.codeframe import Estimate
-from textshoal.themes.ridge import Space
-from textshoal.themes.rows import OTHER, RANDOM, SEED, Rows
-from textshoal.themes.shares import estimate_shares
+from textshoal.runtime.arrays import Array
+from textshoal.themes.codeframe import NO_THEME_ID
+from textshoal.themes.deciding import Coder
+from textshoal.themes.decisions import Decisions
+from textshoal.themes.kept_texts import KeptTexts
+from textshoal.themes.votes import columns_of
 
-LOG_ODDS = 8.0  # for a unit of the regression's score
-ENOUGH_ROWS = 5  # with fewer coded rows, a theme cannot be counted
-MOST_CODED = 6000  # distinct texts to learn from; the time grows with the cube
-SPACE_TEXTS, BACKGROUND_TEXTS = 10_000, 1500
-BACKGROUND_WEIGHT = 100  # in rows, of all the uncoded texts together, which mostly lack any one theme
-PICKED_CUT = 0.65  # of a picked row's held-out score; then most of its subject follows, and little else
-SEED_CUT = 0.3  # of a name's own score, which is what a text scores that holds the name among other words
+MOST_TEXTS = 6000  # distinct texts to learn from; the time grows with the cube
+ENOUGH_FOR_A_THEME = 50  # where texts must be left out, every theme keeps so many
 
 
-class Check(NamedTuple):
-    """What a random sample says of a way of coding."""
+@dataclass(frozen=True)
+class Lessons:
+    """Lessons have a row for each distinct text that teaches, and a column for each theme and for having none."""
 
-    estimates: list[Estimate]
-    agreement: float  # micro F1
+    themes: Array
+    texts: KeptTexts
+    targets: Array  # the share of the text's labels that give it the theme
+    clause_votes: Array  # (clauses, themes)
+    is_seed: Array  # a seed says that it has its theme, but not that it lacks the others
+    is_sampled: Array  # the text is in the latest random sample
+    has_led: Array  # (texts, themes): the text led the fit towards a cluster of the theme, and has no more to teach it
 
-
-def check_present(rows: Rows) -> Check:
-    """Of the model as it is, which must not have learnt from the sample."""
-    return _check(rows, _shares(rows, rows.present.astype(np.float64)), rows.present)
-
-
-class Learner:
-    """The detectors that it gives have the themes' columns for their clusters."""
-
-    def __init__(
-        self, rows: Rows, kinds: Array, seed: int, usual: Encoded | None = None, n_jobs: int | None = 1
-    ) -> None:
-        """`usual` stands for the texts that a model has seen before, since the rows may be only a few."""
-        self.rows, self._kinds = rows, kinds
-        distinct = rows.take(np.unique(rows.keys, return_index=True)[1])
-        extra = [usual] if usual else []
-        texts = Encoded.joined([distinct.texts.take(slice(SPACE_TEXTS)), *extra])
-        self._space = Space.of(texts, kinds, np.random.default_rng(seed), n_jobs)
-        uncoded = np.flatnonzero(~distinct.is_given)[:BACKGROUND_TEXTS]
-        self._background = Encoded.joined([distinct.texts.take(uncoded), *extra])
-
-    def from_picked(self, targets: Array) -> Detectors:
-        """`targets` (rows, detectors) is true for each detector's examples."""
-        n_examples, only_seeds = np.maximum(targets.sum(axis=0), 1), ~targets[self.rows.kinds != SEED].any(axis=0)
-        followers = np.zeros((len(self._background), targets.shape[1]), bool)
-        for _ in range(2):  # the second time, the uncoded texts that followed the examples are examples too
-            detectors, fitted, held_out = self._fit(targets, followers)
-            level, expected = ((scores * targets).sum(axis=0) / n_examples for scores in (fitted, held_out))
-            # Examples that have little in common predict each other badly, and then only their near copies follow.
-            cuts = PICKED_CUT * np.maximum(expected, level - expected)
-            cuts = np.where(only_seeds, np.maximum(SEED_CUT * level, PICKED_CUT * expected), cuts)
-            uncoded = detectors.margins(self._background, self._kinds)
-            cuts = np.where(level > 0, [*map(_lowered_to_a_gap, uncoded.T, cuts)], 1)
-            followers = uncoded > cuts
-        return detectors.shifted(cuts, LOG_ODDS / np.maximum(level, 0.1))
-
-    def from_random(self, multi: bool) -> tuple[Detectors, Check]:
-        """Each theme's cut gives it as many rows as it is estimated to have."""
-        rows = self.rows
-        detectors, _, scores = self._fit(rows.given, None)
-        others, shares = rows.kinds == OTHER, _shares(rows, np.maximum(np.clip(scores, 0, 1), rows.ruled))
-        truth, weights = rows.given[rows.kinds == RANDOM], rows.weights
-        settled = np.where(rows.is_given[:, None], rows.given, rows.ruled if multi else _first(rows.ruled, scores))
-        wanted = np.maximum(shares[0] * weights[others].sum() - weights[others] @ settled[others], 0)
-        free = others & ~rows.is_given & (multi | ~rows.ruled.any(axis=1))
-        if multi:
-            open_scores = np.where(rows.ruled, -1, scores)[free]
-            cuts = np.array([_cut(own, weights[free], n) for own, n in zip(open_scores.T, wanted, strict=True)])
-            found = (scores > cuts) | rows.ruled
-        else:
-            cuts = _rival_cuts(scores[free], weights[free], wanted, has_none=not truth.any(axis=1).all())
-            found = _first(np.where(rows.ruled.any(axis=1, keepdims=True), rows.ruled, scores > cuts), scores - cuts)
-        return detectors.shifted(cuts, np.full(len(cuts), LOG_ODDS)), _check(rows, shares, found)
-
-    def _fit(self, targets: Array, followers: Array | None) -> tuple[Detectors, Array, Array]:
-        """Every row's scores, as they are and with its own text left out. Copies of a text are one example.
-
-        With `followers`, the uncoded texts take part, with those for their targets.
-        """
-        rows, coded = self.rows, np.flatnonzero(self.rows.kinds != OTHER)
-        keys, first, text = np.unique(rows.keys[coded], return_index=True, return_inverse=True)
-        means = membership(text, len(keys)).T @ targets[coded].astype(np.float32) / np.bincount(text)[:, None]
-        rarity = (means * inverse(means.sum(axis=0))).max(axis=1)
-        kept = np.sort(np.argsort(-np.minimum(rarity, 1 / 50).round(2), kind="stable")[:MOST_CODED])
-        texts, means, weights = rows.texts.take(coded[first[kept]]), means[kept], np.ones(len(kept))
-        if followers is not None and len(followers):
-            texts, means = Encoded.joined([texts, self._background]), np.vstack([means, followers])
-            weights = np.pad(weights, (0, len(followers)), constant_values=min(BACKGROUND_WEIGHT / len(followers), 1))
-        detectors, left_out = self._space.fit(texts, means, weights)
-        fitted, learnt = detectors.margins(rows.texts, self._kinds), np.isin(rows.keys, keys[kept])
-        held_out = fitted.copy()
-        held_out[learnt] = left_out[np.searchsorted(keys[kept], rows.keys[learnt])]
-        return detectors, fitted, held_out
+    @property
+    def votes(self) -> Array:
+        return self.texts.best_clause(self.clause_votes)
 
 
-def _shares(rows: Rows, chances: Array) -> Array:
-    sample, others = rows.kinds == RANDOM, rows.kinds == OTHER
-    return estimate_shares(
-        rows.given[sample], chances[sample], rows.weights[sample], chances[others], rows.weights[others]
+def lessons_of(decisions: Decisions, kept: KeptTexts, guides: Mapping[int, int], coder: Coder) -> Lessons:
+    """Gather the taught labels and the seeds. `guides` gives the cluster that each text which led the fit was put in.
+
+    The columns are in an order that does not depend on the themes' ids, since a sum's rounding depends on its order.
+    """
+    codings: dict[int, list[tuple[int, ...]]] = {}
+    for label in decisions.taught:
+        codings.setdefault(label.key, []).append(label.themes or (NO_THEME_ID,))
+    seeds: dict[int, tuple[int, ...]] = {}
+    for theme in decisions.codeframe.themes:
+        seeds |= {seed: (*seeds.get(seed, ()), theme.id) for seed in theme.seeds if seed not in codings}
+    codings |= {seed: [themes] for seed, themes in seeds.items()}
+    texts = kept.only(_within_the_limit({key: codings[key] for key in kept.keys.tolist() if key in codings}, guides))
+    keys = texts.keys.tolist()
+
+    themes = np.append(decisions.codeframe.ids, NO_THEME_ID)
+    targets = np.zeros((len(texts), len(themes)), np.float32)
+    for at, key in enumerate(keys):
+        targets[at] = as_table(codings[key], themes).mean(axis=0)
+    clause_votes = coder.block(texts.clauses, texts.starts).vote_table(themes)
+    order = sorted(range(len(themes)), key=lambda at: (targets[:, at].tobytes(), clause_votes[:, at].tobytes()))
+
+    has_cluster = np.zeros((coder.classifier.n_clusters + 1, len(themes)), bool)
+    has_cluster[coder.classifier.cluster_of, columns_of(coder.theme_of, themes)] = True
+    sampled = {label.key for label in decisions.sample}
+    return Lessons(
+        themes=themes[order],
+        texts=texts,
+        targets=targets[:, order],
+        clause_votes=clause_votes[:, order],
+        is_seed=np.array([key in seeds for key in keys], bool),
+        is_sampled=np.array([key in sampled for key in keys], bool),
+        has_led=has_cluster[np.array([guides.get(key, -1) for key in keys], np.int64)][:, order],
     )
 
 
-def _check(rows: Rows, shares: Array, found: Array) -> Check:
-    sample, coded = rows.kinds == RANDOM, rows.kinds > SEED
-    low, high = rows.weights[coded] @ rows.given[coded] + shares[1:] * rows.weights[rows.kinds == OTHER].sum()
-    hits, n_found, n_coded = (one[sample].sum(axis=0) for one in (found & rows.given, found, rows.given))
-    measures = low, high, hits * inverse(n_found), hits * inverse(n_coded), n_coded
-    estimates = [Estimate(*row) for row in zip(*(column.tolist() for column in measures), strict=True)]
-    thin = [replace(one, precision=None, recall=None) if one.n_coded < ENOUGH_ROWS else one for one in estimates]
-    return Check(thin, 2 * hits.sum() / max(n_found.sum() + n_coded.sum(), 1))
+def as_table(codings: Sequence[Sequence[int]], themes: Array) -> Array:
+    """Turn each row's themes into a table of (rows, themes). Other themes are left out."""
+    rows = np.repeat(np.arange(len(codings)), [len(own) for own in codings])
+    columns = columns_of(np.array([theme for own in codings for theme in own], np.int64), themes)
+    table = np.zeros((len(codings), len(themes)), bool)
+    table[rows[columns >= 0], columns[columns >= 0]] = True
+    return table
 
 
-def _lowered_to_a_gap(scores: Array, cut: float) -> float:
-    """Where no text scores between a third and two thirds of the cut, those above stand apart and all follow."""
-    return cut if ((cut / 3 < scores) & (scores < 2 * cut / 3)).any() else 2 * cut / 3
-
-
-def _cut(scores: Array, weights: Array, wanted: float) -> float:
-    """The score above which the rows weigh as near to `wanted` as they can."""
-    values, kind = np.unique(-scores, return_inverse=True)
-    if not len(values):
-        return 0.5
-    bounds = np.concatenate([[max(0.5, -values[0]) + 0.1], -values, [-values[-1] - 0.1]])
-    at = np.abs(np.append(0, np.bincount(kind, weights).cumsum()) - wanted).argmin()
-    return float(bounds[at] + bounds[at + 1]) / 2
-
-
-def _rival_cuts(scores: Array, weights: Array, wanted: Array, has_none: bool) -> Array:
-    """As `_cut`, where a text has only the theme that is furthest above its cut."""
-    cuts, floor = np.zeros(len(wanted)), 0 if has_none else -2  # without the label (none), every text has a theme
-    if not has_none:
-        wanted = wanted * weights.sum() / max(wanted.sum(), 1e-9)
-    margins = scores.T.copy()
-    for _ in range(8):
-        for theme, own in enumerate(scores.T):
-            margins[theme] = floor
-            cuts[theme] = _cut(own - margins.max(axis=0), weights, wanted[theme])
-            margins[theme] = own - cuts[theme]
-    return cuts + floor
-
-
-def _first(allowed: Array, scores: Array) -> Array:
-    """Only each row's best allowed theme."""
-    return allowed & (np.arange(scores.shape[1]) == np.where(allowed, scores, -np.inf).argmax(axis=1, keepdims=True))
+def _within_the_limit(codings: Mapping[int, list[tuple[int, ...]]], guides: Mapping[int, int]) -> list[int]:
+    """Choose the keys to learn from: those that have not led the fit first, and among them every theme's first few."""
+    n_seen = Counter[int]()
+    ranks = {}
+    for key, own in codings.items():
+        is_spare = all(n_seen[theme] >= ENOUGH_FOR_A_THEME for theme in own[0])
+        n_seen.update(own[0])
+        ranks[key] = (key in guides, is_spare, key)
+    return sorted(ranks, key=ranks.__getitem__)[:MOST_TEXTS]

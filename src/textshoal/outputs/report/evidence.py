@@ -10,13 +10,15 @@ import numpy as np
 from textshoal.discovery.classifier import Classifier
 from textshoal.discovery.encoding import Batch, Encoded
 from textshoal.discovery.methods.linear import softmax
-from textshoal.discovery.scores import score
+from textshoal.discovery.scores import Scores, score
 from textshoal.runtime.arrays import Array, inverse
-from textshoal.text.privacy import masked
+from textshoal.text.privacy import Privacy
 from textshoal.text.tokens import as_string
 from textshoal.themes.codings import Codings
 
 TEXT_BYTES = 7_000_000  # Plotly takes 5 MB, and the rest of the page up to 3
+ROW_BYTES, THEME_BYTES = 16, 5  # in the page, beside a text
+OVERRULING_LEAD = 0.1
 MOST_TEXTS = 60_000  # the search stays quick
 LONGEST_TEXT = 100_000
 MOST_POINTS = 4000
@@ -51,24 +53,29 @@ def gather_evidence(
     *,
     classifier: Classifier,
     theme_of: Array,
+    ids: Array,
     centres: Array,
-    keep_texts: bool,
+    privacy: Privacy,
     n_rows: int,
 ) -> Evidence:
-    pairs, mask = codings.pairs.one_each(theme_of), classifier.vocabulary.analyser.mask
-    labels, starts = theme_of[pairs.subcluster], np.searchsorted(pairs.row, np.arange(len(codings) + 1))
-    share, themes, ends, flags = len(codings) / max(n_rows, 1), labels.tolist(), starts.tolist(), codings.flags.tolist()
+    """Take this part's share of the texts that the page has room for, in random order."""
+    pairs, share = codings.pairs, len(codings) / max(n_rows, 1)
+    starts = np.searchsorted(pairs.row, np.arange(len(codings) + 1))
+    themes, bounds, flags = pairs.theme.tolist(), starts.tolist(), codings.flags.tolist()
     rows = np.random.default_rng(0).permutation(len(codings))[: int(np.ceil(MOST_TEXTS * share))]
     texts, room = [], TEXT_BYTES * share
     for row in rows.tolist():
-        text, own = _shown(as_string(batch.texts[row]), mask) if keep_texts else "", themes[ends[row] : ends[row + 1]]
-        if (room := room - _size(text) - 5 * len(own) - 16) < 0:
+        text = clipped(privacy.shown(as_string(batch.texts[row])) or "", LONGEST_TEXT)
+        own = themes[bounds[row] : bounds[row + 1]]
+        room -= _size(text) + THEME_BYTES * len(own) + ROW_BYTES
+        if room < 0:
             break
         texts.append((text, own, flags[row], first_row + row + 1))
     placed = np.flatnonzero(np.diff(starts)[rows[: len(texts)]])[: int(np.ceil(MOST_POINTS * share))]
-    main = starts[rows[placed]]
-    places = np.searchsorted(np.unique(theme_of[theme_of >= 0]), labels[main])
-    anchors, sketches = _positions(encoded.take(pairs.clause[main]), places, classifier, theme_of, centres)
+    main = pairs[starts[rows[placed]]]
+    scores = score(classifier, encoded.take(main.clause))
+    anchors = _pulls(scores, main.theme, theme_of, ids) @ centres
+    sketches = scores.rows @ _projection(scores.rows.shape[1])
     return Evidence(texts, [Point(*point) for point in zip(placed.tolist(), anchors, sketches, strict=True)])
 
 
@@ -77,7 +84,7 @@ def clipped(text: str, longest: int) -> str:
 
 
 def as_json(value: Any) -> str:
-    """With no "<", so that no text can end the script element that holds it."""
+    """Write JSON with no "<", so that no text can end the script element that holds it."""
     return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
 
 
@@ -85,21 +92,15 @@ def _size(text: str) -> int:
     return len(json.encoder.encode_basestring(text).encode(errors="replace")) + 5 * text.count("<")
 
 
-def _shown(text: str, mask: bool) -> str:
-    return clipped(masked(text) if mask else text, LONGEST_TEXT)
-
-
-def _positions(
-    texts: Encoded, places: Array, classifier: Classifier, theme_of: Array, centres: Array
-) -> tuple[Array, Array]:
-    scores = score(classifier, texts)
-    by_theme = scores.by_theme(theme_of)[:, -len(centres) :]  # without the dropped ones
-    # A rule or a detector may have overruled the scores.
-    by_theme[np.arange(len(places)), places] = by_theme.max(axis=1, initial=0) + 0.1 * (
-        by_theme.argmax(axis=1) != places
-    )
-    chances = softmax(by_theme, inverse(MAP_TEMPERATURE * by_theme.max(axis=1).clip(0)))
-    return chances @ centres, scores.rows @ _projection(scores.rows.shape[1])
+def _pulls(scores: Scores, themes: Array, theme_of: Array, ids: Array) -> Array:
+    """Say how strongly each theme's centre draws each text. Its own theme draws most, even against the scores."""
+    voted = np.unique(theme_of)
+    by_theme = np.zeros((len(themes), len(ids)), np.float32)
+    by_theme[:, np.searchsorted(ids, voted[voted >= 0])] = scores.by_theme(theme_of)[:, voted >= 0]
+    own = np.searchsorted(ids, themes)
+    lead = np.where(by_theme.argmax(axis=1) == own, 0, OVERRULING_LEAD)
+    by_theme[np.arange(len(own)), own] = by_theme.max(axis=1, initial=0) + lead
+    return softmax(by_theme, inverse(MAP_TEMPERATURE * by_theme.max(axis=1).clip(0)))
 
 
 @lru_cache(maxsize=1)

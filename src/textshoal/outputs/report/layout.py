@@ -3,23 +3,22 @@
 import numpy as np
 from scipy.special import entr
 
+from textshoal.discovery.classifier import Classifier, Sums
 from textshoal.discovery.methods.linear import softmax
 from textshoal.discovery.names.groups import similarities
 from textshoal.outputs.report.evidence import Evidence
 from textshoal.runtime.arrays import Array
 from textshoal.runtime.threads import serial_blas
-from textshoal.themes.codeframe import Codeframe
 
 LEAST_FOR_TSNE, MOST_FOR_EXACT = 13, 700
 PERPLEXITY, STEPS = 25, 300
 SAME_GROUP_DISTANCE = 0.6
 
 
-def theme_distances(frame: Codeframe) -> Array:
-    groups = np.array(frame.groups)
+def theme_distances(sums: Sums, groups: list[int], classifier: Classifier) -> Array:
     with serial_blas():
-        distances = np.sqrt(np.maximum(1 - similarities(frame.sums, frame.classifier), 0))
-    return distances * np.where(groups == groups[:, None], SAME_GROUP_DISTANCE, 1)
+        distances = np.sqrt(np.maximum(1 - similarities(sums, classifier), 0))
+    return distances * np.where(np.equal.outer(groups, groups), SAME_GROUP_DISTANCE, 1)
 
 
 def cluster_centres(distances: Array, groups: list[int]) -> Array:
@@ -30,18 +29,18 @@ def cluster_centres(distances: Array, groups: list[int]) -> Array:
     return _spread(centres / max(np.median(gaps.min(axis=1)), 1e-9)) if len(centres) > 1 else centres
 
 
-def text_positions(evidence: Evidence, frame: Codeframe) -> Array:
+def text_positions(evidence: Evidence, ids: Array, sizes: Array) -> Array:
     """Each point's anchor, moved along the two directions in which its cluster's texts differ most."""
     positions = np.array([point.anchor for point in evidence.points]).reshape(-1, 2)
     labels = np.array([evidence.texts[point.text][1][0] for point in evidence.points])
-    for cluster, size in zip(frame.ids, frame.sizes, strict=True):
+    for cluster, size in zip(ids, sizes, strict=True):
         members = np.flatnonzero(labels == cluster)
         if len(members) > 2:
             sketches = np.array([evidence.points[member].sketch for member in members], np.float64)
             axes = np.linalg.svd(sketches - sketches.mean(axis=0), full_matrices=False)
             offsets = axes.U[:, :2] * np.sqrt(len(members)) * (axes.S[:2] > 1e-4)
             positions[members] += (
-                np.tanh(offsets / 2) * 0.4 * np.clip((size / max(frame.sizes.mean(), 1e-9)) ** 0.35, 0.5, 1.4)
+                np.tanh(offsets / 2) * 0.4 * np.clip((size / max(sizes.mean(), 1e-9)) ** 0.35, 0.5, 1.4)
             )
     return positions
 

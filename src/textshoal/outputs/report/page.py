@@ -5,7 +5,6 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
@@ -15,11 +14,14 @@ from textshoal.outputs.report.comparisons import comparisons
 from textshoal.outputs.report.evidence import Evidence, as_json, clipped
 from textshoal.outputs.report.layout import text_positions
 from textshoal.runtime.arrays import Array
-from textshoal.study.model import Cluster, Model, Questions
+from textshoal.study.analysing import Analysed
+from textshoal.study.examples import BORDERLINE_EXAMPLES
+from textshoal.study.study import Study
 from textshoal.text.non_answers import FLAGS
+from textshoal.themes.results import Cluster
 from textshoal.version import VERSION
 
-EXAMPLE_CHARACTERS = 400_000
+LONGEST_EXAMPLE, EXAMPLE_CHARACTERS = 400, 400_000  # of each, and of all together
 MOST_DETAILED = 500
 MOST_LISTED = 200  # changes, or differences in one column
 COLOURS = (
@@ -50,18 +52,10 @@ class Heading:
     title: str
     settings: dict[str, Any]
     n_rows: int  # in this run; after an update the model counts more
-    keep_texts: bool
-    reject_weak: bool
 
 
-def write_report(
-    path: Path,
-    model: Model,
-    centres: Array,
-    evidence: Evidence,
-    heading: Heading,
-    findings: Findings,
-    questions: Questions,
+def write_page(
+    path: Path, study: Study, centres: Array, evidence: Evidence, heading: Heading, analysed: Analysed
 ) -> None:
     environment = Environment(
         loader=PackageLoader(__package__, "."),
@@ -71,27 +65,31 @@ def write_report(
         lstrip_blocks=True,
     )
     environment.filters |= {"number": number, "percent": percent, "signed": signed, "day": day, "clip": clipped}
-    frame, update = model.codeframe, model.details.update
-    data = _script_data(model, centres, evidence, findings, heading.keep_texts)
-    flags, order = model.flags, np.lexsort(np.array([_rank(one)[::-1] for one in model.clusters]).T)
-    reasons = _SET_ASIDE | ({"weak": "fitted no theme well"} if heading.reject_weak else {})
-    if frame.multi:  # those are in the base
+    findings, questions, settings = analysed.findings, analysed.questions, study.settings
+    update, flags = study.model.details.update, study.flags
+    data = _script_data(study, centres, evidence, findings)
+    ranked = sorted(study.clusters, key=_rank)
+    reasons = dict(_SET_ASIDE)
+    if settings.reject_weak:
+        reasons["weak"] = "fitted no theme well"
+    if study.model.multi:  # those are in the base
         del reasons["no_known_words"]
+    n_examples = (settings.n_examples + BORDERLINE_EXAMPLES) * min(len(ranked), MOST_DETAILED)
     page = environment.get_template("report.html.j2").generate(
         heading=heading,
-        model=model,
-        frame=frame,
-        ranked=[model.clusters[at] for at in order],
-        mixed={one.cluster for one in model.clusters if one.mixed},
-        largest=max(one.share for one in model.clusters) or 1,
-        detailed=set(frame.ids[order[:MOST_DETAILED]].tolist()),
-        groups=_groups(model),
-        borderline=model.examples_by_theme(typical=False),
-        example_length=min(
-            400, EXAMPLE_CHARACTERS // ((model.details.n_examples + 3) * min(len(order), MOST_DETAILED))
-        ),
+        study=study,
+        model=study.model,
+        keep_texts=settings.keep_texts,
+        ranked=ranked,
+        mixed={one.cluster for one in ranked if one.mixed},
+        suggested={one.cluster for one in ranked if one.suggested},
+        largest=max(one.share for one in ranked) or 1,
+        detailed={one.cluster for one in ranked[:MOST_DETAILED]},
+        groups=_groups(study),
+        borderline=study.examples_by_theme(typical=False),
+        example_length=min(LONGEST_EXAMPLE, EXAMPLE_CHARACTERS // n_examples),
         n_rows=sum(flags.values()),
-        n_weak=0 if heading.reject_weak else flags["weak"],
+        n_weak=0 if settings.reject_weak else flags["weak"],
         set_aside=[(flags[flag], reason) for flag, reason in reasons.items() if flags[flag]],
         n_searchable=len(data["texts"]),
         n_points=len(data["points"]),
@@ -121,16 +119,16 @@ def _rank(one: Cluster) -> tuple[bool, bool, float]:
     return one.suggested, one.mixed, -one.size
 
 
-def _groups(model: Model) -> list[dict[str, Any]]:
+def _groups(study: Study) -> list[dict[str, Any]]:
     members: dict[int, list[Any]] = {}
-    for cluster in sorted(model.clusters, key=_rank):
+    for cluster in sorted(study.clusters, key=_rank):
         members.setdefault(cluster.group, []).append(cluster)
     groups: list[dict[str, Any]] = [
         {
             "number": group,
-            "name": model.codeframe.group_names[group],
+            "name": study.codeframe.groups[group].name,
             "clusters": own,
-            "share": model.codeframe.group_sizes[group] / max(model.codeframe.base, 1e-9),
+            "share": study.group_sizes[group] / max(study.base, 1e-9),
         }
         for group, own in members.items()
     ]
@@ -142,10 +140,9 @@ def _groups(model: Model) -> list[dict[str, Any]]:
     )
 
 
-def _script_data(
-    model: Model, centres: Array, evidence: Evidence, findings: Findings, keep_texts: bool
-) -> dict[str, Any]:
-    positions, timeline = text_positions(evidence, model.codeframe).round(2).tolist(), findings._timeline
+def _script_data(study: Study, centres: Array, evidence: Evidence, findings: Findings) -> dict[str, Any]:
+    positions = text_positions(evidence, study.codeframe.ids, study.sizes).round(2).tolist()
+    timeline, keep_texts = findings._timeline, study.settings.keep_texts
     texts = evidence.texts if keep_texts else [evidence.texts[point.text] for point in evidence.points]
     places = [point.text for point in evidence.points] if keep_texts else range(len(texts))
     return {
@@ -159,7 +156,7 @@ def _script_data(
                 "group": one.group,
                 "at": centre,
             }
-            for one, centre in zip(model.clusters, centres.round(2).tolist(), strict=True)
+            for one, centre in zip(study.clusters, centres.round(2).tolist(), strict=True)
         ],
         "colours": COLOURS,
         "flags": FLAGS,

@@ -1,0 +1,31 @@
+"""What findings are asked for, and the themes that they are about."""
+
+from dataclasses import dataclass, field
+
+from textshoal.themes.results import Cluster
+
+
+@dataclass(frozen=True)
+class Questions:
+    """The questions say what to find besides the themes, and in which columns."""
+
+    date: str | None = None
+    date_order: str | None = None
+    by: list[str] = field(default_factory=list)
+    score: str | None = None
+    score_best: str = "high"
+    sentiment: bool = False
+
+    @property
+    def need_rows(self) -> bool:
+        return bool(self.date or self.by or self.score or self.sentiment)
+
+
+@dataclass(frozen=True)
+class Overview:
+    """An overview lists the themes with their counts."""
+
+    clusters: list[Cluster]
+    base: float  # what the shares are of
+    multi: bool
+    new: list[int]  # the themes that the last update added

@@ -1,0 +1,123 @@
+"""The small tables: those that have a row for each theme, finding or drawn text."""
+
+import datetime
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from typing import Any
+
+from textshoal.findings.changes import Change
+from textshoal.findings.segments import Segment
+from textshoal.outputs.results import Results
+from textshoal.outputs.row_tables import TYPES
+from textshoal.study import coded_samples
+from textshoal.study.analysing import Analysed
+from textshoal.study.drawing import draw_more
+from textshoal.study.study import LONGEST_TOP_WORD, Study
+from textshoal.tables.cells import Chunk
+from textshoal.tables.sources import CODEFRAME, LABEL_SAMPLE
+from textshoal.themes.definitions import COLUMNS
+from textshoal.themes.results import Cluster
+
+_SCORE_COLUMNS = ("mean_score", "impact", "impact_low", "impact_high", "n_scored")
+_FIELD_TYPES: dict[object, str] = {int: "int64", float: "float64", datetime.date: "date32"}
+
+
+def theme_tables(results: Results) -> dict[str, Chunk]:
+    study, analysed = results.study, results.analysed
+    rows = [_counted(study, one) | _found(analysed, one) | _marked(study, one) for one in study.clusters]
+    tables = {
+        "clusters": _chunk(list(rows[0]), [list(row.values()) for row in rows]),
+        CODEFRAME: codeframe_table(study),
+    }
+    if analysed.questions.date:
+        tables["changes"] = _table_of(Change, analysed.findings.changes)
+    if analysed.questions.by:
+        tables["segments"] = _table_of(Segment, analysed.findings.segments)
+    selected = study.model.details.selected
+    if results.is_first_fit and selected:
+        tables["terms"] = _chunk(["term"], [[term] for term in selected.terms])
+    if results.is_first_fit and study.model.is_guided:
+        names = study.codeframe.names
+        doubtful = [[one.row + 1, one.text, names[one.theme], one.confidence] for one in study.rows_to_label()]
+        tables["label_next"] = _chunk(["row", "text", "cluster_name", "confidence"], doubtful)
+    if study.settings.draw:
+        tables[LABEL_SAMPLE] = _chunk(coded_samples.COLUMNS, [[row + 1, text, ""] for row, text in draw_more(study)])
+    return tables
+
+
+def codeframe_table(study: Study) -> Chunk:
+    return _chunk(COLUMNS, [list(row.as_row().values()) for row in study.definitions], types={})
+
+
+def _counted(study: Study, one: Cluster) -> dict[str, Any]:
+    """Return the first cells of a theme's row. A column that a release has written keeps its place."""
+    details = study.model.details
+    row: dict[str, Any] = {
+        "cluster": one.cluster,
+        "name": one.name,
+        "size": one.size,
+        "share": round(one.share, 6),
+        "keywords": ", ".join(word[:LONGEST_TOP_WORD] for word in one.keywords),
+        "examples": "\n".join(" ".join(example.splitlines()) for example in one.examples),
+        "group": one.group,
+        "stability": one.stability,
+        "group_name": one.group_name,
+    }
+    if details.promoted_words:
+        row["promoted_words"] = ", ".join(details.promoted_words.get(one.cluster, []))
+    if details.update:
+        row["added"] = _count(details.update.added.get(one.cluster, 0))
+        row["status"] = "new" if one.cluster in details.update.new else _direction(row["added"])
+    row |= {"mixed": one.mixed, "suggested": one.suggested}
+    if study.estimates:
+        row |= {"size_low": one.size_low, "size_high": one.size_high, "precision": one.precision, "recall": one.recall}
+    if any(theme.llm_description for theme in study.codeframe.themes):
+        row["description"] = one.description
+    if study.model.multi:
+        row |= {"base": _count(study.base), "group_size": _count(study.group_sizes[one.group])}
+    return row
+
+
+def _found(analysed: Analysed, one: Cluster) -> dict[str, Any]:
+    findings, questions = analysed.findings, analysed.questions
+    row: dict[str, Any] = {}
+    if questions.score:
+        scores = findings.scores
+        own = next((theme for theme in scores.themes if theme.cluster == one.cluster), None) if scores else None
+        columns = (*_SCORE_COLUMNS, "nps") if scores and scores.nps is not None else _SCORE_COLUMNS
+        row |= {column: getattr(own, column, None) for column in columns}
+    if questions.sentiment:
+        row["sentiment"] = findings.theme_sentiment.get(one.cluster)
+    return row
+
+
+def _marked(study: Study, one: Cluster) -> dict[str, Any]:
+    """Return the cells that say whether the row's figures are of the present state."""
+    row: dict[str, Any] = {}
+    if one.estimate:
+        row["estimate"] = one.estimate
+    if not study.sizes_are_current:
+        row["size_is_current"] = False
+    return row
+
+
+def _direction(added: float) -> str:
+    if added == 0:
+        return "unchanged"
+    return "grew" if added > 0 else "shrank"
+
+
+def _table_of(kind: type, entries: Sequence[Any]) -> Chunk:
+    types = {field.name: _FIELD_TYPES.get(field.type) for field in fields(kind)}
+    cells = [[getattr(one, name) for name in types] for one in entries]
+    rows = [[_count(cell) if type(cell) is float else cell for cell in row] for row in cells]
+    return _chunk(list(types), rows, types)
+
+
+def _count(size: float) -> float:
+    size = round(float(size), 6)
+    return int(size) if size.is_integer() else size
+
+
+def _chunk(names: Sequence[str], rows: Sequence[Sequence[Any]], types: Mapping[str, Any] = TYPES) -> Chunk:
+    return Chunk({name: [row[at] for row in rows] for at, name in enumerate(names)}, len(rows), types=dict(types))

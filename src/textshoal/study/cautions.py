@@ -1,0 +1,68 @@
+"""Warnings about a study's figures."""
+
+from collections.abc import Container
+
+from textshoal.runtime.progress import note, warn
+from textshoal.study.estimates import ENOUGH_ROWS, NOT_CODED_FOR, OUT_OF_DATE
+from textshoal.study.study import Study
+
+GIANT_SHARE = 0.5
+GIANT_FACTOR = 1.6  # times an even share, where there are only two or three themes
+
+
+def warn_of_estimates(study: Study) -> None:
+    """Say which themes the random sample cannot vouch for."""
+    codeframe, estimates = study.codeframe, study.estimates
+    if any(one.estimate == OUT_OF_DATE for one in study.themes):
+        note("The intervals, precision and recall are out of date: they were for other rows, or before a change.")
+    if estimates is None:
+        return
+    uncoded = [one.cluster for one in study.themes if one.estimate == NOT_CODED_FOR and not one.suggested]
+    if uncoded:
+        warn(
+            f"The random sample was not coded for {codeframe.listed(uncoded)} as they now are, so they have no "
+            "interval, precision or recall; code its rows again."
+        )
+    thin = [theme for theme, one in estimates.by_theme.items() if one.n_coded < ENOUGH_ROWS]
+    if thin:
+        warn(
+            f"Too thinly coded to count, with under {ENOUGH_ROWS} rows in the random sample: {codeframe.listed(thin)}; "
+            "go by the interval, or code more rows."
+        )
+    sizes = {one.cluster: one.size for one in study.themes}
+    outside = [theme for theme, one in estimates.by_theme.items() if not one.holds(sizes[theme])]
+    if outside:
+        warn(
+            f"The model's count lies outside the sample's interval for {codeframe.listed(outside)}; quote the interval."
+        )
+    if study.rows and study.earlier.counts.n_rows:
+        note("The intervals allow only for the doubt in this file's rows; earlier rows count as they were coded.")
+
+
+def warn_of_empty_themes(study: Study, ids: Container[int]) -> None:
+    """Warn of any of these themes that a person defined and that has no text, unless a sample says that it has none."""
+    estimated = study.estimates.by_theme if study.estimates else {}
+    empty = [
+        theme.id
+        for theme, size in zip(study.codeframe.themes, study.sizes, strict=True)
+        if theme.id in ids and theme.is_defined and not size and not theme.awaits_review and theme.id not in estimated
+    ]
+    if empty:
+        warn_that_no_text_matches(study, empty)
+
+
+def warn_that_no_text_matches(study: Study, ids: list[int]) -> None:
+    warn(
+        f"No text matches {study.codeframe.listed(ids)}; add keywords or examples in the texts' own words, or `embed`."
+    )
+
+
+def warn_of_one_giant_theme(study: Study) -> None:
+    n_themes = len(study.codeframe.themes)
+    share = study.sizes.max() / max(study.base, 1e-9)
+    is_expected = study.model.multi or study.codeframe.is_listed or study.estimates
+    if n_themes > 1 and share > max(GIANT_SHARE, GIANT_FACTOR / n_themes) and not is_expected:
+        warn(
+            f"One cluster holds {share:.0%} of the texts; try a larger `n_clusters`, `stop_words` for words that most "
+            "texts share, `embed`, or splitting that cluster."
+        )

@@ -1,0 +1,147 @@
+"""Intervals, precision and recall from a random sample. No row grades a model that has learnt from it."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import reduce
+from operator import add
+
+import numpy as np
+from msgspec import Struct
+
+from textshoal.discovery.encoding import Batch, Encoded
+from textshoal.runtime.arrays import Array
+from textshoal.study.rows import Rows
+from textshoal.text.non_answers import EMPTY
+from textshoal.themes.codings import MODEL
+from textshoal.themes.deciding import Coder, decide_block
+from textshoal.themes.decisions import Decisions
+from textshoal.themes.keywords import find_hits
+from textshoal.themes.lessons import as_table
+from textshoal.themes.shares import Uncoded, estimate_shares
+from textshoal.themes.votes import block_ranges, columns_of
+
+ENOUGH_ROWS = 5  # with fewer coded rows, a theme has no precision or recall
+CURRENT, OUT_OF_DATE, NOT_CODED_FOR = "current", "out of date", "not coded for"
+
+
+class Estimate(Struct, frozen=True):
+    """An estimate is what a random sample of coded rows says of one theme."""
+
+    size_low: float
+    size_high: float
+    precision: float | None
+    recall: float | None
+    n_coded: int
+
+    def holds(self, size: float) -> bool:
+        """Say whether a count lies in the interval, as both are shown: in whole rows."""
+        return self.size_low - 1 < size < self.size_high + 1
+
+
+class Estimates(Struct, frozen=True):
+    """Estimates belong to the decisions and the counts that they were worked out for."""
+
+    by_theme: dict[int, Estimate]
+    state: str  # of the decisions
+    sizes: list[float]
+
+    def are_for(self, decisions: Decisions, sizes: Array) -> bool:
+        return self.state == decisions.state and len(self.sizes) == len(sizes) and np.allclose(self.sizes, sizes)
+
+
+@dataclass(frozen=True)
+class _HeldOut:
+    """What the model makes of some rows without their labels. The tables are (sampled rows, themes)."""
+
+    found: Array
+    scores: Array
+    uncoded: Uncoded
+
+    def __add__(self, other: "_HeldOut") -> "_HeldOut":
+        found, scores = np.vstack([self.found, other.found]), np.vstack([self.scores, other.scores])
+        return _HeldOut(found, scores, self.uncoded + other.uncoded)
+
+
+def estimate(
+    rows: Rows, decisions: Decisions, coder: Coder, guides: dict[int, int], others: Array
+) -> dict[int, Estimate]:
+    """Estimate each theme that the whole sample was coded for. The sample was drawn from these rows.
+
+    `others` are the themes' counts in earlier rows, for which the sample does not speak.
+    """
+    sample = sorted(decisions.sample, key=lambda label: label.row)
+    ids = decisions.codeframe.ids
+    is_sampled = np.zeros(len(rows), bool)
+    is_sampled[[label.row for label in sample]] = True
+    columns = rows.by_part(rows.keys), rows.by_part(rows.weights), rows.by_part(is_sampled)
+    held_out = reduce(add, rows.workers.fetch(_held_out, *rows.parts(coder), *columns, coder=coder, ids=ids))
+
+    # A text that led the fit has shaped the clusters, which cannot be fitted again without it.
+    is_fair = np.array([label.key not in guides for label in sample])
+    uncoded = held_out.uncoded
+    scores = np.where(is_fair[:, None], held_out.scores, uncoded.score_sums / max(uncoded.weight, 1e-9))
+    truth = as_table([label.themes for label in sample], ids)
+    weights = rows.weights[is_sampled]
+    shares = estimate_shares(truth, scores, weights, uncoded)
+    known = weights @ truth + others
+
+    # Left out, a row with a copy in the sample would get that copy's label.
+    copies = Counter(label.key for label in sample)
+    has_a_copy = np.array([copies[label.key] > 1 for label in sample])
+    by_copies = as_table([decisions.index.by_key[label.key] for label in sample], ids)
+    found = np.where(has_a_copy[:, None], by_copies, held_out.found)
+    n_right, n_found, n_coded = (table[is_fair].sum(axis=0).tolist() for table in (found & truth, found, truth))
+
+    unsure = _not_coded_for(decisions, truth, held_out.found, coder.multi)
+    estimates = {}
+    for at, theme in enumerate(ids.tolist()):
+        if theme in unsure:
+            continue
+        precision = recall = None
+        if n_coded[at] >= ENOUGH_ROWS:
+            precision = n_right[at] / max(n_found[at], 1)
+            recall = n_right[at] / n_coded[at]
+        low = float(known[at] + shares.low[at] * uncoded.weight)
+        high = float(known[at] + shares.high[at] * uncoded.weight)
+        estimates[theme] = Estimate(low, high, precision, recall, n_coded[at])
+    return estimates
+
+
+def _not_coded_for(decisions: Decisions, truth: Array, found: Array, multi: bool) -> set[int]:
+    """Return the themes that the sample cannot speak for.
+
+    With one theme a text, those include a theme whose sampled rows a later theme has since taken.
+    """
+    codeframe = decisions.codeframe
+    unsure = set[int]().union(*(label.unsure for label in decisions.sample))
+    if multi:
+        return unsure
+    for at, label in enumerate(sorted(decisions.sample, key=lambda label: label.row)):
+        taken_by = codeframe.ids[found[at]]
+        if any(theme in label.unasked and theme >= codeframe.first_later_id for theme in taken_by.tolist()):
+            unsure.update(codeframe.ids[truth[at]].tolist())
+    return unsure
+
+
+def _held_out(
+    batch: Batch, units: Encoded, keys: Array, weights: Array, is_sampled: Array, *, coder: Coder, ids: Array
+) -> _HeldOut:
+    starts, learnt = batch.starts, coder.learnt
+    hits = find_hits(batch, coder.rules, coder.classifier.vocabulary.analyser)
+    parts = []
+    for rows, clauses in block_ranges(starts):
+        block = coder.block(units.take(clauses), starts[rows.start : rows.stop + 1] - clauses.start)
+        pairs = decide_block(block, hits.within(clauses), coder, keys[rows]).pairs
+        found = np.zeros((len(block), len(ids)), bool)
+        found[pairs.row, columns_of(pairs.theme, ids)] = True
+        scores = found.astype(np.float64)
+        if learnt and len(block):  # a score says more than whether it passed
+            by_text = np.maximum.reduceat(learnt.scores(block, keys[rows]), block.starts[:-1])
+            scores[:, columns_of(learnt.themes[learnt.is_sampled], ids)] = by_text[:, learnt.is_sampled].clip(0, 1)
+            ruled = pairs[pairs.source != MODEL]
+            scores[ruled.row, columns_of(ruled.theme, ids)] = 1
+        is_coded = is_sampled[rows]
+        is_uncoded = ~is_coded & (block.flags != EMPTY)
+        uncoded = Uncoded.of(scores[is_uncoded], weights[rows][is_uncoded])
+        parts.append(_HeldOut(found[is_coded], scores[is_coded], uncoded))
+    return reduce(add, parts)

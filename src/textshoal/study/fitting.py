@@ -1,0 +1,255 @@
+"""The first fit: from rows, and any codeframe and labels, to a study."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from msgspec import structs
+
+from textshoal.discovery.discover import Discovery, discover
+from textshoal.discovery.embedder import Embedder
+from textshoal.discovery.encoding import Batch, label_key
+from textshoal.discovery.given_themes import LEAST_LEFT, MOST_SUGGESTED
+from textshoal.discovery.messages import learn_blocks
+from textshoal.discovery.methods import agreement
+from textshoal.discovery.names.phrases import Phrases
+from textshoal.discovery.names.top_words import promoted_words
+from textshoal.discovery.settings import Settings
+from textshoal.runtime.arrays import Array, rank_by_size
+from textshoal.runtime.progress import log
+from textshoal.runtime.threads import in_background
+from textshoal.runtime.workers import Workers
+from textshoal.study import naming
+from textshoal.study.cautions import warn_of_empty_themes, warn_of_estimates, warn_of_one_giant_theme
+from textshoal.study.given_labels import Answers, Given, with_reference
+from textshoal.study.llm_names import with_llm_names
+from textshoal.study.model import Details, Model
+from textshoal.study.phrase_sample import phrases_in
+from textshoal.study.plan import Plan
+from textshoal.study.rows import Rows
+from textshoal.study.seen import Seen
+from textshoal.study.study import Study
+from textshoal.text.privacy import Privacy, masked_names
+from textshoal.themes.codeframe import Codeframe, Group, Theme
+from textshoal.themes.codings import Codings
+from textshoal.themes.decisions import Decisions
+from textshoal.themes.definitions import Definition
+from textshoal.themes.importing import written_fields
+from textshoal.themes.kept_texts import KeptTexts
+from textshoal.themes.labels import Label, keys_of, renumbered
+from textshoal.themes.splitting import UNNAMED
+
+
+def fit(
+    rows: Rows,
+    parameters: Mapping[str, Any],
+    settings: Settings,
+    embedder: Embedder | None,
+    table: Sequence[Definition] = (),
+    given: Mapping[int, Given] | None = None,
+) -> Study:
+    """Find the themes. The `settings` are those of the `parameters`, and `given` holds the labels by row."""
+    answers = None if given is None else Answers.of(given, settings.multi, [row.name for row in table])
+    plan = Plan.of(table, answers, settings)
+    privacy = Privacy(settings.keep_texts, settings.text.mask)
+    seeds = _seeds(rows, plan)
+    discovery = _discover(rows, seeds, plan, answers, settings, embedder)
+
+    labels = answers.as_labels(rows, plan.ids, privacy) if answers else []
+    model = _first_model(discovery, plan, rows, seeds, labels, settings.multi, privacy)
+    if answers:
+        details = replace(model.details, n_picked=answers.n_picked, n_random=len(answers.random_rows))
+        model = replace(model, details=details)
+    study = Study.of(replace(model, details=replace(model.details, method=settings.method.name)), parameters, rows)
+    study = _named(_by_size(_with_wanted_others(study, plan), plan))
+
+    warn_of_estimates(study)
+    warn_of_empty_themes(study, study.codeframe.ids.tolist())
+    warn_of_one_giant_theme(study)
+    given_names = {*plan.ids, *map(label_key, _stored_names(plan, privacy))}
+    found = [theme.id for theme in study.codeframe.themes if label_key(theme.name) not in given_names]
+    return with_llm_names(study, found)
+
+
+def seed_batch(texts: Sequence[str], names: Sequence[str] | None, n_dimensions: int) -> Batch:
+    """Make a batch of the texts that stand for some themes. Beside embeddings of the user's own, they get zeros."""
+    embeddings = np.zeros((len(texts), n_dimensions), np.float32) if n_dimensions else None
+    return Batch(list(texts), names, None, embeddings)
+
+
+def _seeds(rows: Rows, plan: Plan) -> Batch | None:
+    """Return the given themes' names, descriptions, keywords and examples. The guided method needs only the labels."""
+    if plan.is_guided or not plan.themes:
+        return None
+    names, texts = zip(*((theme.name, text) for theme in plan.themes for text in theme.texts), strict=True)
+    return seed_batch(texts, names, rows.workers.call(_own_dimensions, rows.batches[0]))
+
+
+def _discover(
+    rows: Rows, seeds: Batch | None, plan: Plan, answers: Answers | None, settings: Settings, embedder: Embedder | None
+) -> Discovery:
+    log.debug("Tokenising")
+    workers = rows.workers
+    reads_texts_whole = settings.keep_boilerplate or settings.text.pretokenized
+    blocks = learn_blocks(workers, rows.batches, None if reads_texts_whole else [])
+    parts = rows.units(blocks, settings.multi)
+    if answers and plan.labels_lead:
+        names = np.full(len(rows), "", object)
+        names[list(answers.names_by_row)] = [own[0] for own in answers.names_by_row.values()]
+        parts = workers.keep(_with_names, parts, rows.by_part(names))
+    if seeds:
+        parts = [*parts, seeds]
+    discovery = discover(workers, parts, blocks, plan.settings(settings), embedder, plan.lead, lambda: rows.keys)
+
+    classifier = discovery.classifier
+    if plan.themes and not plan.is_guided:
+        n_leftover = classifier.n_clusters - plan.n_seeded
+        classifier = classifier.keeping_tables(n_given=plan.n_seeded, n_leftover=n_leftover)
+    rows.remember_encoded(classifier.vocabulary, discovery.encoded[: len(rows.batches)])
+    return replace(discovery, classifier=classifier)
+
+
+def _first_model(
+    discovery: Discovery,
+    plan: Plan,
+    rows: Rows,
+    seeds: Batch | None,
+    labels: list[Label],
+    multi: bool,
+    privacy: Privacy,
+) -> Model:
+    """Make a model in which the given themes come first, and then a theme for each of the other clusters."""
+    classifier, clustering = discovery.classifier, discovery.clustering
+    codeframe = _first_codeframe(classifier.cluster_of, plan, privacy)
+    found = tuple(theme.id for theme in codeframe.themes[len(plan.themes) :])
+    labels = [label if label.drawn_from is None else structs.replace(label, unasked=found) for label in labels]
+
+    guides: dict[int, int] = {}
+    if seeds and seeds.labels:
+        numbers = zip(keys_of(seeds.texts).tolist(), (plan.ids[label_key(name)] for name in seeds.labels), strict=True)
+        guides |= {key: number for key, number in numbers if number < plan.n_seeded}
+    if plan.labels_lead:
+        led = [label for label in labels if label.themes or plan.has_a_class_for_none]
+        guides |= {label.key: label.themes[0] if label.themes else plan.n_seeded for label in led}
+
+    promoted = [] if clustering.emphasis is None else promoted_words(classifier, clustering.emphasis)
+    model = Model(
+        classifier=classifier,
+        multi=multi,
+        stability=agreement.stability(clustering.labels, clustering.runs)[classifier.cluster_of],
+        subcluster_sizes=classifier.sums.counts,
+        phrases=Phrases(),
+        guides=guides,
+        seen=Seen().with_rows(rows.keys),
+        details=Details(
+            method="",
+            history=clustering.history,
+            n_sampled=classifier.n_texts if discovery.is_sampled else None,
+            promoted_words=dict(enumerate(promoted[: plan.n_seeded])),
+            selected=clustering.selected,
+        ),
+        decisions=Decisions(codeframe).with_taught(labels),
+        kept=KeptTexts.empty(classifier),
+        reference=KeptTexts.empty(classifier),
+    )
+    if labels:
+        model = with_reference(model.with_texts_from(rows), rows, privacy)
+    if seeds:
+        model = model.with_texts_from(Rows(Workers(), [replace(seeds, labels=None)]))
+    return model.relearnt()
+
+
+def _first_codeframe(cluster_of: Array, plan: Plan, privacy: Privacy) -> Codeframe:
+    def subclusters(cluster: int) -> tuple[int, ...]:
+        return tuple(np.flatnonzero(cluster_of == cluster).tolist())
+
+    themes = []
+    for number, (row, name) in enumerate(zip(plan.themes, _stored_names(plan, privacy), strict=True)):
+        fields = {} if plan.is_guided else written_fields(row, privacy)
+        themes.append(Theme(number, name, 0, subclusters(number) if number < plan.n_seeded else (), **fields))
+    if plan.n_others != 0:
+        for cluster in range(len(plan.lead.names), cluster_of.max() + 1):
+            themes.append(Theme(len(themes), UNNAMED, 0, subclusters(cluster), is_suggested=plan.is_listed))
+    return Codeframe(tuple(themes), (Group(""),), len(themes), len(themes), plan.is_listed)
+
+
+def _stored_names(plan: Plan, privacy: Privacy) -> list[str]:
+    names = [row.name for row in plan.themes]
+    return masked_names(names) if privacy.mask else names
+
+
+def _with_wanted_others(study: Study, plan: Plan) -> Study:
+    """Beside themes that were learnt, keep as themes only the clusters whose texts those have mostly left."""
+    others = study.codeframe.themes[len(plan.themes) :]
+    if not (others and plan.has_learnt_themes):
+        return study
+    sizes = study.sizes[len(plan.themes) :] * len(study.rows_in_hand) / max(study.rows_in_hand.weights.sum(), 1e-9)
+    whole = np.array([study.model.classifier.sums.counts[list(theme.subclusters)].sum() for theme in others])
+    largest = np.argsort(-sizes, kind="stable")
+    if plan.n_others is None:
+        wanted = largest[sizes[largest] >= np.maximum(whole[largest] / 2, LEAST_LEFT)][:MOST_SUGGESTED]
+    else:
+        wanted = largest[: plan.n_others]
+    kept = [*range(len(plan.themes)), *(others[at].id for at in sorted(wanted))]
+    ids = np.full(study.codeframe.next_id, -1)
+    ids[kept] = np.arange(len(kept))
+    return _renumbered(study, study.codeframe, ids)
+
+
+def _by_size(study: Study, plan: Plan) -> Study:
+    """Put the themes in groups, and number them from the largest down."""
+    groups = [row.group or "" for row in plan.themes]
+    study = _renumbered(study, naming.grouped(study, groups), rank_by_size(study.sizes))
+    tally = study.counts.tally
+    sizes = tally.sizes(tally.subclusters, len(study.model.classifier.sums))
+    return study.with_model(replace(study.model, subcluster_sizes=sizes))
+
+
+def _renumbered(study: Study, codeframe: Codeframe, ids: Array) -> Study:
+    """Give each theme of the codeframe the id at its place in `ids`, or end it if that is -1."""
+    new_ids = {old: new for old, new in enumerate(ids.tolist()) if new >= 0}
+    themes = [structs.replace(codeframe[old], id=new) for old, new in new_ids.items()]
+    themes.sort(key=lambda theme: theme.id)
+    codeframe = replace(codeframe, themes=tuple(themes), next_id=len(themes), first_later_id=len(themes))
+    old = study.model
+    labels = tuple(renumbered(label, new_ids.get) for label in old.decisions.labels)
+    promoted = {new_ids[theme]: words for theme, words in old.details.promoted_words.items()}
+    model = replace(
+        old,
+        decisions=replace(old.decisions, codeframe=codeframe, labels=labels),
+        details=replace(old.details, promoted_words=promoted),
+        learnt=old.learnt and replace(old.learnt, themes=np.append(ids, -1)[old.learnt.themes]),
+    )
+    result = study.with_model(model)
+    if not (old.learnt or study.coder.rules or (ids < 0).any()):  # then no row needs to be scored again
+        rows = study.rows_in_hand
+        rows.remember_decided(result.coder, rows.workers.keep(_with_ids, rows.decided(study.coder), ids=ids))
+    return result
+
+
+def _named(study: Study) -> Study:
+    log.debug("Naming")
+    with in_background(partial(phrases_in, study), study.settings.n_jobs) as phrases:
+        _ = study.clusters  # these are slow to find, and are remembered
+        study = study.with_model(replace(study.model, phrases=phrases()))
+    return naming.with_names(study)
+
+
+def _with_ids(codings: Codings, *, ids: Array) -> Codings:
+    new_ids = np.append(ids, -1).astype(np.int32)
+    return replace(
+        codings,
+        pairs=replace(codings.pairs, theme=new_ids[codings.pairs.theme]),
+        repeats=replace(codings.repeats, theme=new_ids[codings.repeats.theme]),
+        second=new_ids[codings.second],
+    )
+
+
+def _with_names(batch: Batch, names: Array) -> Batch:
+    return replace(batch, labels=names.tolist())
+
+
+def _own_dimensions(batch: Batch) -> int:
+    return 0 if batch.embeddings is None else batch.embeddings.shape[1]

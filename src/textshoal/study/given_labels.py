@@ -1,0 +1,142 @@
+"""From the names that a person typed beside some rows, to labels."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from textshoal.discovery.encoding import label_key
+from textshoal.errors import TextshoalError
+from textshoal.runtime.arrays import mix_bits
+from textshoal.runtime.progress import warn
+from textshoal.study.examples import LONGEST_EXAMPLE
+from textshoal.study.model import Model
+from textshoal.study.rows import Rows
+from textshoal.text.privacy import Privacy
+from textshoal.text.tokens import Text, as_string
+from textshoal.themes.codeframe import NO_THEME_ID, Codeframe, quoted
+from textshoal.themes.kept_texts import KeptTexts
+from textshoal.themes.labels import NO_THEME, Label, names_in
+
+REFERENCE_TEXTS = 5000  # they place a threshold several times as exactly as a sample of 300 gives a share
+
+
+class Given(NamedTuple):
+    """What was typed for one row, in one cell or several."""
+
+    cells: tuple[str, ...]
+    is_random: bool
+
+
+@dataclass(frozen=True)
+class Answers:
+    """The answers are the names that each labelled row was given, before they are matched with themes."""
+
+    names_by_row: dict[int, tuple[str, ...]]  # in the order of the rows
+    random_rows: frozenset[int]
+
+    @classmethod
+    def of(cls, given: Mapping[int, Given], multi: bool, known: Iterable[str]) -> "Answers":
+        """Split the cells into names. A `known` name is one name, even if it holds a separator."""
+        keys = {label_key(name) for name in known}
+        names_by_row = {}
+        for row in sorted(given):
+            names = {label_key(name): name for cell in given[row].cells for name in names_in(cell, multi, keys)}
+            if len(names) > 1 and not multi:
+                raise TextshoalError(
+                    f"Row {row + 1} is coded more than once, as {quoted(names.values())}; keep one, or give `multi`."
+                )
+            if names:
+                names_by_row[row] = tuple(names.values())
+        if not names_by_row:
+            raise TextshoalError("No row has a label; fill in a few for each theme, or leave the labels out.")
+        return cls(names_by_row, frozenset(row for row in names_by_row if given[row].is_random))
+
+    @property
+    def uses(self) -> Counter[str]:
+        """Count the rows that have each name, by its key."""
+        return Counter(label_key(name) for names in self.names_by_row.values() for name in names)
+
+    @property
+    def names(self) -> list[str]:
+        """Return the distinct names, each as it was typed most often, without the label for no theme."""
+        uses = Counter(name for names in self.names_by_row.values() for name in names)
+        spellings: dict[str, str] = {}
+        for name in sorted(uses, key=lambda name: (-uses[name], name)):
+            spellings.setdefault(label_key(name), name)
+        return [spellings[key] for key in sorted(spellings) if key != NO_THEME]
+
+    @property
+    def n_picked(self) -> int:
+        return len(self.names_by_row) - len(self.random_rows)
+
+    def as_labels(self, rows: Rows, ids: Mapping[str, int], privacy: Privacy) -> list[Label]:
+        """Make the labels, from the theme of each name's key."""
+        themes = {
+            row: [ids.get(label_key(name), NO_THEME_ID) for name in names] for row, names in self.names_by_row.items()
+        }
+        return labels_on(rows, themes, privacy, self.random_rows)
+
+
+def labels_on(
+    rows: Rows, themes: Mapping[int, Iterable[int]], privacy: Privacy, random_rows: frozenset[int] = frozenset()
+) -> list[Label]:
+    """Make a label for each of these rows, in their order. A blank row is in no sample, since none is ever drawn."""
+    numbers = sorted(themes)
+    labels = []
+    for row, text, key in zip(
+        numbers, map(as_string, rows.texts_at(numbers)), rows.keys[numbers].tolist(), strict=True
+    ):
+        own = tuple(sorted({theme for theme in themes[row] if theme != NO_THEME_ID}))
+        shown = shown_in_a_label(text, privacy)
+        if row in random_rows and text.strip():
+            labels.append(Label(key, own, shown, row, drawn_from=rows.fingerprint, weight=float(rows.weights[row])))
+        else:
+            labels.append(Label(key, own, shown, row))
+    return labels
+
+
+def shown_in_a_label(text: Text, privacy: Privacy) -> str | None:
+    shown = privacy.shown(as_string(text))
+    # JSON input can hold half of a surrogate pair, which no file can.
+    return shown and shown[:LONGEST_EXAMPLE].encode(errors="replace").decode()
+
+
+def known_names(codeframe: Codeframe) -> dict[str, int]:
+    """Return the theme that each label can mean, by its key: a name, a former name or an id."""
+    ids = {NO_THEME: NO_THEME_ID, str(NO_THEME_ID): NO_THEME_ID}
+    ids |= {str(number): heir for number, heir in codeframe.heirs.items()}
+    for theme in reversed(codeframe.themes):
+        ids |= {label_key(name): theme.id for name in theme.former_names}
+    return ids | {label_key(theme.name): theme.id for theme in reversed(codeframe.themes)}
+
+
+def warn_of_lists(new_names: Sequence[str]) -> None:
+    several = [name for name in new_names if len(names_in(name, multi=True)) > 1]
+    if several:
+        warn(f"The label {several[0][:80]!r} is taken as one theme; if it lists several, give `multi`.")
+
+
+def with_reference(model: Model, rows: Rows, privacy: Privacy) -> Model:
+    """Keep some of the uncoded rows that the sample was drawn from, so that thresholds can be set without the rows.
+
+    They are chosen by priority sampling (Duffield, Lund and Thorup), which keeps any much-repeated text. A model that
+    may hold no texts keeps none.
+    """
+    if model.decisions.sampled_rows != rows.fingerprint:
+        return model
+    weights = rows.weights.copy()
+    weights[[label.row for label in model.decisions.sample]] = 0
+    keys, kind = np.unique(rows.keys, return_inverse=True)
+    weights = np.bincount(kind, weights)
+    priorities = weights / ((mix_bits(keys) + 0.5) / 2.0**64)
+    order = np.argsort(-priorities, kind="stable")
+    bar = priorities[order[REFERENCE_TEXTS]] if len(keys) > REFERENCE_TEXTS else 0
+    chosen = keys[priorities > bar] if privacy.keep_texts else keys[:0]
+    texts = KeptTexts.joined(
+        [model.reference.only(()), rows.kept_texts(chosen.tolist(), model.coder())]
+    ).without_blanks()
+    reference = replace(texts, weights=np.maximum(weights[np.searchsorted(keys, texts.keys)], bar))
+    return replace(model, reference=reference)

@@ -1,0 +1,143 @@
+"""The rows of one input, in parts that stay with some workers."""
+
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from itertools import chain, pairwise
+
+import numpy as np
+
+from textshoal.discovery.classifier import Classifier
+from textshoal.discovery.encoding import Batch, Encoded, encode_batch
+from textshoal.discovery.messages import as_units
+from textshoal.runtime.arrays import Array, mix_bits, offsets
+from textshoal.runtime.memo import Memo
+from textshoal.runtime.progress import log
+from textshoal.runtime.workers import Handle, Workers
+from textshoal.text.tokens import Text
+from textshoal.text.vocabulary import Vocabulary
+from textshoal.themes.deciding import Coder, decide
+from textshoal.themes.kept_texts import KeptTexts
+from textshoal.themes.labels import keys_of
+
+
+class Rows:
+    """Rows are texts with their weights. They remember how they were last cut into clauses, encoded and scored."""
+
+    def __init__(self, workers: Workers, batches: list[Handle]) -> None:
+        self.workers = workers
+        self.batches = batches
+        self.memo = Memo()
+
+    def __len__(self) -> int:
+        return int(self._bounds[-1])
+
+    @cached_property
+    def _sizes_and_weights(self) -> list[tuple[int, Array | None]]:
+        return list(self.workers.fetch(_size_and_weights, self.batches))
+
+    @cached_property
+    def _bounds(self) -> Array:
+        return offsets(np.array([size for size, _ in self._sizes_and_weights]))
+
+    @property
+    def first_rows(self) -> list[int]:
+        """Return the number of each part's first row, from 0."""
+        return list(self._bounds[:-1].tolist())
+
+    @property
+    def is_weighted(self) -> bool:
+        return any(weights is not None for _, weights in self._sizes_and_weights)
+
+    @cached_property
+    def weights(self) -> Array:
+        return np.concatenate([np.ones(size) if own is None else own for size, own in self._sizes_and_weights])
+
+    @cached_property
+    def keys(self) -> Array:
+        """Return each text's key. A fit asks for them beside its other work, so they are found one part at a time."""
+        return np.concatenate(list(self.workers.aside().fetch(_keys, self.batches)))
+
+    @cached_property
+    def fingerprint(self) -> int:
+        """Return a number that only the same texts, in the same order and with the same weights, will give."""
+        placed = mix_bits(self.keys + np.arange(len(self), dtype=np.uint64))
+        weighted = mix_bits(placed + self.weights.astype(np.float32).view(np.uint32))
+        return int(weighted.sum() >> np.uint64(11)) + 1  # small enough for any reader of JSON
+
+    def by_part(self, values: Array) -> list[Array]:
+        """Divide an array with an entry for each row among the parts."""
+        return [values[start:end] for start, end in pairwise(self._bounds.tolist())]
+
+    def texts_at(self, rows: Sequence[int]) -> list[Text]:
+        """Return the texts of these rows, which are in rising order."""
+        is_wanted = np.zeros(len(self), bool)
+        is_wanted[list(rows)] = True
+        return list(chain.from_iterable(self.workers.fetch(_texts, self.batches, self.by_part(is_wanted))))
+
+    def take(self, is_wanted: Array) -> "Rows":
+        if is_wanted.all():
+            return self
+        return Rows(self.workers, self.workers.keep(_some_rows, self.batches, self.by_part(is_wanted)))
+
+    def units(self, blocks: Sequence[int] | None, multi: bool) -> list[Handle]:
+        """Return the batches with these blocks of boilerplate set aside, and with their clauses if `multi`."""
+        return self.memo.get(
+            "units", (blocks, multi), lambda: self.workers.keep(as_units, self.batches, blocks=blocks, multi=multi)
+        )
+
+    def encoded(self, classifier: Classifier, multi: bool) -> list[Handle]:
+        vocabulary = classifier.vocabulary
+
+        def encode() -> list[Handle]:
+            units = self.units(vocabulary.analyser.blocks, multi)
+            return self.workers.keep(encode_batch, units, vocabulary=vocabulary, embedder=classifier.embedder)
+
+        return self.memo.get("encoded", vocabulary, encode)
+
+    def parts(self, coder: Coder) -> tuple[list[Handle], list[Handle]]:
+        """Return each part's units, and the same encoded."""
+        units = self.units(coder.classifier.vocabulary.analyser.blocks, coder.multi)
+        return units, self.encoded(coder.classifier, coder.multi)
+
+    def decided(self, coder: Coder) -> list[Handle]:
+        """Return each part's codings before any label."""
+        return self.memo.get("decided", coder, lambda: self.decided_once(coder))
+
+    def decided_once(self, coder: Coder) -> list[Handle]:
+        """Work out the same as `decided`, without remembering it."""
+        parts = self.parts(coder)
+        log.debug("Assigning")
+        n_jobs = self.workers.n_jobs if len(self.batches) == 1 else 1
+        return self.workers.keep(decide, *parts, coder=coder, n_jobs=n_jobs)
+
+    def remember_encoded(self, vocabulary: Vocabulary, encoded: list[Handle]) -> None:
+        self.memo.put("encoded", vocabulary, encoded)
+
+    def remember_decided(self, coder: Coder, codings: list[Handle]) -> None:
+        self.memo.put("decided", coder, codings)
+
+    def kept_texts(self, keys: Collection[int], coder: Coder) -> KeptTexts:
+        """Return the word counts of those of these texts that are among the rows."""
+        wanted = np.array(sorted(keys), np.uint64)
+        parts = self.workers.fetch(_kept_texts, *self.parts(coder), self.by_part(self.keys), wanted=wanted)
+        return KeptTexts.joined(list(parts))
+
+
+def _size_and_weights(batch: Batch) -> tuple[int, Array | None]:
+    return len(batch.texts), batch.weights
+
+
+def _keys(batch: Batch) -> Array:
+    return keys_of(batch.texts)
+
+
+def _texts(batch: Batch, is_wanted: Array) -> list[Text]:
+    return [batch.texts[row] for row in np.flatnonzero(is_wanted).tolist()]
+
+
+def _some_rows(batch: Batch, is_wanted: Array) -> Batch:
+    return batch.take(np.flatnonzero(is_wanted))
+
+
+def _kept_texts(batch: Batch, units: Encoded, keys: Array, *, wanted: Array) -> KeptTexts:
+    return KeptTexts.of(keys, batch.starts, units, wanted)

@@ -1,0 +1,143 @@
+"""Teaching a fitted model by labels: typed as names beside some rows, or given one by one in the app."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+from msgspec import structs
+
+from textshoal.discovery.encoding import label_key
+from textshoal.runtime.arrays import Array
+from textshoal.runtime.progress import note, warn
+from textshoal.study.compatibility import ready_to_learn
+from textshoal.study.given_labels import Answers, known_names, labels_on, warn_of_lists, with_reference
+from textshoal.study.model import Model
+from textshoal.study.rows import Rows
+from textshoal.study.study import Study
+from textshoal.text.privacy import Privacy, masked
+from textshoal.themes import edits
+from textshoal.themes.codeframe import Codeframe, quoted
+from textshoal.themes.codings import Codings
+from textshoal.themes.decisions import Decisions
+from textshoal.themes.labels import Label
+
+
+def taught_by_names(model: Model, rows: Rows, answers: Answers, privacy: Privacy) -> Model:
+    """Teach the model what was typed beside these rows. A name that it does not know founds a theme."""
+    decisions, known = model.decisions, known_names(model.codeframe)
+    ids, new_names = {}, []
+    for name in answers.names:
+        stored = masked(name) if privacy.mask else name
+        if label_key(stored) not in known:
+            known[label_key(stored)] = decisions.codeframe.next_id
+            decisions = edits.add(decisions, stored)
+            new_names.append(stored)
+        ids[label_key(name)] = known[label_key(stored)]
+    warn_of_lists(new_names)
+    if new_names:
+        note(f"These labels name no theme so far, and found new ones: {quoted(new_names)}.")
+    if len(answers.random_rows) == len(rows) < len(model.seen.keys):
+        warn("A sample by itself teaches the model, but gives no intervals; give the whole file, with --coded.")
+
+    labels = _with_doubts(answers.as_labels(rows, ids, privacy), decisions)
+    decisions = _reviewed(decisions, {theme for label in labels for theme in label.themes})
+    return _taught(model, decisions.all_taught().with_taught(labels), rows, privacy)
+
+
+def corrected(study: Study, themes: Mapping[int, Iterable[int]]) -> Study:
+    """Give these rows, and their copies, exactly these themes. Nothing is learnt yet."""
+    labels = labels_on(study.rows_in_hand, themes, study.privacy)
+    return study.edited(Decisions.with_pending, labels)
+
+
+def founded(study: Study, name: str, themes: Mapping[int, Iterable[int]]) -> Study:
+    """Add a theme with the next id, and teach these rows' themes. The texts that would follow it await review."""
+    rows = study.rows_in_hand
+    decisions = edits.add(study.model.decisions, name, awaits_review=True)
+    decisions = decisions.with_taught(labels_on(rows, themes, study.privacy))
+    return study.with_model(_taught(study.model, decisions, rows, study.privacy))
+
+
+def learnt(study: Study, sample: Sequence[int] = ()) -> Study:
+    """Learn from all the labels. The rows of the `sample` were drawn at random, and are all labelled."""
+    rows = study.rows_in_hand
+    decisions = study.model.decisions.all_taught()
+    if sample:
+        places = sorted(sample)
+        by_key = {label.key: label for label in decisions.labels}
+        _, themes = decisions.index.find(rows.keys[places])
+        labels = labels_on(rows, dict(zip(places, themes, strict=True)), study.privacy, frozenset(places))
+        labels = [
+            structs.replace(one, unasked=by_key[one.key].unasked, undivided=by_key[one.key].undivided) for one in labels
+        ]
+        unasked = {theme for label in labels for theme in label.unasked}
+        decisions = _reviewed(decisions.with_taught(labels), decisions.codeframe.names.keys() - unasked)
+    return study.with_model(_taught(study.model, decisions, rows, study.privacy))
+
+
+def followers(study: Study, theme: int) -> Array:
+    """Return the rows that would follow a theme which awaits review."""
+    learnt_layer, rows = study.model.learnt, study.rows_in_hand
+    if not (study.codeframe[theme].awaits_review and learnt_layer and theme in learnt_layer.themes):
+        return np.empty(0, np.int64)
+
+    def having(codings: Sequence[Codings]) -> Array:
+        by_part = zip(codings, rows.first_rows, strict=True)
+        return np.concatenate([first + part.pairs.row[part.pairs.theme == theme] for part, first in by_part])
+
+    def find() -> Array:
+        coder = replace(study.coder, awaiting_review=tuple(one for one in study.coder.awaiting_review if one != theme))
+        return np.setdiff1d(having(rows.decided_once(coder)), having(rows.decided(study.coder)))
+
+    found = rows.memo.get(f"followers of {theme}", study.coder, find)
+    return found[~np.isin(rows.keys[found], study.model.decisions.index.keys)]
+
+
+def _taught(model: Model, decisions: Decisions, rows: Rows, privacy: Privacy) -> Model:
+    model = replace(model, decisions=decisions).with_texts_from(rows)
+    if model.earlier_steps:
+        model = ready_to_learn(model, rows)
+    return with_reference(model, rows, privacy).relearnt()
+
+
+def _reviewed(decisions: Decisions, themes: Iterable[int]) -> Decisions:
+    """Let like texts follow these themes."""
+    codeframe = decisions.codeframe
+    changed = [structs.replace(codeframe[theme], awaits_review=False) for theme in themes]
+    return decisions.with_codeframe(codeframe.with_themes(changed))
+
+
+def _with_doubts(labels: list[Label], decisions: Decisions) -> list[Label]:
+    """Mark the themes that a sample from a file was not coded for, as far as that can be told.
+
+    If it never names a theme that was only suggested, or was made after the fit, its coder did not have that theme.
+    """
+    codeframe = decisions.codeframe
+    named = {theme for label in [*labels, *decisions.sample] if label.drawn_from is not None for theme in label.themes}
+    doubted = {theme for label in decisions.sample for theme in label.unsure}
+    named_now = {theme for label in labels if label.drawn_from is not None for theme in label.themes}
+    unasked = []
+    parts: dict[int, list[int]] = {}
+    for theme in codeframe.themes:
+        is_later = theme.id >= codeframe.first_later_id or theme.is_suggested
+        if not is_later or theme.id in named_now or (theme.id in named and theme.id not in doubted):
+            continue
+        origin = _origin(codeframe, theme.id, named_now)
+        if origin is None:
+            unasked.append(theme.id)
+        else:
+            parts.setdefault(origin, [origin]).append(theme.id)
+
+    def doubtful(label: Label) -> Label:
+        undivided = tuple(tuple(parts[theme]) for theme in label.themes if theme in parts)
+        return structs.replace(label, unasked=tuple(unasked), undivided=undivided)
+
+    return [label if label.drawn_from is None else doubtful(label) for label in labels]
+
+
+def _origin(codeframe: Codeframe, theme: int, named: set[int]) -> int | None:
+    """Return the theme that this one was split from and that the sample names, if there is one."""
+    parent = codeframe[theme].parent
+    while parent is not None and parent in codeframe and parent not in named:
+        parent = codeframe[parent].parent
+    return parent if parent in named else None

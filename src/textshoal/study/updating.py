@@ -1,0 +1,157 @@
+"""Adding rows to a study. Its clusters stay as they are, and texts that fit none of them may found new ones."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+from msgspec import structs
+
+from textshoal.discovery.discover import learn_words
+from textshoal.discovery.encoding import Encoded
+from textshoal.discovery.messages import learn_blocks
+from textshoal.discovery.new_clusters import find_new_clusters
+from textshoal.runtime.arrays import Array
+from textshoal.runtime.progress import log, note
+from textshoal.runtime.workers import Handle
+from textshoal.study import naming
+from textshoal.study.cautions import warn_of_estimates
+from textshoal.study.compatibility import rows_seen
+from textshoal.study.earlier import Earlier
+from textshoal.study.given_labels import Answers, Given
+from textshoal.study.llm_names import with_llm_names
+from textshoal.study.model import Model, Update
+from textshoal.study.phrase_sample import phrases_in
+from textshoal.study.rows import Rows
+from textshoal.study.seen import Seen
+from textshoal.study.study import Study
+from textshoal.study.teaching import taught_by_names
+from textshoal.themes.codeframe import Theme
+from textshoal.themes.codings import moved_rows
+from textshoal.themes.deciding import Coder
+from textshoal.themes.keywords import likely_hits
+from textshoal.themes.splitting import UNNAMED
+
+
+def update(study: Study, rows: Rows, given: Mapping[int, Given] | None = None) -> Study:
+    """Add rows, which are then the rows in hand. Labels on some of them teach the model.
+
+    With labels, a row whose text the study has already counted is coded again, but not counted twice.
+    """
+    old = study.without_rows()
+    model, answers, before = old.model, None, None
+    is_seen = np.zeros(len(rows), bool)
+    if given is not None:
+        names = [name for theme in old.codeframe.themes for name in (theme.name, *theme.former_names)]
+        answers = Answers.of(given, model.multi, names)
+        before = old.on(rows).codings
+        is_seen = rows_seen(model.seen, old.counts.n_rows, rows.keys)
+        note(f"Rows that the model had already counted, and does not count again: {is_seen.sum():,} of {len(rows):,}.")
+
+    fresh = rows.take(~is_seen)
+    has_new_rows = not is_seen.all() or not len(rows)
+    if has_new_rows:
+        model, sample = _with_new_words(old, fresh)
+    if answers:
+        model = taught_by_names(model, rows, answers, old.privacy)
+    result = _without(old, rows.take(is_seen)).with_model(model) if is_seen.any() else old.with_model(model)
+    if has_new_rows:
+        result = _with_new_clusters(result, fresh, sample)
+    result = _with_account(replace(result, rows=rows), old, answers, before)
+
+    warn_of_estimates(result)
+    found = [theme.id for theme in result.codeframe.themes if theme.id >= model.codeframe.next_id]
+    return replace(with_llm_names(result, found), before=before)
+
+
+def _with_new_words(study: Study, rows: Rows) -> tuple[Model, Handle]:
+    """Return the model with these rows' words and boilerplate, and the sample of their texts."""
+    model = study.model
+    classifier, vocabulary = model.classifier, model.classifier.vocabulary
+    blocks = learn_blocks(rows.workers, rows.batches, vocabulary.analyser.blocks)
+    if blocks != vocabulary.analyser.blocks:
+        classifier = replace(classifier, vocabulary=vocabulary.with_blocks(blocks))
+    classifier, encoded, sample = learn_words(rows.workers, rows.units(blocks, model.multi), classifier, study.settings)
+    rows.remember_encoded(classifier.vocabulary, encoded)
+    return replace(model.with_classifier(classifier), seen=model.seen.with_rows(rows.keys)), sample
+
+
+def _without(study: Study, rows: Rows) -> Study:
+    """Take these rows out of the earlier ones of a study that has none in hand."""
+    earlier = study.earlier
+    if len(rows) >= earlier.counts.n_rows:
+        return replace(study, earlier=Earlier.none(study.model))
+    if earlier.rows is None:
+        return replace(study, earlier=replace(earlier, counts=earlier.counts - study.on(rows).counts))
+    is_gone = Seen().with_rows(rows.keys).matches(np.concatenate([held.keys for held in earlier.rows]))
+    by_input = np.split(is_gone, np.cumsum([len(held) for held in earlier.rows])[:-1])
+    left = [held.take(~gone) for held, gone in zip(earlier.rows, by_input, strict=True) if not gone.all()]
+    return study.with_earlier_rows(tuple(left))
+
+
+@dataclass(frozen=True)
+class _HasATheme:
+    """Says which texts a person's keywords or examples have given a theme, so that they found no other."""
+
+    coder: Coder
+
+    def __call__(self, texts: Encoded) -> Array:
+        coder = self.coder
+        themes = np.unique([theme for _, theme in coder.rules])
+        found = likely_hits(texts, coder.rules, themes, coder.classifier.vocabulary).sum(axis=1) > 0
+        if coder.learnt:
+            found |= coder.learnt.recognises(texts, coder.classifier)
+        if coder.earlier_steps:
+            found |= coder.earlier_steps.detects(texts, coder.classifier)
+        return found
+
+
+def _with_new_clusters(study: Study, rows: Rows, sample: Handle) -> Study:
+    """Add a theme for each new subject among the rows, the largest first."""
+    log.debug("Looking for new themes")
+    old, codeframe = study.model, study.codeframe
+    classifier, stability = rows.workers.call(
+        find_new_clusters,
+        sample,
+        classifier=old.classifier,
+        settings=study.settings,
+        has_a_theme=_HasATheme(study.coder),
+    )
+    n_old = len(old.classifier.sums)
+    new_clusters = classifier.cluster_of[n_old:] - old.classifier.n_clusters
+    if not len(new_clusters):
+        return study
+    themes: list[Theme] = []
+    for cluster in np.argsort(-np.bincount(new_clusters, classifier.sums.counts[n_old:]), kind="stable"):
+        subclusters = tuple((n_old + np.flatnonzero(new_clusters == cluster)).tolist())
+        themes.append(Theme(codeframe.next_id + len(themes), UNNAMED, 0, subclusters, is_suggested=codeframe.is_listed))
+    ids = [theme.id for theme in themes]
+    labels = tuple(structs.replace(label, unasked=(*label.unasked, *ids)) for label in old.decisions.labels)
+    model = replace(
+        old,
+        classifier=replace(classifier, vocabulary=old.classifier.vocabulary),  # another process gives back a copy
+        stability=np.append(old.stability, stability[new_clusters]),
+    ).with_decisions(replace(old.decisions, codeframe=codeframe.with_themes(themes), labels=labels))
+
+    alone = Study.of(model, study.parameters, rows)
+    sizes = alone.counts.tally.sizes(alone.counts.tally.subclusters, len(classifier.sums))
+    phrases = old.phrases + phrases_in(alone, first_subcluster=n_old)
+    model = replace(model, subcluster_sizes=np.append(old.subcluster_sizes, sizes[n_old:]), phrases=phrases)
+    result = study.with_model(model)
+    if study.sizes_are_current:  # a new subject is not looked for in rows that were counted before it came
+        result = replace(result, earlier=replace(result.earlier, state=model.decisions.state))
+    return naming.in_nearest_groups(naming.with_names(result), ids)
+
+
+def _with_account(study: Study, old: Study, answers: Answers | None, before: list[Handle] | None) -> Study:
+    """Note in the model's details what the update did."""
+    codeframe = study.codeframe
+    added = study.sizes_in(study.counts_in_hand)
+    details = replace(study.model.details, n_picked=0, n_random=0)
+    n_moved = None
+    if answers and before:
+        added = study.sizes - study.sizes_in(old.counts)
+        n_moved = sum(map(len, study.rows_in_hand.workers.fetch(moved_rows, before, study.codings)))
+        details = replace(details, n_picked=answers.n_picked, n_random=len(answers.random_rows))
+    new = [theme.id for theme in codeframe.themes if theme.id not in old.codeframe]
+    account = Update(new, dict(zip(codeframe.ids.tolist(), added.tolist(), strict=True)), n_moved)
+    return study.with_details(replace(details, update=account))

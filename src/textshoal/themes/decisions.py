@@ -1,0 +1,92 @@
+"""All that people have decided about one question's texts. Everything else in a study is derived."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from hashlib import blake2b
+
+from msgspec import msgpack, structs
+
+from textshoal.themes.codeframe import Codeframe
+from textshoal.themes.labels import Label, LabelIndex, superseded
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """The decisions are the codeframe and the labels, as they stand. They do not record how they were reached."""
+
+    codeframe: Codeframe
+    labels: tuple[Label, ...] = ()
+    sampled_rows: int | None = None  # the fingerprint of the rows that the latest random sample was drawn from
+
+    @cached_property
+    def taught(self) -> list[Label]:
+        return [label for label in self.labels if not label.is_pending]
+
+    @cached_property
+    def pending(self) -> list[Label]:
+        return [label for label in self.labels if label.is_pending]
+
+    @cached_property
+    def sample(self) -> list[Label]:
+        """Return the labels of the latest random sample. Earlier samples only teach."""
+        if self.sampled_rows is None:
+            return []
+        return [label for label in self.taught if label.drawn_from == self.sampled_rows]
+
+    @cached_property
+    def index(self) -> LabelIndex:
+        return LabelIndex.of(self.labels)
+
+    @cached_property
+    def taught_index(self) -> LabelIndex:
+        return LabelIndex.of(self.taught)
+
+    @cached_property
+    def keys(self) -> set[int]:
+        """Return the keys of all the texts that teach, or will."""
+        keys = {label.key for label in self.labels}
+        for theme in self.codeframe.themes:
+            keys.update(theme.seeds)
+            if theme.name_seed is not None:
+                keys.add(theme.name_seed)
+        return keys
+
+    @cached_property
+    def lesson(self) -> str:
+        """Return a fingerprint of what the learnt layer is fitted from."""
+        themes = [(one.id, one.subclusters, sorted(one.keywords), sorted(one.seeds)) for one in self.codeframe.themes]
+        labels = [(label.key, label.themes) for label in self.taught]
+        sample = [(label.key, label.weight, label.unasked) for label in self.sample]
+        return _fingerprint([themes, labels, sample])
+
+    @cached_property
+    def state(self) -> str:
+        """Return a fingerprint of all that bears on a count or an estimate. Names and groups do not."""
+        pending = [(label.key, label.themes) for label in self.pending]
+        awaiting = [theme.id for theme in self.codeframe.themes if theme.awaits_review]
+        return _fingerprint([self.lesson, pending, awaiting, [label.undivided for label in self.sample]])
+
+    def with_codeframe(self, codeframe: Codeframe) -> "Decisions":
+        return replace(self, codeframe=codeframe)
+
+    def with_pending(self, labels: Sequence[Label]) -> "Decisions":
+        """Add labels that hold at once, but teach only later."""
+        pending = {label.key: label for label in self.pending}
+        pending |= {label.key: structs.replace(label, is_pending=True) for label in labels}
+        return replace(self, labels=(*self.taught, *(pending[key] for key in sorted(pending))))
+
+    def with_taught(self, labels: Sequence[Label]) -> "Decisions":
+        """Add labels that teach, in the place of any others on their texts."""
+        keys = {label.key for label in labels}
+        pending = [label for label in self.pending if label.key not in keys]
+        sampled_rows = next((one.drawn_from for one in labels if one.drawn_from is not None), self.sampled_rows)
+        return replace(self, labels=(*superseded(self.taught, labels), *pending), sampled_rows=sampled_rows)
+
+    def all_taught(self) -> "Decisions":
+        """Let the pending labels teach."""
+        return self.with_taught([structs.replace(label, is_pending=False) for label in self.pending])
+
+
+def _fingerprint(value: object) -> str:
+    return blake2b(msgpack.encode(value), digest_size=8).hexdigest()

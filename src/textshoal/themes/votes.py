@@ -1,0 +1,165 @@
+"""The classifier's votes: the themes that it gives texts by their clusters alone."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from textshoal.discovery.classifier import Classifier
+from textshoal.discovery.encoding import Encoded
+from textshoal.discovery.scores import BLOCK_ROWS, Scores, score
+from textshoal.runtime.arrays import Array, first_of_each_kind, row_of_entries
+from textshoal.runtime.threads import blocks
+from textshoal.text.non_answers import ORDINARY
+from textshoal.themes.codings import LEFTOVER_VOTE, MODEL, VOTE, Pairs, best_of_each
+
+CLOSE_SECOND = 0.25  # of the best theme's chance
+CLEAR_CHANCE = 0.75  # a clause with no anchor word earns its cluster if that is three times as likely as all the rest
+
+
+@dataclass(frozen=True)
+class Block:
+    """A block is a few texts, with the classifier's scores for their clauses."""
+
+    scores: Scores
+    starts: Array  # each text's first clause, and then the number of clauses
+    theme_of: Array  # each subcluster's theme, or -1
+    multi: bool
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    @classmethod
+    def of(cls, classifier: Classifier, clauses: Encoded, starts: Array, theme_of: Array, multi: bool) -> "Block":
+        """Score some clauses. A label that led the fit has no say here, so a saved model gives the same votes."""
+        unled = replace(clauses, codes=np.full(len(clauses), -1, np.int32))
+        return cls(score(classifier, unled), starts, theme_of, multi)
+
+    @cached_property
+    def owners(self) -> Array:
+        """Return each clause's text."""
+        return row_of_entries(self.starts)
+
+    @cached_property
+    def flags(self) -> Array:
+        """Return each text's flag. A text is ordinary if any of its clauses is."""
+        flags = self.scores.flags
+        if len(flags) == len(self):
+            return flags
+        is_ordinary = np.minimum.reduceat(flags, self.starts[:-1]) == ORDINARY
+        return np.where(is_ordinary, ORDINARY, np.maximum.reduceat(flags, self.starts[:-1])).astype(np.uint8)
+
+    @cached_property
+    def is_weak(self) -> Array:
+        """Say which clauses fit even their best cluster poorly."""
+        _, fit = self.scores.placement
+        return (self.scores.flags == ORDINARY) & (fit < self.scores.classifier.weak_below[self.scores.cluster])
+
+    @cached_property
+    def votes(self) -> Pairs:
+        """Return a pair for each clause and theme that its clusters give it. A dropped theme's have the theme -1."""
+        if self.multi:
+            return self._votes_by_anchor_words()
+        subcluster, fit = self.scores.placement
+        texts = np.flatnonzero(self.scores.flags == ORDINARY)
+        return self.voted(texts, subcluster[texts], fit[texts], self._best_two[0][texts])
+
+    @property
+    def runners_up(self) -> Array:
+        """With one theme a text, return each text's second-best theme where that is close, or -1."""
+        return self._best_two[1]
+
+    def vote_table(self, themes: Array) -> Array:
+        """Return the votes as a table of (clauses, themes). The theme -1 is voted for where no other is."""
+        votes = self.votes[self.votes.theme >= 0]
+        table = np.zeros((len(self.owners), len(themes)), bool)
+        columns = columns_of(votes.theme, themes)
+        table[votes.clause[columns >= 0], columns[columns >= 0]] = True
+        table[:, themes < 0] = (np.bincount(votes.clause, minlength=len(table)) == 0)[:, None]
+        return table
+
+    def voted(self, clauses: Array, subclusters: Array, fit: Array, confidence: Array) -> Pairs:
+        """Make the votes of these clauses for these subclusters' themes."""
+        scores = np.where(self.scores.classifier.is_leftover(subclusters), LEFTOVER_VOTE, VOTE)
+        return self._pairs(clauses, self.theme_of[subclusters], subclusters, fit, scores, confidence, MODEL)
+
+    def given(self, clauses: Array, themes: Array, scores: Array, confidence: Array, source: int) -> Pairs:
+        """Make pairs of these clauses and themes, whatever the votes, and find each one's nearest subcluster."""
+        subclusters, fit = (column[clauses] for column in self.scores.placement)
+        elsewhere = np.flatnonzero((self.theme_of[subclusters] != themes) & np.isin(themes, self.theme_of))
+        for some in blocks(len(elsewhere), BLOCK_ROWS):
+            at = elsewhere[some]
+            cosines = np.where(self.theme_of == themes[at, None], self.scores.by_subcluster(clauses[at]), -np.inf)
+            subclusters[at] = cosines.argmax(axis=1)
+            fit[at] = cosines.max(axis=1)
+        return self._pairs(clauses, themes, subclusters, fit, scores, confidence, source)
+
+    def anchored(self) -> tuple[Array, Array, Array]:
+        """Return the clause, the cluster and its chance for each use of an anchor word."""
+        features = self.scores.texts.features
+        clauses = row_of_entries(features.indptr)
+        clusters, chances = (column[features.indices] for column in self.scores.classifier.anchors)
+        found = (clusters >= 0) & (self.scores.flags[clauses] == ORDINARY)
+        return clauses[found], clusters[found], chances[found]
+
+    def _votes_by_anchor_words(self) -> Pairs:
+        """A clause earns each cluster that it holds an anchor word of, and with none, a cluster that it clearly fits.
+
+        A codeframe's theme has few anchors, since it was not found by its words, so any clause that fits it earns it.
+        """
+        scores, classifier = self.scores, self.scores.classifier
+        clauses, clusters, chances = self.anchored()
+        best = best_of_each(clauses * np.int64(classifier.n_clusters) + clusters, chances)
+        subclusters, fit = scores.placed(clauses[best], clusters[best])
+        anchored = self.voted(clauses[best], subclusters, fit, chances[best])
+
+        every = np.arange(len(self.owners))
+        chance = scores.probabilities(classifier.cluster_of)[every, scores.cluster]
+        is_clear = (chance >= CLEAR_CHANCE) & ~np.isin(every, clauses)
+        earns = (scores.flags == ORDINARY) & ~self.is_weak & (is_clear | (scores.cluster < classifier.n_given))
+        subclusters, fit = scores.placement
+        # An anchor's chance is over a half, and this kind of vote always ranks below it.
+        fitting = self.voted(every[earns], subclusters[earns], fit[earns], chance[earns] / 2)
+        return Pairs.joined([anchored, fitting])
+
+    @cached_property
+    def _best_two(self) -> tuple[Array, Array]:
+        """Return the chance of each text's own theme, and its close runner-up or -1."""
+        # The themes are taken in the clusters' order, which spares moving their scores.
+        firsts, column_of = first_of_each_kind(self.theme_of)
+        chances = self.scores.probabilities(column_of)
+        texts = np.arange(len(chances))
+        own = column_of[self.scores.placement[0]]
+        confidence = chances[texts, own]
+        chances[texts, own] = -1
+        rival = chances.argmax(axis=1)
+        is_close = chances[texts, rival] >= CLOSE_SECOND * confidence
+        return confidence, np.where(is_close, self.theme_of[firsts][rival], -1)
+
+    def _pairs(
+        self, clauses: Array, themes: Array, subclusters: Array, fit: Array, score: Array, chance: Array, source: int
+    ) -> Pairs:
+        return Pairs(
+            row=self.owners[clauses],
+            clause=clauses.astype(np.int32),
+            theme=themes.astype(np.int32),
+            subcluster=subclusters.astype(np.int32),
+            fit=fit.astype(np.float32),
+            score=score.astype(np.float32),
+            confidence=chance.astype(np.float32),
+            source=np.full(len(clauses), source, np.int8),
+        )
+
+
+def block_ranges(starts: Array) -> Iterator[tuple[slice, slice]]:
+    """Divide texts into blocks, and give each one's rows and clauses. There is always one, even if it is empty."""
+    for rows in blocks(len(starts) - 1, BLOCK_ROWS) or [slice(0, 0)]:
+        yield rows, slice(int(starts[rows.start]), int(starts[rows.stop]))
+
+
+def columns_of(wanted: Array, themes: Array) -> Array:
+    """Return the place of each wanted id among `themes`, which may be in any order, or -1."""
+    places = np.full(max(wanted.max(initial=0), themes.max(initial=0)) + 2, -1)
+    places[themes] = np.arange(len(themes))
+    return places[wanted]
