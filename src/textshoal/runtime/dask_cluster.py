@@ -19,16 +19,19 @@ WORKER_WAIT_SECONDS = 30
 
 @dataclass(frozen=True)
 class _Held:
-    """A task's result, with the notes and warnings of all the tasks that led to it."""
+    """This holds a task's result, with the notes and warnings of all the tasks that led to it."""
 
     value: Any
     messages: list[tuple[str, bool]]
 
 
 class DaskWorkers(Workers):
+    """These workers are those of a Dask client. All must have this version of textshoal."""
+
     def __init__(self, client: Any) -> None:
         super().__init__()
-        self.client, self._said = client, set[tuple[str, bool]]()
+        self.client = client
+        self._said: set[tuple[str, bool]] = set()
         # A lambda travels by value, so a worker can run it whatever it has installed.
         versions = client.run(lambda: __import__("textshoal").__version__, on_error="return")
         for worker, version in versions.items():
@@ -56,6 +59,7 @@ class DaskWorkers(Workers):
     def fetch(self, function: Callable[..., Result], *columns: Sequence[Handle], **shared: Any) -> Iterator[Result]:
         from distributed import KilledWorker
 
+        # Each future is popped as it is read, so that the cluster can let go of its result.
         futures = self.keep(function, *columns, **shared)[::-1]
         while futures:
             try:
@@ -65,10 +69,10 @@ class DaskWorkers(Workers):
                     "One part of the input has killed every worker that tried it, most likely for lack of memory; "
                     "split the largest files, or give the workers more memory."
                 ) from error
-            for message in held.messages:
-                if message not in self._said:
-                    self._said.add(message)
-                    note(*message)
+            for message, is_warning in held.messages:
+                if (message, is_warning) not in self._said:
+                    self._said.add((message, is_warning))
+                    note(message, is_warning)
             yield held.value
 
     def gather(self, function: Callable[..., Any], column: Sequence[Handle], **shared: Any) -> Handle:
@@ -76,7 +80,7 @@ class DaskWorkers(Workers):
 
 
 class _Bound:
-    """Hides the arguments from Dask, which would otherwise take lists and dataclasses apart."""
+    """This wrapper hides arguments from Dask, which would otherwise take lists and dataclasses apart."""
 
     def __init__(self, function: Callable[..., Any], shared: dict[str, Any]) -> None:
         self._function = partial(function, **shared)
@@ -86,19 +90,25 @@ class _Bound:
 
 
 def _call(function: Callable[..., Any], *values: Any) -> _Held:
-    def opened(value: Any) -> Any:
-        if isinstance(value, _Held):
-            messages.extend(value.messages)
-            return value.value
-        is_gathered = type(value) is list and value and isinstance(value[0], _Held)
-        return [*map(opened, value)] if is_gathered else value
-
+    """Run one task on a worker, and pass on the messages of the tasks that it builds on with its own."""
     with holding_messages() as messages:
-        return _Held(function(*map(opened, values)), list(dict.fromkeys(messages)))
+        arguments = [_opened(value, messages) for value in values]
+        result = function(*arguments)
+        return _Held(result, list(dict.fromkeys(messages)))
+
+
+def _opened(value: Any, messages: list[tuple[str, bool]]) -> Any:
+    """Take a result, or a gathered list of results, out of its wrapping, and add its messages to `messages`."""
+    if isinstance(value, _Held):
+        messages.extend(value.messages)
+        return value.value
+    if type(value) is list and value and isinstance(value[0], _Held):
+        return [_opened(one, messages) for one in value]
+    return value
 
 
 def connect(address: str) -> Any:
-    """A client of the scheduler at `address`, once it has a worker."""
+    """Return a client of the scheduler at `address`, once it has a worker."""
     try:
         from distributed import Client
     except ImportError as error:
@@ -124,7 +134,7 @@ def is_dask_collection(texts: Any) -> bool:
 
 
 def partitions_of(collection: Any) -> tuple[Workers, list[Handle]]:
-    """The current client's workers and the collection's partitions on them; without a client, threads."""
+    """Return the current client's workers and the collection's partitions on them. Without a client, use threads."""
     import dask
     import distributed
 

@@ -16,6 +16,8 @@ from textshoal.runtime.workers import Handle, Result, Workers
 
 @dataclass(frozen=True)
 class _Stored:
+    """This handle stands for a value that is pickled in a file."""
+
     path: Path
 
 
@@ -23,7 +25,7 @@ _Task = tuple[Sequence[Handle], Path | None]  # a part of each column, and where
 
 
 class DiskWorkers(Workers):
-    """`folder` must be private to this process, because what is in it gets unpickled."""
+    """These workers keep results in `folder`, which must be private to this process because its files get unpickled."""
 
     def __init__(self, folder: Path, n_jobs: int | None, processes: Processes | None = None) -> None:
         super().__init__(n_jobs)
@@ -31,6 +33,7 @@ class DiskWorkers(Workers):
         self._paths = map(folder.joinpath, map(str, count()))  # unlike a generator, safe to share between threads
 
     def hold(self, value: Any) -> Handle:
+        """Put a value on disk, and return its handle."""
         return _store(value, next(self._paths))
 
     def keep(self, function: Callable[..., Any], *columns: Sequence[Handle], **shared: Any) -> list[Handle]:
@@ -52,14 +55,17 @@ class DiskWorkers(Workers):
         shared: dict[str, Any],
         targets: Iterator[Path | None],
     ) -> Iterator[Any]:
+        """Call the function on each part. Store each result at the next target, or return it if that is None."""
         tasks = [(values, next(targets)) for values in zip(*columns, strict=True)]
-        work, processes = partial(function, **shared), self._processes
+        work = partial(function, **shared)
+        processes = self._processes
         if len(tasks) == 1 or not processes:
-            return stream_map(partial(_run, work), tasks, self.n_jobs if len(tasks) > 1 else 1)
+            n_jobs = self.n_jobs if len(tasks) > 1 else 1
+            return stream_map(partial(_run, work), tasks, n_jobs)
         stored = self.hold(work)
 
         def run(task: _Task) -> Any:
-            return processes.run(partial(_run_stored, stored, task), partial(_run, work, task))
+            return processes.run(there=partial(_run_stored, stored, task), here=partial(_run, work, task))
 
         return stream_map(run, tasks, self.n_jobs)
 
@@ -71,6 +77,7 @@ def _run(work: Callable[..., Any], task: _Task) -> Any:
 
 
 def _run_stored(work: _Stored, task: _Task) -> Any:
+    """Run a task in another process, which reads the work from disk."""
     return _run(_load_once(work), task)
 
 

@@ -14,7 +14,10 @@ STAGING_PREFIX = ".textshoal-"
 
 @contextmanager
 def staged(folder: Path) -> Iterator[Path]:
-    """A hidden folder whose contents move into `folder` only if the block ends well. Earlier files stay till then."""
+    """Yield a hidden folder whose contents move into `folder` only if the block ends well.
+
+    Earlier files stay until then.
+    """
     created = not folder.exists()
     try:
         folder.mkdir(parents=True, exist_ok=True)

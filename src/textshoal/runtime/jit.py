@@ -20,6 +20,8 @@ _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {
 
 
 class _FirstCompilation(event.Listener):
+    """This listener says, once, that kernels are being compiled."""
+
     announced = False
 
     def on_start(self, compilation: event.Event) -> None:
@@ -35,7 +37,7 @@ event.register("numba:compile", _FirstCompilation())
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first use, release the GIL, and cache on disk where some folder is writable."""
+    """Make a function a kernel, which compiles on first use, releases the GIL, and is cached where a folder allows."""
     try:
         return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:
@@ -43,6 +45,6 @@ def kernel(function: Function) -> Function:
 
 
 def helper(function: Function) -> Function:
-    """A function that only kernels call. Leaving out its Python wrapper shortens compilation."""
+    """Compile a function that only kernels call. Leaving out its Python wrapper shortens compilation."""
     options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
     return cast(Function, numba.njit(**options, **_OPTIONS)(function))

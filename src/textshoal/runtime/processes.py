@@ -23,30 +23,35 @@ _ENDED = (OSError, EOFError, ValueError, pickle.UnpicklingError)
 
 
 class Processes:
-    """They start in the background, and import `module`. Nothing waits for them."""
+    """These processes start in the background, and import `module`. Nothing waits for them."""
 
     def __init__(self, count: int, module: str) -> None:
-        self._all, self._idle = list[subprocess.Popen[bytes]](), SimpleQueue[subprocess.Popen[bytes]]()
-        command = [sys.executable, "-P", "-m", __name__, module, str(gc.get_threshold()[0])]
-        pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        self._all: list[subprocess.Popen[bytes]] = []
+        self._idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
+        collect_after = gc.get_threshold()[0]
+        command = [sys.executable, "-P", "-m", __name__, module, str(collect_after)]
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
         with suppress(OSError):
             for _ in range(min(count, MOST_PROCESSES)):
-                self._all.append(
-                    subprocess.Popen(command, env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}, **pipes)
+                process = subprocess.Popen(
+                    command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
                 )
-                Thread(target=self._ask, args=(self._all[-1], int), daemon=True).start()
+                self._all.append(process)
+                # Calling `int` is a task that does nothing. The process counts as idle once it has answered that.
+                Thread(target=self._ask, args=(process, int), daemon=True).start()
 
     def run(self, there: Callable[[], Result], here: Callable[[], Result]) -> Result:
-        """`there` if a process is idle, and otherwise `here` on this thread."""
+        """Call `there` in another process if one is idle, and otherwise call `here` on this thread."""
         try:
             answer = self._ask(self._idle.get_nowait(), there)
         except Empty:
             answer = None
         if answer is None:
             return here()
-        for message in answer[1]:
-            note(*message)
-        return cast(Result, answer[0])
+        result, messages = answer
+        for message, is_warning in messages:
+            note(message, is_warning)
+        return cast(Result, result)
 
     def close(self) -> None:
         for process in self._all:
@@ -54,7 +59,10 @@ class Processes:
                 process.kill()
 
     def _ask(self, process: "subprocess.Popen[bytes]", work: Callable[[], Any]) -> Any:
-        """A process that answers is idle again."""
+        """Send work to a process, and return its result and messages, or None if it has ended.
+
+        A process that answers is idle again.
+        """
         with suppress(*_ENDED):
             _send(work, cast(IO[bytes], process.stdin))
             answer = pickle.load(cast(IO[bytes], process.stdout))
@@ -69,14 +77,21 @@ def _send(value: Any, pipe: IO[bytes]) -> None:
 
 
 def _serve(module: str, collect_after: str) -> None:
-    """Until a task fails, or the caller closes the pipe."""
+    """Answer tasks from standard input, until one fails or the caller closes the pipe."""
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints is no answer
     gc.set_threshold(int(collect_after))
     import_module(module)
     while True:
-        with holding_messages() as messages:
-            _send((pickle.load(sys.stdin.buffer)(), messages), answers)
+        _answer_next_task(answers)
+
+
+def _answer_next_task(answers: IO[bytes]) -> None:
+    """Read one task and send its answer. Neither stays in memory while the process waits for the next."""
+    with holding_messages() as messages:
+        work = pickle.load(sys.stdin.buffer)
+        result = work()
+        _send((result, messages), answers)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,9 @@ held_messages: ContextVar[list[tuple[str, bool]] | None] = ContextVar("held_mess
 
 
 def note(message: str, is_warning: bool = False) -> None:
-    if (held := held_messages.get()) is not None:
+    """Log a message or give a warning, unless this thread's messages are being held."""
+    held = held_messages.get()
+    if held is not None:
         held.append((message, is_warning))
     elif is_warning:
         warnings.warn(message, TextshoalWarning, stacklevel=3)
@@ -25,8 +27,9 @@ def note(message: str, is_warning: bool = False) -> None:
 
 @contextmanager
 def holding_messages() -> Iterator[list[tuple[str, bool]]]:
-    """This thread's notes go to the list instead, each with whether it is a warning."""
-    token = held_messages.set(messages := list[tuple[str, bool]]())
+    """Collect this thread's notes in a list instead of showing them, each with whether it is a warning."""
+    messages: list[tuple[str, bool]] = []
+    token = held_messages.set(messages)
     try:
         yield messages
     finally:
@@ -39,7 +42,7 @@ def warn(message: str) -> None:
 
 @dataclass(frozen=True)
 class Sweep:
-    """One pass over the texts: how many clusters are alive after it, and how many texts it moved."""
+    """A sweep is one pass over the texts: how many clusters are alive after it, and how many texts it moved."""
 
     clusters: int
     moved: int

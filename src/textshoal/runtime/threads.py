@@ -18,17 +18,19 @@ Result = TypeVar("Result")
 
 
 def thread_count(n_jobs: int | None) -> int:
-    """`None` and -1 mean every core that this process may use, -2 all but one, and so on."""
+    """Turn `n_jobs` into a number of threads. None and -1 mean every usable core, -2 all but one, and so on."""
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise TextshoalError(f"`n_jobs` must be a whole number from 1, or -1 for all cores, not {n_jobs!r}.")
     if n_jobs is not None and n_jobs > 0:
         return n_jobs
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(cores + 1 + (n_jobs or -1), 1)
+    if n_jobs is None:
+        return cores
+    return max(cores + 1 + n_jobs, 1)
 
 
 def stream_map(function: Callable[[Task], Result], tasks: Iterable[Task], n_jobs: int | None) -> Iterator[Result]:
-    """A lazy `map` on threads that holds only a few tasks at a time."""
+    """Map a function over tasks on threads, lazily, holding only a few tasks at a time."""
     n_threads = thread_count(n_jobs)
     if n_threads == 1:
         yield from map(function, tasks)
@@ -44,7 +46,7 @@ def stream_map(function: Callable[[Task], Result], tasks: Iterable[Task], n_jobs
 
 
 def thread_map(function: Callable[[Task], Result], tasks: Iterable[Task], n_jobs: int | None) -> list[Result]:
-    """`map` on threads."""
+    """Map a function over tasks on threads, and return all the results."""
     tasks = list(tasks)
     n_threads = min(thread_count(n_jobs), len(tasks))
     if n_threads <= 1:
@@ -55,7 +57,7 @@ def thread_map(function: Callable[[Task], Result], tasks: Iterable[Task], n_jobs
 
 @contextmanager
 def in_background(work: Callable[[], Result], n_jobs: int | None) -> Iterator[Callable[[], Result]]:
-    """Gives a function that waits for the result. With one thread, that function does the work."""
+    """Start the work, and yield a function that waits for its result. With one thread, that function does the work."""
     if thread_count(n_jobs) == 1:
         yield work
         return
@@ -64,7 +66,7 @@ def in_background(work: Callable[[], Result], n_jobs: int | None) -> Iterator[Ca
 
 
 def blocks(n_rows: int, size: int) -> list[slice]:
-    """Consecutive ranges of rows. Their size never follows the thread count, so neither do sums over them."""
+    """Divide rows into consecutive ranges. Their size never follows the thread count, so neither do sums over them."""
     return [slice(start, min(start + size, n_rows)) for start in range(0, n_rows, size)]
 
 
