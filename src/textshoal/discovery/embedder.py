@@ -16,12 +16,13 @@ from textshoal.text.embedding.encoder import DEFAULT_MODEL, MULTILINGUAL_MODEL, 
 from textshoal.text.tokens import Text, as_string
 
 PROBES = ["My parcel came late, and nobody answered the phone.", "Größe 42 ist zu klein. 你好!", "price " * 600]
-PROBE_DIMENSIONS, PROBE_TOLERANCE = 64, 0.003  # another processor rounds otherwise; another model differs by .05
+PROBE_DIMENSIONS = 64
+PROBE_TOLERANCE = 0.003  # another processor rounds otherwise; another model differs by .05
 
 
 @dataclass(frozen=True)
 class Identity:
-    """What tells whether an embedding model is still the one that a fit used."""
+    """An identity tells whether an embedding model is still the one that a fit used."""
 
     backend: str
     revision: str | None
@@ -31,7 +32,10 @@ class Identity:
 
 @dataclass(frozen=True)
 class Embedder:
-    """An encoder, or none if the user brings the arrays. The centre is None until a fit has found it."""
+    """An embedder gives texts their vectors.
+
+    It has no encoder if the user brings the arrays. Its centre is None until a fit has found it.
+    """
 
     encoder: Any = None
     centre: Array | None = None
@@ -43,7 +47,7 @@ class Embedder:
         return self.encoder.model if isinstance(self.encoder, SentenceEncoder) else None
 
     def vectors(self, texts: Sequence[Text], ready: Array | None) -> Array:
-        """Unit vectors, not centred."""
+        """Return the texts' unit vectors, not centred. They come from `ready` if that is given."""
         if ready is None and self.encoder is None:
             raise TextshoalError(
                 "This model was fitted on embeddings of your own; from Python, pass embeddings= with the texts, or "
@@ -51,9 +55,9 @@ class Embedder:
             )
         if not texts:
             return np.zeros((0, 0 if self.centre is None else len(self.centre)), np.float32)
-        vectors = checked_embeddings(
-            self._checked_encoder.encode([*map(as_string, texts)]) if ready is None else ready, len(texts)
-        )
+        if ready is None:
+            ready = self._checked_encoder.encode([as_string(text) for text in texts])
+        vectors = checked_embeddings(ready, len(texts))
         if self.centre is not None and vectors.shape[1] != len(self.centre):
             raise TextshoalError(
                 f"The embeddings have {vectors.shape[1]} dimensions and the model's have {len(self.centre)}; use the "
@@ -62,13 +66,14 @@ class Embedder:
         return unit_vectors(vectors)
 
     def for_languages(self, languages: Sequence[str]) -> "Embedder":
-        """Where the user named no model and the texts are not all English, a multilingual one."""
+        """Switch to a multilingual model if the user named no model and the texts are not all English."""
         others = ", ".join(language for language in languages if language != "en")
-        if not (others and isinstance(encoder := self.encoder, SentenceEncoder)):
+        encoder = self.encoder
+        if not others or not isinstance(encoder, SentenceEncoder):
             return self
-        for backend in dict.fromkeys([encoder.backend, TORCH]) if self.is_default else ():
-            with suppress(TextshoalError):
-                (multilingual := SentenceEncoder(MULTILINGUAL_MODEL, encoder.n_jobs, backend)).is_english_only()
+        if self.is_default:
+            multilingual = _multilingual_encoder(encoder)
+            if multilingual is not None:
                 note(f"The texts are in {', '.join(languages)}, so the embeddings are those of {MULTILINGUAL_MODEL}.")
                 return Embedder(multilingual)
         if encoder.is_english_only():
@@ -80,26 +85,28 @@ class Embedder:
         return self
 
     def identified(self) -> "Embedder":
+        """Return this embedder with the identity of its model recorded."""
         if not isinstance(self.encoder, SentenceEncoder):
             return self
         network = self.encoder._network
-        identity = Identity(
-            self.encoder.backend, network.revision, network.digest, _probe(self.encoder).round(4).tolist()
-        )
+        probe = _probe(self.encoder).round(4).tolist()
+        identity = Identity(self.encoder.backend, network.revision, network.digest, probe)
         return replace(self, identity=identity)
 
     @cached_property
     def _checked_encoder(self) -> Any:
-        """The revision that the model was fitted with; or what there is now, if it gives the same vectors."""
-        encoder, then = self.encoder, self.identity
-        if not (then and isinstance(encoder, SentenceEncoder)):
+        """Load the revision that the fit used, or else the present one if it gives the same vectors."""
+        encoder = self.encoder
+        then = self.identity
+        if then is None or not isinstance(encoder, SentenceEncoder):
             return encoder
         with suppress(TextshoalError):
             pinned = SentenceEncoder(encoder.model, encoder.n_jobs, encoder.backend, encoder.revision or then.revision)
-            encoder = pinned if pinned._network else encoder
+            if pinned._network:  # loading it raises if that revision cannot be had
+                encoder = pinned
         probe = _probe(encoder)
         if probe.shape != np.shape(then.probe) or not np.allclose(probe, then.probe, atol=PROBE_TOLERANCE):
-            revision = f" (revision {then.revision})" * bool(then.revision)
+            revision = f" (revision {then.revision})" if then.revision else ""
             raise TextshoalError(
                 f"The embedding model {encoder.model} has changed since this model was fitted, and gives other "
                 f"vectors; restore the old copy{revision}, or fit again."
@@ -109,11 +116,24 @@ class Embedder:
         return encoder
 
 
+def _multilingual_encoder(encoder: SentenceEncoder) -> SentenceEncoder | None:
+    """Load the multilingual model with the backend of `encoder`, or else with torch. Return None if neither can."""
+    backends = [TORCH] if encoder.backend == TORCH else [encoder.backend, TORCH]
+    for backend in backends:
+        with suppress(TextshoalError):
+            multilingual = SentenceEncoder(MULTILINGUAL_MODEL, encoder.n_jobs, backend)
+            multilingual.is_english_only()  # this loads the model, and raises if it cannot
+            return multilingual
+    return None
+
+
 def _probe(encoder: SentenceEncoder) -> Array:
+    """Return the start of the vector that the encoder gives each test text."""
     return encoder.encode(PROBES)[:, :PROBE_DIMENSIONS].astype(np.float64)
 
 
 def checked_embeddings(embeddings: Any, n_texts: int) -> Array:
+    """Return the embeddings as a float32 array, after checking that each text has one finite row."""
     try:
         vectors = np.asarray(embeddings, np.float32)
     except (TypeError, ValueError) as error:
@@ -128,11 +148,16 @@ def checked_embeddings(embeddings: Any, n_texts: int) -> Array:
 
 
 def choose_embedder(embed: Any, model: Any, n_jobs: int | None, backend: str = ONNX) -> Embedder | None:
-    """From the parameters `embed`, `embed_model` and `embed_backend`. Either of the last two implies the first."""
-    if embed is None or isinstance(embed, bool | np.bool_ | str):
-        name = embed if isinstance(embed, str) else model
-        if not (embed or name or backend != ONNX):
-            return None
-        name = str(Path(name).resolve()) if name and Path(name).is_dir() else name
-        return Embedder(SentenceEncoder(name or DEFAULT_MODEL, n_jobs, backend), is_default=not name)
-    return Embedder(embed if hasattr(embed, "encode") else None)
+    """Make the embedder that the parameters `embed`, `embed_model` and `embed_backend` ask for, if they ask for one.
+
+    Either of the last two implies the first.
+    """
+    is_switch_or_name = embed is None or isinstance(embed, bool | np.bool_ | str)
+    if not is_switch_or_name:  # it is the user's own encoder, or an array
+        return Embedder(embed if hasattr(embed, "encode") else None)
+    name = embed if isinstance(embed, str) else model
+    if not embed and not name and backend == ONNX:
+        return None
+    if name and Path(name).is_dir():
+        name = str(Path(name).resolve())
+    return Embedder(SentenceEncoder(name or DEFAULT_MODEL, n_jobs, backend), is_default=not name)

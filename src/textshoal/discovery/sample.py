@@ -18,6 +18,8 @@ from textshoal.text.vocabulary import Vocabulary
 
 @dataclass(frozen=True)
 class Sample:
+    """A sample holds the distinct texts that a fit learns from."""
+
     texts: Encoded
     repeats: Array  # how many rows each stands for
     places: Array  # among the sampled keys
@@ -29,10 +31,18 @@ class Sample:
         return 1 + np.log(self.repeats)
 
     def dataset(self, vocabulary: Vocabulary, weights: Array, embedder: Embedder | None) -> Dataset:
+        """Put the texts in the forms that the methods use, with `weights` on their features."""
         texts = self.texts.centred(embedder)
-        counts, rows = vocabulary.content(texts.features), unit_rows(weighted(texts.features, weights))
-        data = Dataset(counts, rows, self.text_weights, texts.vectors, self.repeats, texts.codes, self.words)
-        return replace(data, is_multilingual=len(vocabulary.analyser.languages) > 1)
+        return Dataset(
+            counts=vocabulary.content(texts.features),
+            rows=unit_rows(weighted(texts.features, weights)),
+            weights=self.text_weights,
+            vectors=texts.vectors,
+            repeats=self.repeats,
+            codes=texts.codes,
+            words=self.words,
+            is_multilingual=len(vocabulary.analyser.languages) > 1,
+        )
 
     def take(self, rows: Array) -> "Sample":
         return Sample(self.texts.take(rows), self.repeats[rows], self.places[rows])
@@ -41,7 +51,7 @@ class Sample:
 def gather_sample(
     workers: Workers, drawn: Drawn, encoded: list[Handle], *batches: list[Handle], embedder: Embedder | None = None
 ) -> Handle:
-    """With the batches and an `embedder`, the sample is embedded now."""
+    """Collect the sampled texts of all the parts. Given the batches and an `embedder`, also embed them."""
     rows = workers.keep(_sampled_rows, encoded, drawn.keys, *batches, sampling=drawn.sampling, embedder=embedder)
     return workers.gather(_distinct_sample, rows, sampling=drawn.sampling)
 
@@ -49,6 +59,7 @@ def gather_sample(
 def _sampled_rows(
     encoded: Encoded, keys: Array, batch: Batch | None = None, *, sampling: Sampling, embedder: Embedder | None
 ) -> tuple[Array, Encoded]:
+    """Return the keys and the encoded texts of one part's sampled rows."""
     rows = sampling.rows(keys)
     texts = encoded.take(rows)
     if embedder and batch:
@@ -57,18 +68,22 @@ def _sampled_rows(
 
 
 def _distinct_sample(parts: list[tuple[Array, Encoded]], *, sampling: Sampling) -> Sample:
-    """Texts that differ only in what is not counted, such as punctuation, become one."""
-    keys, encoded = zip(*([part for part in parts if len(part[0])] or parts[:1]), strict=True)
-    texts = Encoded.joined(encoded).take(np.unique(np.concatenate(keys), return_index=True)[1])
+    """Join the parts into a sample. Texts that differ only in what is not counted, such as punctuation, become one."""
+    filled = [(keys, encoded) for keys, encoded in parts if len(keys)]
+    if not filled:
+        filled = parts[:1]
+    _, first_with_key = np.unique(np.concatenate([keys for keys, _ in filled]), return_index=True)
+    texts = Encoded.joined([encoded for _, encoded in filled]).take(first_with_key)
     usable = np.flatnonzero((texts.flags == ORDINARY) | (texts.codes >= 0))
     hashes = row_hashes(texts.features) + texts.codes.astype(np.uint64)
     if texts.vectors is not None:
         hashes += texts.vectors.view(np.uint32).sum(axis=1, dtype=np.uint64)
     first, kind = first_of_each_kind(hashes[usable])
-    return Sample(
-        texts.take(usable[first]), np.bincount(kind, sampling.repeats_of(sampling.keys)[usable]), usable[first]
-    )
+    places = usable[first]
+    repeats = np.bincount(kind, sampling.repeats_of(sampling.keys)[usable])
+    return Sample(texts.take(places), repeats, places)
 
 
 def with_words_in_order(sample: Sample, tokens: Tokens, *, vocabulary: Vocabulary) -> Sample:
+    """Add each text's content words to the sample, for a method that needs their order."""
     return replace(sample, words=vocabulary.content_words(tokens.take(sample.places)))

@@ -18,7 +18,7 @@ from textshoal.text.tokens import Tokens, as_string
 
 @dataclass(frozen=True)
 class DistinctTexts:
-    """The distinct texts that a fit can use, by their sorted keys. Those of parts add up."""
+    """These are the distinct texts that a fit can use, by their sorted keys. Those of several parts add up."""
 
     n_rows: int
     keys: Array
@@ -27,20 +27,32 @@ class DistinctTexts:
     first_keys: dict[str, int]  # the least key with each label
 
     def __add__(self, other: "DistinctTexts") -> "DistinctTexts":
-        joined = {name: np.concatenate([getattr(self, name), getattr(other, name)]) for name in _BY_KEY}
-        order = np.argsort(joined["keys"], kind="stable")  # merges two sorted runs in one pass
-        keys, repeats, labelled = (joined[name][order] for name in _BY_KEY)
-        starts = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1]])[: len(keys)])
-        first_keys = dict(sorted([*self.first_keys.items(), *other.first_keys.items()], reverse=True))
-        repeats = np.add.reduceat(repeats, starts)
-        return DistinctTexts(self.n_rows + other.n_rows, keys[starts], repeats, labelled[starts], first_keys)
+        keys = np.concatenate([self.keys, other.keys])
+        order = np.argsort(keys, kind="stable")  # merges two sorted runs in one pass
+        keys = keys[order]
+        repeats = np.concatenate([self.repeats, other.repeats])[order]
+        labelled = np.concatenate([self.labelled, other.labelled])[order]
+        is_new_key = np.ones(len(keys), bool)
+        is_new_key[1:] = keys[1:] != keys[:-1]
+        starts = np.flatnonzero(is_new_key)
+        return DistinctTexts(
+            n_rows=self.n_rows + other.n_rows,
+            keys=keys[starts],
+            repeats=np.add.reduceat(repeats, starts),
+            labelled=labelled[starts],
+            first_keys=_least_keys([*self.first_keys.items(), *other.first_keys.items()]),
+        )
 
 
-_BY_KEY = ("keys", "repeats", "labelled")
+def _least_keys(labels_and_keys: list[tuple[str, int]]) -> dict[str, int]:
+    """Return the least key that comes with each label."""
+    return dict(sorted(labels_and_keys, reverse=True))  # a label's last entry is the one that stays
 
 
 @dataclass(frozen=True)
 class Sampling:
+    """A sampling says which texts were chosen, and how often each text occurs."""
+
     keys: Array  # of the sampled texts, sorted
     repeated: Array  # the sorted keys of all the texts that occur more than once
     repeats: Array  # how often each of those occurs
@@ -51,17 +63,18 @@ class Sampling:
         return self.share == 1
 
     def rows(self, keys: Array) -> Array:
-        """A part's first row with each sampled text."""
+        """Find the first row with each sampled text, among a part's `keys`."""
         distinct, first = np.unique(keys, return_index=True)
         return first[_places(self.keys, distinct) >= 0]
 
     def repeats_of(self, keys: Array) -> Array:
+        """Return how many rows of the whole input have each of these keys."""
         return np.append(self.repeats, 1)[_places(self.repeated, keys)].astype(np.float64)
 
 
 @dataclass(frozen=True)
 class Drawn:
-    """Each part's tokens and keys, and the sample's tokens. They stay with the workers."""
+    """A drawn sample refers to each part's tokens and keys, and to its own tokens. They stay with the workers."""
 
     parts: list[Handle]
     keys: list[Handle]
@@ -74,28 +87,41 @@ class Drawn:
 
 
 def text_keys(part: Tokenised, batch: Batch | None = None) -> Array:
-    """A hash of each row's tokens and label. With its batch, also of whatever else its embedding depends on."""
+    """Hash each row's tokens and label. Given the batch, also hash whatever else its embedding depends on."""
     keys = part.tokens.hashes()
     if part.labels is not None:
-        keys += hash_strings([*map(label_key, part.labels)])
-    if batch and (embeddings := batch.unit_embeddings) is not None:
-        keys += mix_bits(np.ascontiguousarray(embeddings).view(np.uint32).sum(axis=1, dtype=np.uint64))
-    elif batch:
+        keys += hash_strings([label_key(label) for label in part.labels])
+    if not batch:
+        return keys
+    embeddings = batch.unit_embeddings
+    if embeddings is None:
         keys += hash_strings([as_string(text).strip() for text in batch.units])
+    else:
+        keys += mix_bits(np.ascontiguousarray(embeddings).view(np.uint32).sum(axis=1, dtype=np.uint64))
     return keys
 
 
 def count_distinct(part: Tokenised, keys: Array) -> DistinctTexts:
-    labels = [(label, key) for label, key in zip(part.labels or (), keys.tolist(), strict=False) if label]
-    labelled = np.zeros(len(keys), bool) if part.labels is None else np.array([*map(bool, part.labels)], bool)
+    """Count the copies of each text in one part that is labelled or ordinary."""
+    if part.labels is None:
+        labelled = np.zeros(len(keys), bool)
+        first_keys = {}
+    else:
+        labelled = np.array([bool(label) for label in part.labels], bool)
+        labels_and_keys = zip(part.labels, keys.tolist(), strict=False)
+        first_keys = _least_keys([(label, key) for label, key in labels_and_keys if label])
     usable = np.flatnonzero(labelled | (part.flags == ORDINARY))
     distinct, first, repeats = np.unique(keys[usable], return_index=True, return_counts=True)
-    return DistinctTexts(len(keys), distinct, repeats, labelled[usable[first]], dict(sorted(labels, reverse=True)))
+    return DistinctTexts(len(keys), distinct, repeats, labelled[usable[first]], first_keys)
 
 
 def choose_sampling(texts: DistinctTexts, size: int, seed: int) -> Sampling:
-    """Up to `size` distinct unlabelled texts and as many labelled ones, each as likely as one of its rows is."""
-    keys, repeats = texts.keys, texts.repeats
+    """Choose up to `size` distinct unlabelled texts and as many labelled ones.
+
+    A text is as likely to be chosen as it is that one of its rows would be.
+    """
+    keys = texts.keys
+    repeats = texts.repeats
     uniform = (mix_bits(keys + np.uint64(seed)) + 0.5) / 2.0**64
     waits = -np.log(uniform) / repeats  # the least of as many exponential draws as the text has rows
     waits[np.isin(keys, np.array([*texts.first_keys.values()], np.uint64))] = 0  # no name may go missing
@@ -106,7 +132,7 @@ def choose_sampling(texts: DistinctTexts, size: int, seed: int) -> Sampling:
 
 
 def _places(known: Array, keys: Array) -> Array:
-    """Each key's place among the sorted `known` ones, or -1."""
+    """Find each key's place among the sorted `known` ones, or -1 if it is not there."""
     places = np.searchsorted(known, keys)
     return np.where((places < len(known)) & (np.append(known, np.uint64(0))[places] == keys), places, -1)
 
@@ -114,13 +140,16 @@ def _places(known: Array, keys: Array) -> Array:
 def draw_sample(
     workers: Workers, batches: list[Handle], settings: Settings, analyser: Analyser, embedded: bool
 ) -> Drawn:
+    """Tokenise every batch, and choose the texts that the fit will learn from."""
     parts = workers.keep(tokenise_batch, batches, analyser=analyser)
-    keys = workers.keep(text_keys, parts, *[batches] * embedded)
+    key_columns = [parts, batches] if embedded else [parts]
+    keys = workers.keep(text_keys, *key_columns)
     distinct = reduce(add, workers.fetch(count_distinct, parts, keys))
     if distinct.n_rows == 0:
         raise TextshoalError("There are no texts; give at least one.")
     sampling = choose_sampling(distinct, settings.sample_size, settings.seed)
-    tokens = workers.gather(_distinct_tokens, workers.keep(_sampled_tokens, parts, keys, sampling=sampling))
+    sampled = workers.keep(_sampled_tokens, parts, keys, sampling=sampling)
+    tokens = workers.gather(_distinct_tokens, sampled)
     return Drawn(parts, keys, sampling, tokens)
 
 
@@ -130,5 +159,6 @@ def _sampled_tokens(part: Tokenised, keys: Array, *, sampling: Sampling) -> tupl
 
 
 def _distinct_tokens(parts: list[tuple[Array, Tokens]]) -> Tokens:
-    keys, tokens = zip(*parts, strict=True)
-    return Tokens.joined(tokens).take(np.unique(np.concatenate(keys), return_index=True)[1])
+    """Join the parts' tokens, with one row for each key, in the order of the keys."""
+    _, first_with_key = np.unique(np.concatenate([keys for keys, _ in parts]), return_index=True)
+    return Tokens.joined([tokens for _, tokens in parts]).take(first_with_key)

@@ -1,7 +1,7 @@
 """A fit's parameters, as they are given and saved, and its settings, which are those checked."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -20,17 +20,38 @@ MOST_CLUSTERS = 2000
 MOST_EXAMPLES = 100
 SAMPLE_TEXTS = 150_000
 EMBEDDED_SAMPLE_TEXTS = 50_000
+LEAST_SAMPLE_TEXTS = 100
+_ANY_NUMBER_OF_TEXTS = 2**62  # settings are checked before the texts are counted
 # The parameters of `TextClusterer`.
-DEFAULTS: dict[str, Any] = {"n_clusters": "auto", "method": DEFAULT_METHOD, "embed": False, "random_state": 0}
-DEFAULTS |= {"embed_model": None, "min_size": 1, "sample_size": None, "n_jobs": None}
-DEFAULTS |= {"keep_texts": True, "reject_weak": False, "multi": False, "codeframe": None, "label_kind": "picked"}
-DEFAULTS |= {"draw": None, "keep_boilerplate": False, "examples": 5, "llm_url": None, "llm_model": None}
-DEFAULTS |= {"embed_backend": "onnx", **vars(TextOptions())}
-DEFAULTS |= {name: option.default for name, option in all_options().items()}
+DEFAULTS: dict[str, Any] = {
+    "n_clusters": "auto",
+    "method": DEFAULT_METHOD,
+    "embed": False,
+    "random_state": 0,
+    "embed_model": None,
+    "min_size": 1,
+    "sample_size": None,
+    "n_jobs": None,
+    "keep_texts": True,
+    "reject_weak": False,
+    "multi": False,
+    "codeframe": None,
+    "label_kind": "picked",
+    "draw": None,
+    "keep_boilerplate": False,
+    "examples": 5,
+    "llm_url": None,
+    "llm_model": None,
+    "embed_backend": "onnx",
+    **asdict(TextOptions()),
+    **{name: option.default for name, option in all_options().items()},
+}
 
 
 @dataclass(frozen=True)
 class Settings:
+    """Settings are a fit's parameters once they have been checked."""
+
     method: Method
     method_settings: Any
     n_clusters: int | None
@@ -49,47 +70,57 @@ class Settings:
 
     @classmethod
     def of(cls, parameters: Mapping[str, Any], *, labelled: bool, embedded: bool) -> "Settings":
-        method, sample_size = _method(parameters["method"], labelled, embedded), parameters["sample_size"]
-        n_clusters = check_cluster_count(parameters["n_clusters"], 2**62)
-        if (n_clusters or 0) > MOST_CLUSTERS:
+        """Check the parameters of a fit, and return them as settings."""
+        method = _method(parameters["method"], labelled, embedded)
+        n_clusters = check_cluster_count(parameters["n_clusters"], _ANY_NUMBER_OF_TEXTS)
+        if n_clusters is not None and n_clusters > MOST_CLUSTERS:
             raise TextshoalError(
                 f"{n_clusters} clusters were asked for, but the most is {MOST_CLUSTERS}; ask for fewer."
             )
-        if check_integer("`examples`", parameters["examples"], 0) > MOST_EXAMPLES:
+        n_examples = check_integer("`examples`", parameters["examples"], 0)
+        if n_examples > MOST_EXAMPLES:
             raise TextshoalError(f"`examples` can be at most {MOST_EXAMPLES}; the assignments hold every text.")
-        thread_count(parameters["n_jobs"])
-        usual_sample = EMBEDDED_SAMPLE_TEXTS if embedded else SAMPLE_TEXTS
+        thread_count(parameters["n_jobs"])  # raises if it is not a valid number
+        sample_size = parameters["sample_size"]
+        if sample_size is None:
+            sample_size = EMBEDDED_SAMPLE_TEXTS if embedded else SAMPLE_TEXTS
         return cls(
-            method,
-            method.settings({option.name: parameters[option.name] for option in method.options}),
-            n_clusters,
-            check_integer("`min_size`", parameters["min_size"]),
-            check_integer("`sample_size`", usual_sample if sample_size is None else sample_size, 100),
-            int(generator(parameters["random_state"]).integers(2**32)),
-            parameters["n_jobs"],
-            bool(parameters["keep_texts"]),
-            bool(parameters["reject_weak"]),
-            TextOptions.of(parameters),
-            bool(parameters["multi"]),
-            None if parameters["draw"] is None else check_integer("`draw`", parameters["draw"]),
-            bool(parameters["keep_boilerplate"]),
-            int(parameters["examples"]),
-            Server.of(parameters["llm_url"], parameters["llm_model"]),
+            method=method,
+            method_settings=method.settings({option.name: parameters[option.name] for option in method.options}),
+            n_clusters=n_clusters,
+            min_size=check_integer("`min_size`", parameters["min_size"]),
+            sample_size=check_integer("`sample_size`", sample_size, LEAST_SAMPLE_TEXTS),
+            seed=int(generator(parameters["random_state"]).integers(2**32)),
+            n_jobs=parameters["n_jobs"],
+            keep_texts=bool(parameters["keep_texts"]),
+            reject_weak=bool(parameters["reject_weak"]),
+            text=TextOptions.of(parameters),
+            multi=bool(parameters["multi"]),
+            draw=None if parameters["draw"] is None else check_integer("`draw`", parameters["draw"]),
+            keep_boilerplate=bool(parameters["keep_boilerplate"]),
+            n_examples=n_examples,
+            llm=Server.of(parameters["llm_url"], parameters["llm_model"]),
         )
 
 
 def warn_of_unused(parameters: Mapping[str, Any], method: Method) -> None:
+    """Warn of any option that was set, but belongs to another method."""
     others = (option for option in all_options().values() if option not in method.options)
-    if unused := [option.name for option in others if parameters[option.name] != option.default]:
+    unused = [option.name for option in others if parameters[option.name] != option.default]
+    if unused:
         warn(f"The {method.name} method ignores `{'`, `'.join(unused)}`; choose the `method` that is meant.")
 
 
 def saved_parameters(parameters: Mapping[str, Any]) -> dict[str, Any]:
-    """Those that JSON can hold and that bear on the result."""
-    embed, model, seed, stop_words = map(parameters.get, ("embed", "embed_model", "random_state", "stop_words"))
+    """Return the parameters as a model stores them: only what JSON can hold and what bears on the result."""
+    embed = parameters.get("embed")
+    model = parameters.get("embed_model")
+    seed = parameters.get("random_state")
+    stop_words = parameters.get("stop_words")
+    model_name = str(model) if model else model  # it may be a path
     return dict(sorted(parameters.items())) | {
         "embed": choose_embedder(embed, model, None, parameters["embed_backend"]) is not None,
-        "embed_model": embed if isinstance(embed, str) else model and str(model),
+        "embed_model": embed if isinstance(embed, str) else model_name,
         "random_state": seed if isinstance(seed, int | np.integer) else None,
         "stop_words": None if stop_words is None else sorted(map(str, stop_words)),
         "n_jobs": None,
@@ -102,6 +133,7 @@ def saved_parameters(parameters: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _method(name: Any, labelled: bool, embedded: bool) -> Method:
+    """Look up the method, and check that it suits the input. With labels, the default becomes the guided one."""
     check_choice("The method", name, tuple(all_methods()))
     method = all_methods()[GUIDED_METHOD if labelled and name == DEFAULT_METHOD else name]
     if labelled and not method.needs_labels:

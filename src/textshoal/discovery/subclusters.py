@@ -5,23 +5,44 @@ from scipy import sparse
 
 from textshoal.discovery.methods.dataset import Dataset
 from textshoal.discovery.methods.partition import SWEEPS, Partition
-from textshoal.runtime.arrays import Array, join_columns, offsets, unit_rows
+from textshoal.runtime.arrays import Array, Matrix, join_columns, offsets, unit_rows
 
-PARTS_PER_CLUSTER, LEAST_PARTS = 4, 100  # how finely a model can be cut; they move no text
+# These set how finely a model can be cut. They move no text.
+PARTS_PER_CLUSTER = 4  # on average
+LEAST_PARTS = 100  # in the whole model
+LEAST_PARTS_OF_ONE = 3
+MOST_PARTS_OF_ONE = 24
 
 
 def divide(data: Dataset, labels: Array, rng: np.random.Generator, n_parts: int) -> tuple[Array, Array]:
-    """By k-means, a large cluster into more parts. Gives each text's subcluster and each subcluster's cluster."""
-    order, sizes = np.argsort(labels, kind="stable"), np.bincount(labels)
+    """Divide the clusters into about `n_parts` subclusters by k-means, a large cluster into more of them.
+
+    Returns each text's subcluster and each subcluster's cluster.
+    """
+    order = np.argsort(labels, kind="stable")
+    sizes = np.bincount(labels)
+    starts = offsets(sizes)
     rows = data.rows if data.vectors is None else unit_rows(join_columns([data.rows, data.vectors]))
-    rows, starts = rows[order], offsets(sizes)
-    wanted = np.clip(np.round(n_parts * sizes / len(labels)), 3, 24)
-    wanted = np.minimum(wanted, np.maximum(sizes // 2, sizes.clip(0, 2))).astype(int)
-    first, parts = offsets(wanted), np.empty(len(labels), np.int32)
-    for at, count in enumerate(wanted.tolist()):
-        indptr, texts = rows.indptr[starts[at] : starts[at + 1] + 1], order[starts[at] : starts[at + 1]]
-        entries = slice(indptr[0], indptr[-1])
-        used, columns = np.unique(rows.indices[entries], return_inverse=True)
-        own = sparse.csr_array((rows.data[entries], columns, indptr - indptr[0]), shape=(len(texts), len(used) + 1))
-        parts[texts] = first[at] + Partition.random(own, count, rng, data.weights[texts]).refine(SWEEPS).labels
-    return parts, np.repeat(np.arange(len(sizes), dtype=np.int32), wanted)
+    rows = rows[order]
+
+    wanted = np.clip(np.round(n_parts * sizes / len(labels)), LEAST_PARTS_OF_ONE, MOST_PARTS_OF_ONE)
+    # A part should have two texts, but any cluster of two or more must be divisible.
+    possible = np.maximum(sizes // 2, sizes.clip(0, 2))
+    counts = np.minimum(wanted, possible).astype(int)
+
+    first_part = offsets(counts)
+    parts = np.empty(len(labels), np.int32)
+    for cluster, count in enumerate(counts.tolist()):
+        start, end = starts[cluster], starts[cluster + 1]
+        texts = order[start:end]
+        partition = Partition.random(_with_used_columns(rows, start, end), count, rng, data.weights[texts])
+        parts[texts] = first_part[cluster] + partition.refine(SWEEPS).labels
+    return parts, np.repeat(np.arange(len(sizes), dtype=np.int32), counts)
+
+
+def _with_used_columns(rows: Matrix, start: int, end: int) -> Matrix:
+    """Return the rows from `start` up to `end`, with only the columns that they use and one empty column."""
+    indptr = rows.indptr[start : end + 1]
+    entries = slice(indptr[0], indptr[-1])
+    used, columns = np.unique(rows.indices[entries], return_inverse=True)
+    return sparse.csr_array((rows.data[entries], columns, indptr - indptr[0]), shape=(end - start, len(used) + 1))

@@ -29,6 +29,7 @@ from textshoal.text.vocabulary import Vocabulary
 KIND_WEIGHTS = (1.0, 0.4, 0.4, 0.25)
 MIN_SIZE_ATTEMPTS = 30
 NEAR_COPY = 0.8  # of a repeated text's own score: a word more or less, but not one word in common
+PROVISIONAL_FLOOR = 1e-9  # marks the cluster of a repeated text, until its copies have been scored
 
 
 def train(
@@ -40,11 +41,16 @@ def train(
     least_rows: float,
     given: GivenThemes | None,
 ) -> tuple[Classifier, Clustering]:
-    """`least_rows` is the smallest size of a cluster, in rows of the sample."""
+    """Cluster the sample, and build the classifier that reproduces its clusters.
+
+    `least_rows` is the smallest size of a cluster, in rows of the sample.
+    """
     _check_enough_texts(sample, vocabulary, settings.n_clusters or 1)
     if embedder and sample.texts.vectors is not None:
         embedder = replace(embedder, centre=sample.texts.vectors.mean(axis=0))
-    n_texts, kind_weights, rng = len(sample.texts), np.array(KIND_WEIGHTS), np.random.default_rng(settings.seed)
+    n_texts = len(sample.texts)
+    rng = np.random.default_rng(settings.seed)
+    kind_weights = np.array(KIND_WEIGHTS)
     kind_weights[PIECE] *= need_for_pieces(n_texts)
     idf = inverse_document_frequency(np.maximum(document_frequency(sample.texts.features), 1), n_texts)
     data = sample.dataset(vocabulary, idf * kind_weights[vocabulary.kinds], embedder)
@@ -57,15 +63,19 @@ def train(
             found = settings.method.run(data, settings.n_clusters, settings.method_settings, rng, settings.n_jobs)
         log.debug("Building the classifier")
         if found.words_only:
-            kind_weights = np.eye(len(KIND_WEIGHTS))[CONTENT]
-        weights = idf * kind_weights[vocabulary.kinds] * (1 if found.emphasis is None else found.emphasis)
+            kind_weights = np.zeros(len(KIND_WEIGHTS))
+            kind_weights[CONTENT] = 1
+        weights = idf * kind_weights[vocabulary.kinds]
+        if found.emphasis is not None:
+            weights = weights * found.emphasis
         if found.words_only or found.emphasis is not None:
             data = sample.dataset(vocabulary, weights, embedder)
+        keep_count = settings.n_clusters is not None
         for _ in range(MIN_SIZE_ATTEMPTS):
             classifier = _classifier(
                 sample, data, found, vocabulary, embedder, weights.astype(np.float32), kind_weights, rng
             )
-            labels = _without_tiny(classifier, sample, data, least_rows, settings.n_clusters is not None, rng)
+            labels = _without_tiny(classifier, sample, data, least_rows, keep_count, rng)
             if labels is None:
                 return classifier, found
             found = replace(found, labels=labels, n_repeated=0)
@@ -76,11 +86,14 @@ def train(
 
 
 def _check_enough_texts(sample: Sample, vocabulary: Vocabulary, k: int) -> None:
+    """Raise an error unless the sample has content words, and enough distinct texts for `k` clusters."""
     if not (vocabulary.kinds[sample.texts.features.indices] == CONTENT).any():
         raise no_words_error()
     codes = sample.texts.codes
-    if k > (most := np.sum(codes < 0) + codes.max() + 1):
-        kind = "names and distinct unlabelled texts" if codes.max() >= 0 else "texts that differ in their words"
+    n_names = codes.max() + 1
+    most = np.sum(codes < 0) + n_names
+    if k > most:
+        kind = "names and distinct unlabelled texts" if n_names else "texts that differ in their words"
         raise TextshoalError(f"{k} clusters were asked for, but there are only {most} {kind}; ask for fewer.")
 
 
@@ -94,34 +107,54 @@ def _classifier(
     kind_weights: Array,
     rng: np.random.Generator,
 ) -> Classifier:
+    """Build the classifier that reproduces the clusters that a method found."""
     k = int(found.labels.max()) + 1
     parts, cluster_of = divide(data, found.labels, rng, max(PARTS_PER_CLUSTER * k, LEAST_PARTS))
     sums = Sums.of(sample.texts.centred(embedder), weights, parts, data.weights, len(cluster_of)).rounded()
-    shrinkage = found.shrinkage * float(np.sum(sums.features @ weights)) / k
-    no_model = np.zeros((0, len(weights) + sums.vectors.shape[1] + 1), np.float32)
-    floors = np.where(np.arange(k) < k - found.n_repeated, 0, 1e-9)
-    scoring = (np.ones(k), shrinkage, no_model if found.coefficients is None else found.coefficients, np.zeros(k))
-    classifier = Classifier(vocabulary, embedder, weights, kind_weights, len(data), sums, cluster_of, *scoring, floors)
-    classifier = replace(classifier, embedding_weight=found.embedding_weight)
+    coefficients = found.coefficients
+    if coefficients is None:
+        coefficients = np.zeros((0, len(weights) + sums.vectors.shape[1] + 1), np.float32)
+    floors = np.where(np.arange(k) < k - found.n_repeated, 0, PROVISIONAL_FLOOR)
+    classifier = Classifier(
+        vocabulary=vocabulary,
+        embedder=embedder,
+        weights=weights,
+        kind_weights=kind_weights,
+        n_texts=len(data),
+        sums=sums,
+        cluster_of=cluster_of,
+        gains=np.ones(k),
+        shrinkage=found.shrinkage * float(np.sum(sums.features @ weights)) / k,
+        coefficients=coefficients,
+        weak_below=np.zeros(k),
+        floors=floors,
+        embedding_weight=found.embedding_weight,
+    )
     for closed in np.flatnonzero(floors):
         copies = sample.texts.take(np.flatnonzero(found.labels == closed))
-        floors[closed] = NEAR_COPY * score(classifier, copies).by_cluster[:, closed].min()
+        classifier.floors[closed] = NEAR_COPY * score(classifier, copies).by_cluster[:, closed].min()
     return classifier
 
 
 def _without_tiny(
     classifier: Classifier, sample: Sample, data: Dataset, least_rows: float, keep_count: bool, rng: np.random.Generator
 ) -> Array | None:
-    """None if every cluster is large enough. Otherwise tiny ones are dissolved, and large ones split instead."""
+    """Return new labels in which tiny clusters are dissolved, or None if every cluster is large enough.
+
+    With `keep_count`, the largest clusters are split to take their places.
+    """
     if least_rows <= 1 or classifier.n_clusters == 1:
         return None
-    labels = best_clusters(fill_empty_clusters(classifier, sample.texts) if keep_count else classifier, sample.texts)
+    filled = fill_empty_clusters(classifier, sample.texts) if keep_count else classifier
+    labels = best_clusters(filled, sample.texts)
     sizes = np.bincount(labels, sample.repeats, classifier.n_clusters)
-    tiny = (sizes < least_rows) & (np.arange(len(sizes)) > data.codes.max())
+    is_unnamed = np.arange(len(sizes)) > data.codes.max()
+    tiny = (sizes < least_rows) & is_unnamed
     if not tiny.any():
         return None
     # The smallest half goes first, since their texts may lift the others over the limit.
-    dissolved = np.flatnonzero(tiny)[np.argsort(sizes[tiny], kind="stable")][: (tiny.sum() + 1) // 2]
+    smallest_first = np.flatnonzero(tiny)[np.argsort(sizes[tiny], kind="stable")]
+    dissolved = smallest_first[: (len(smallest_first) + 1) // 2]
 
     def best_of_the_rest(scores: Scores) -> Array:
         scores.by_cluster[:, dissolved] = -np.inf
@@ -130,7 +163,8 @@ def _without_tiny(
     labels = compact(np.concatenate(map_scores(best_of_the_rest, classifier, sample.texts)))
     while keep_count and labels.max() + 1 < classifier.n_clusters:
         movable = np.where(data.codes < 0, labels, -1)
-        texts = np.flatnonzero(movable == np.bincount(movable[movable >= 0]).argmax())
+        largest = np.bincount(movable[movable >= 0]).argmax()
+        texts = np.flatnonzero(movable == largest)
         halves = Partition.random(data.rows[texts], min(2, len(texts)), rng).refine(SWEEPS).labels
         labels[texts[halves == halves.max()]] = labels.max() + 1
     return compact(labels)
