@@ -2,15 +2,28 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count, pairwise
+from typing import NamedTuple
 
 from textshoal.discovery.names.top_words import TopWord
 from textshoal.text.analyser import CONTENT, Analyser
 from textshoal.text.stop_words import VAGUE_WORDS, negations
 from textshoal.text.words import is_unspaced
 
-LEAST_COVERED, WHOLE_SUBJECT = 0.2, 0.45  # of a theme's texts, that a phrase's or a single word's keyword must be in
+LEAST_COVERED = 0.2  # of a theme's texts, that some top word must be in for a phrase to name it
+WHOLE_SUBJECT = 0.45  # the same, for a single word to name it
+LIST_WORDS = 3  # in the name of a theme that no phrase suits
+MOST_LIST_WORDS = 5  # where shorter lists are taken
+LEAST_GROUP_WORDS = 2
 GROUP_WORDS = 3
-GROUP_SCORE = 0.4  # of the best keyword's
+EXTRA_GROUP_WORDS = 2  # where shorter lists are taken
+GROUP_SCORE = 0.4  # of the best top word's
+
+
+class _Options(NamedTuple):
+    """These are the names that one theme or group could have, the best first."""
+
+    good: Sequence[str]
+    spare: Sequence[str]
 
 
 def theme_names(
@@ -20,68 +33,113 @@ def theme_names(
     analyser: Analyser,
     only_phrases: bool,
 ) -> list[str]:
-    """A theme's best phrase. Where no keyword is in enough of its texts, one phrase would mislead: it gets a list."""
-    options: list[tuple[Sequence[str], Sequence[str]]] = []
-    for own, words in zip(phrases, keywords, strict=True):
-        parts = [*_without_overlap(words)]
-        lists = [", ".join(one.text for one in parts[:n_parts]) for n_parts in range(1, min(len(parts), 5) + 1)]
-        is_one_word = bool(own) and " " not in own[0] and not is_unspaced(own[0])
-        shares = (one.share for one in words if one.text not in VAGUE_WORDS)
-        is_loose = max(shares, default=0) < (WHOLE_SUBJECT if is_one_word else LEAST_COVERED)
-        options.append((lists[1:3][-1:] if is_loose and not only_phrases else own, lists))
+    """Name each theme by its best phrase, avoiding the names that are `taken`.
+
+    Where no top word is in enough of a theme's texts, one phrase would mislead, so it gets a list of top words.
+    """
+    options = []
+    for own_phrases, top_words in zip(phrases, keywords, strict=True):
+        words = [one.text for one in _without_overlap(top_words)]
+        lists = [", ".join(words[:length]) for length in range(1, min(len(words), MOST_LIST_WORDS) + 1)]
+        if only_phrases or not _is_loose(own_phrases, top_words):
+            good = own_phrases
+        elif len(words) > 1:
+            good = [", ".join(words[:LIST_WORDS])]
+        else:
+            good = []
+        options.append(_Options(good, spare=lists))
     return _distinct(options, list(taken), analyser)
 
 
+def _is_loose(phrases: Sequence[str], top_words: Sequence[TopWord]) -> bool:
+    """Tell whether a theme's top words are each in too few of its texts for its best phrase to name it."""
+    is_one_word = bool(phrases) and " " not in phrases[0] and not is_unspaced(phrases[0])
+    needed = WHOLE_SUBJECT if is_one_word else LEAST_COVERED
+    shares = (one.share for one in top_words if one.text not in VAGUE_WORDS)
+    return max(shares, default=0) < needed
+
+
 def group_names(keywords: Sequence[Sequence[TopWord]], analyser: Analyser) -> list[str]:
-    """A group has several subjects, so its name is a list."""
-    options: list[tuple[Sequence[str], Sequence[str]]] = []
-    for own in keywords:
-        parts = [*_without_overlap(own)]
-        least = max(sum(one.score >= GROUP_SCORE * parts[0].score for one in parts[:GROUP_WORDS]), 2)
-        lists = ([one.text for one in parts[:n_parts]] for n_parts in range(least, least + 3) if parts)
-        options.append(([], [" & ".join(filter(None, [", ".join(words[:-1]), words[-1]])) for words in lists]))
+    """Name each group by a list of its top words, because a group has several subjects."""
+    options = [_Options(good=[], spare=_group_lists(top_words)) for top_words in keywords]
     return _distinct(options, [], analyser)
 
 
-def _distinct(
-    options: Sequence[tuple[Sequence[str], Sequence[str]]], names: list[str], analyser: Analyser
-) -> list[str]:
-    """Each in turn gets a good name that is unlike the earlier ones, or else any that has other words than they."""
-    n_taken, everything = len(names), [*names, *(name for good, spare in options for name in (*good, *spare))]
-    words_of, used = dict(zip(everything, _meanings(everything, analyser), strict=True)), {*map(str.casefold, names)}
-    earlier = {words_of[name] for name in names}
+def _group_lists(top_words: Sequence[TopWord]) -> list[str]:
+    """Return the lists that could name a group, such as "card, pin & app", the shortest first."""
+    parts = list(_without_overlap(top_words))
+    if not parts:
+        return []
+    strong = [one for one in parts[:GROUP_WORDS] if one.score >= GROUP_SCORE * parts[0].score]
+    shortest = max(len(strong), LEAST_GROUP_WORDS)
+    lists = []
+    for length in range(shortest, shortest + EXTRA_GROUP_WORDS + 1):
+        *others, last = (one.text for one in parts[:length])
+        lists.append(f"{', '.join(others)} & {last}" if others else last)
+    return lists
+
+
+def _distinct(options: Sequence[_Options], taken: list[str], analyser: Analyser) -> list[str]:
+    """Choose a name from each set of options in turn, so that no two names are the same.
+
+    The first choice is a good name that is unlike the earlier ones. The second is any name that has other words than
+    they have. The last is a name with a number.
+    """
+    every_name = list(taken)
     for good, spare in options:
+        every_name += [*good, *spare]
+    words_of = dict(zip(every_name, _meanings(every_name, analyser), strict=True))
+    used = {name.casefold() for name in taken}
+    earlier = {words_of[name] for name in taken}
+    names = []
+    for good, spare in options:
+        candidates = [*good, *spare]
         clear = (one for one in good if not any(_is_near(words_of[one], other) for other in earlier))
-        different = (one for one in (*good, *spare) if words_of[one] not in earlier)
-        first = next(iter([*good, *spare]), "other")
-        numbered = (f"{first} ({number})" if number > 1 else first for number in count(1))
-        names.append(next(one for one in chain(clear, different, numbered) if one.casefold() not in used))
-        used.add(names[-1].casefold())
-        earlier.add(words_of.get(names[-1], frozenset()))
-    return names[n_taken:]
+        different = (one for one in candidates if words_of[one] not in earlier)
+        numbered = _numbered(candidates[0] if candidates else "other")
+        name = next(one for one in chain(clear, different, numbered) if one.casefold() not in used)
+        names.append(name)
+        used.add(name.casefold())
+        earlier.add(words_of.get(name, frozenset()))
+    return names
 
 
-def _without_overlap(keywords: Sequence[TopWord]) -> Iterator[TopWord]:
+def _numbered(name: str) -> Iterator[str]:
+    """Yield "name", "name (2)", "name (3)" and so on."""
+    yield name
+    for number in count(2):
+        yield f"{name} ({number})"
+
+
+def _without_overlap(top_words: Sequence[TopWord]) -> Iterator[TopWord]:
+    """Yield the top words that share no word with one that was yielded before."""
     seen: set[str] = set()
-    for keyword in keywords:
-        if seen.isdisjoint(keyword.words):
-            seen.update(keyword.words)
-            yield keyword
+    for top_word in top_words:
+        if seen.isdisjoint(top_word.words):
+            seen.update(top_word.words)
+            yield top_word
 
 
 def _meanings(names: Sequence[str], analyser: Analyser) -> list[frozenset[str]]:
-    """Each name's content terms, and whether it is negated."""
-    tokens, not_words = analyser.tokenise(names), negations(analyser.languages)
-    terms = [
-        "not" if form in not_words else term * (kind == CONTENT and form not in VAGUE_WORDS)
-        for form, (kind, term) in zip(tokens.forms, analyser.terms(tokens.forms), strict=True)
-    ]
-    ids, ends = tokens.ids.tolist(), tokens.indptr.tolist()
-    return [frozenset(terms[form] for form in ids[start:end]) - {""} for start, end in pairwise(ends)]
+    """Return each name's content terms, with "not" among them if it is negated."""
+    tokens = analyser.tokenise(names)
+    not_words = negations(analyser.languages)
+    terms = []
+    for form, (kind, term) in zip(tokens.forms, analyser.terms(tokens.forms), strict=True):
+        if form in not_words:
+            terms.append("not")
+        elif kind == CONTENT and form not in VAGUE_WORDS:
+            terms.append(term)
+        else:
+            terms.append("")
+    ids = tokens.ids.tolist()
+    return [frozenset(terms[form] for form in ids[start:end]) - {""} for start, end in pairwise(tokens.indptr.tolist())]
 
 
 def _is_near(words: frozenset[str], other: frozenset[str]) -> bool:
-    """Whether the other has all of these words, or they add just one to its several."""
+    """Tell whether the `other` name has all of these words, or they add just one to its several."""
     if words.isdisjoint(other) or ("not" in words) != ("not" in other):
         return False
-    return words <= other or (other < words and len(words) - 1 == len(other) > 1)
+    if words <= other:
+        return True
+    return len(other) > 1 and other < words and len(words) == len(other) + 1

@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from scipy import sparse
 
 from textshoal.discovery.classifier import Classifier
 from textshoal.discovery.names.phrases import MOST_WORDS, Phrases
-from textshoal.discovery.names.top_words import PARTICLES, top_word_scores
+from textshoal.discovery.names.top_words import LEAST_CODE_DIGITS, PARTICLES, top_word_scores
 from textshoal.runtime.arrays import Array, hash_strings, mix_bits, values_at
 from textshoal.text.analyser import CONTENT, IGNORED, Analyser
 from textshoal.text.stop_words import negations
@@ -19,12 +18,16 @@ from textshoal.text.tokens import Tokens
 from textshoal.text.words import join_words
 
 CHANCE_USES = 1.8  # are taken off, since among so many phrases some occur twice by chance
-PER_CLUSTER, PER_SUBCLUSTER = 10, 2
+PER_CLUSTER = 10  # phrases that are kept
+PER_SUBCLUSTER = 2
 STRANDED = ("after", "for", "in", "to", "with")  # they end a phrase only where they end a clause: "looked after"
 SPELLINGS = 4  # uses of a phrase that are read to see how it is written
+LONGEST_ACRONYM = 4  # characters; a longer phrase in capitals is put in lower case
 
 
 class Member(NamedTuple):
+    """A member is one of the distinct texts that stand for a subcluster."""
+
     subcluster: int
     key: int  # a hash, by which members are sampled
     text: str
@@ -32,109 +35,174 @@ class Member(NamedTuple):
 
 
 def find_phrases(members: Sequence[Member], classifier: Classifier, least_rows: int) -> Phrases:
-    """Each is in `least_rows` rows or more of a cluster. The members are in the order of their subclusters."""
-    vocabulary, sums, cluster_of = classifier.vocabulary, classifier.sums, classifier.cluster_of
-    analyser, texts = vocabulary.analyser, [one.text for one in members]
-    parts, repeats = np.array([(one.subcluster, one.repeats) for one in members], np.int64).reshape(-1, 2).T
-    tokens, levels = analyser.tokenise(texts), (cluster_of, np.arange(len(sums)))
-    marked, level_sums = analyser.with_negations(tokens), (classifier.cluster_sums, sums)
-    scores = [top_word_scores(one, vocabulary) for one in level_sums]
-    features, rows = vocabulary.numbers_of(marked.forms)[marked.ids], tokens.rows()
-    is_content = np.append(vocabulary.kinds == CONTENT, [False, False])[features]
-    is_keyword = is_content & (values_at(scores[0][cluster_of] + scores[1], parts[rows], features.clip(0)) > 0)
-    is_keyword &= np.array([len(form) > 2 or not form.isdigit() for form in tokens.forms], bool)[tokens.ids]
-    starts, lengths, keys = _spans(tokens, analyser, is_keyword)
+    """Find the best phrases of each cluster and subcluster, among those in `least_rows` rows or more of a cluster.
 
-    # A phrase is counted apart in each cluster, and once in a text.
-    keys += cluster_of[parts[rows[starts]]].astype(np.uint64)
-    once = np.unique(mix_bits(keys) + rows[starts].astype(np.uint64), return_index=True)[1]
-    once = once[np.lexsort((starts[once], keys[once]))]
-    kind = np.unique(keys[once], return_inverse=True)[1]
-    once = once[np.bincount(kind, repeats[rows[starts[once]]])[kind] >= least_rows]
-    starts, lengths = starts[once], lengths[once]
-    _, first, phrase = np.unique(keys[once], return_index=True, return_inverse=True)
-
-    weights = 1 + np.log(repeats)
-    weights = (weights / np.bincount(parts, weights)[parts])[rows[starts]]
-    weights *= 1 - CHANCE_USES / np.bincount(phrase, repeats[rows[starts]])[phrase]
-    shares = sparse.csr_array((weights.astype(np.float32), (phrase, parts[rows[starts]])), (len(first), len(sums)))
-    words = _distinct_words(np.where(is_content, features, -1), starts[first], lengths[first])
-    found = Phrases([], words, lengths[first].astype(np.int32), shares)
-    best = (
-        found.ranked(labels, sums, own_sums, own_scores, most)[1]
-        for labels, own_sums, own_scores, most in zip(
-            levels, level_sums, scores, (PER_CLUSTER, PER_SUBCLUSTER), strict=True
-        )
-    )
-    kept, ends = np.union1d(*best), np.append(first[1:], len(starts))
-    uses = ((starts[first[at] : ends[at]], int(lengths[first[at]])) for at in kept)
-    names = [_as_written(tokens, texts, own, repeats[rows[own]], length, analyser) for own, length in uses]
-    return replace(found, texts=names, words=words[kept], lengths=found.lengths[kept], shares=shares[kept])
-
-
-def _spans(tokens: Tokens, analyser: Analyser, is_keyword: Array) -> tuple[Array, Array, Array]:
-    """The start, length and hash of each run of words from a keyword to a keyword that parts no word from its negation.
-
-    It may also start with a negation, or end with a particle or, outside English, a negation.
+    The members must be in the order of their subclusters.
     """
-    terms, n_tokens, not_words = analyser.terms(tokens.forms), len(tokens.ids), negations(analyser.languages)
-    is_negation, is_particle, is_stranded = (
-        np.array([form in words for form in tokens.forms], bool)[tokens.ids]
-        for words in (not_words, PARTICLES, STRANDED)
+    vocabulary = classifier.vocabulary
+    analyser = vocabulary.analyser
+    sums = classifier.sums
+    cluster_of = classifier.cluster_of
+    texts = [one.text for one in members]
+    subclusters = np.array([one.subcluster for one in members], np.int64)
+    repeats = np.array([one.repeats for one in members], np.int64)
+    cluster_scores = top_word_scores(classifier.cluster_sums, vocabulary)
+    subcluster_scores = top_word_scores(sums, vocabulary)
+
+    # These arrays have an entry for each token.
+    tokens = analyser.tokenise(texts)
+    marked = analyser.with_negations(tokens)
+    features = vocabulary.numbers_of(marked.forms)[marked.ids]
+    rows = tokens.rows()
+    is_content = np.append(vocabulary.kinds == CONTENT, [False, False])[features]  # -1 and -2 stand for no feature
+    has_score = values_at(cluster_scores[cluster_of] + subcluster_scores, subclusters[rows], features.clip(0)) > 0
+    is_small_number = np.array([len(form) < LEAST_CODE_DIGITS and form.isdigit() for form in tokens.forms], bool)
+    is_top_word = is_content & has_score & ~is_small_number[tokens.ids]
+
+    # These have an entry for each use of a phrase.
+    starts, lengths, keys = _spans(tokens, analyser, is_top_word)
+    keys += cluster_of[subclusters[rows[starts]]].astype(np.uint64)  # a phrase is counted apart in each cluster
+    counted = _counted_uses(keys, starts, rows[starts], repeats, least_rows)
+    starts = starts[counted]
+    lengths = lengths[counted]
+    _, first, phrase_of_use = np.unique(keys[counted], return_index=True, return_inverse=True)
+    row_of_use = rows[starts]
+
+    text_weights = 1 + np.log(repeats)
+    text_shares = text_weights / np.bincount(subclusters, text_weights)[subclusters]
+    n_rows = np.bincount(phrase_of_use, repeats[row_of_use])
+    use_shares = text_shares[row_of_use] * (1 - CHANCE_USES / n_rows[phrase_of_use])
+    shares = sparse.csr_array(
+        (use_shares.astype(np.float32), (phrase_of_use, subclusters[row_of_use])), shape=(len(first), len(sums))
     )
+    words = _distinct_words(np.where(is_content, features, -1), starts[first], lengths[first])
+    found = Phrases(texts=[], words=words, lengths=lengths[first].astype(np.int32), shares=shares)
+
+    _, best_of_clusters, _ = found.ranked(cluster_of, sums, classifier.cluster_sums, cluster_scores, PER_CLUSTER)
+    _, best_of_subclusters, _ = found.ranked(np.arange(len(sums)), sums, sums, subcluster_scores, PER_SUBCLUSTER)
+    kept = np.union1d(best_of_clusters, best_of_subclusters)
+    ends = np.append(first[1:], len(starts))
+    written = []
+    for phrase in kept:
+        uses = slice(first[phrase], ends[phrase])
+        length = int(found.lengths[phrase])
+        written.append(_as_written(tokens, texts, starts[uses], repeats[row_of_use[uses]], length, analyser))
+    return Phrases(texts=written, words=words[kept], lengths=found.lengths[kept], shares=shares[kept])
+
+
+def _counted_uses(keys: Array, starts: Array, rows: Array, repeats: Array, least_rows: int) -> Array:
+    """Choose the uses that count: one in each text, of the phrases that are in `least_rows` rows or more.
+
+    `keys`, `starts` and `rows` describe each use, and `repeats` each text. The result is ordered by key, then by start.
+    """
+    _, once = np.unique(mix_bits(keys) + rows.astype(np.uint64), return_index=True)
+    once = once[np.lexsort((starts[once], keys[once]))]
+    _, phrase = np.unique(keys[once], return_inverse=True)
+    n_rows = np.bincount(phrase, repeats[rows[once]])
+    return once[n_rows[phrase] >= least_rows]
+
+
+def _spans(tokens: Tokens, analyser: Analyser, is_top_word: Array) -> tuple[Array, Array, Array]:
+    """Return the start, length and hash of each run of words that could be a phrase.
+
+    A phrase runs from a top word to a top word, and parts no word from its negation. It may also start with a negation,
+    or end with a particle or, outside English, a negation.
+    """
+    terms = analyser.terms(tokens.forms)
+    n_tokens = len(tokens.ids)
     hashes = hash_strings(term for _, term in terms)[tokens.ids]
     is_break = np.array([kind == IGNORED for kind, _ in terms], bool)[tokens.ids]
-    runs, negation_of = np.where(is_break, -1, np.cumsum(is_break) + tokens.rows()), np.arange(n_tokens)
-    negated, negation = analyser.negations_in(tokens)
-    negation_of[negated] = negation
+    runs = np.where(is_break, -1, np.cumsum(is_break) + tokens.rows())  # a number for each unbroken run of words
     goes_on = np.roll(runs, -1) == runs
-    is_particle = (is_particle | (is_stranded & ~goes_on)) & np.roll(is_keyword & goes_on, 1)
-    may_end = (is_keyword & ~is_negation & ~np.roll(is_particle, -1)) | is_particle
+
+    is_negation = _is_among(tokens, negations(analyser.languages))
+    negated, negation = analyser.negations_in(tokens)
+    negation_of = np.arange(n_tokens)  # a word that is not negated has its own place
+    negation_of[negated] = negation
+
+    could_be_particle = _is_among(tokens, PARTICLES) | (_is_among(tokens, STRANDED) & ~goes_on)
+    is_particle = could_be_particle & np.roll(is_top_word & goes_on, 1)
+    is_before_particle = np.roll(is_particle, -1)
+    may_stand_alone = is_top_word & ~is_before_particle
+    may_end = (may_stand_alone & ~is_negation) | is_particle
     if analyser.languages[:1] != ["en"]:  # as in "funktioniert nicht"
-        may_end = (may_end | is_negation) & ~(np.roll(is_negation, -1) & goes_on)
-    starts = np.flatnonzero(is_keyword | (is_negation & ~is_break))
-    keys, found = np.zeros(len(starts), np.uint64), []
+        is_before_negation = np.roll(is_negation, -1) & goes_on
+        may_end = (may_end | is_negation) & ~is_before_negation
+
+    starts = np.flatnonzero(is_top_word | (is_negation & ~is_break))
+    keys = np.zeros(len(starts), np.uint64)
+    found_starts = []
+    found_lengths = []
+    found_keys = []
     for length in range(1, MOST_WORDS + 1):
         last = np.minimum(starts + length - 1, n_tokens - 1)
-        whole = (starts + length <= n_tokens) & (runs[last] == runs[starts]) & (negation_of[last] >= starts)
-        starts, keys = starts[whole], mix_bits(keys[whole] + hashes[last[whole]])
-        ends = may_end[last[whole]] if length > 1 else is_keyword[starts] & ~np.roll(is_particle, -1)[starts]
-        found.append((starts[ends], np.full(np.count_nonzero(ends), length), keys[ends]))
-    starts, lengths, keys = map(np.concatenate, zip(*found, strict=True))
-    return starts, lengths, keys
+        is_whole = (starts + length <= n_tokens) & (runs[last] == runs[starts]) & (negation_of[last] >= starts)
+        starts = starts[is_whole]
+        last = last[is_whole]
+        keys = mix_bits(keys[is_whole] + hashes[last])
+        is_phrase = may_stand_alone[starts] if length == 1 else may_end[last]
+        found_starts.append(starts[is_phrase])
+        found_lengths.append(np.full(np.count_nonzero(is_phrase), length))
+        found_keys.append(keys[is_phrase])
+    return np.concatenate(found_starts), np.concatenate(found_lengths), np.concatenate(found_keys)
+
+
+def _is_among(tokens: Tokens, words: Container[str]) -> Array:
+    """Mark the tokens that are one of these words."""
+    return np.array([form in words for form in tokens.forms], bool)[tokens.ids]
 
 
 def _distinct_words(features: Array, starts: Array, lengths: Array) -> Array:
+    """Return a row of `MOST_WORDS` features for each phrase, the highest first, with -1 for a repeat or none."""
     places = np.arange(MOST_WORDS)
-    words = np.where(places < lengths[:, None], features[np.minimum(starts[:, None] + places, len(features) - 1)], -1)
+    token_places = np.minimum(starts[:, None] + places, len(features) - 1)
+    words = np.where(places < lengths[:, None], features[token_places], -1)
     words = -np.sort(-words, axis=1)
-    words[:, 1:][words[:, 1:] == words[:, :-1]] = -1
+    is_repeat = words[:, 1:] == words[:, :-1]
+    words[:, 1:][is_repeat] = -1
     return words.astype(np.int32)
 
 
 def _as_written(
     tokens: Tokens, texts: Sequence[str], starts: Array, repeats: Array, length: int, analyser: Analyser
 ) -> str:
-    """Its commonest words, with their hyphens, and with only the capitals that every use has."""
-    uses = [*map(tuple, tokens.ids[starts[:, None] + np.arange(length)].tolist())]
+    """Spell a phrase in its commonest words, with their hyphens, and with only the capitals that every use has."""
+    uses = [tuple(forms) for forms in tokens.ids[starts[:, None] + np.arange(length)].tolist()]
     counts = Counter[tuple[int, ...]]()
     for use, count in zip(uses, repeats.tolist(), strict=True):
         counts[use] += count
-    usual = counts.most_common(1)[0][0]
-    words, own = [tokens.forms[form] for form in usual], starts[[use == usual for use in uses]][:SPELLINGS]
-    found = (_find(words, texts[row]) for row in np.searchsorted(tokens.indptr, own, "right") - 1)
-    written = min(filter(None, found), key=lambda one: (sum(map(str.isupper, one)), one), default=join_words(words))
-    written, first = " ".join(written.replace(" #", " ").split()), written.split()[0]
-    if written.istitle() and "de" in analyser.languages:
+    usual, _ = counts.most_common(1)[0]
+    words = [tokens.forms[form] for form in usual]
+    usual_starts = starts[[use == usual for use in uses]][:SPELLINGS]
+    rows = np.searchsorted(tokens.indptr, usual_starts, "right") - 1
+    spellings = [_find(words, texts[row]) for row in rows]
+    spelling = min(filter(None, spellings), key=_fewest_capitals, default=join_words(words))
+
+    first_word = spelling.split()[0]
+    written = " ".join(spelling.replace(" #", " ").split())
+    is_german = "de" in analyser.languages  # its nouns keep their capitals
+    if written.istitle() and is_german:
         return written
-    if written.istitle() or (written.isupper() and len(written) > 4):
+    if written.istitle() or (written.isupper() and len(written) > LONGEST_ACRONYM):
         return written.lower() if written.isascii() else join_words(words)
-    return first.lower() + written[len(first) :] if first.istitle() and "de" not in analyser.languages else written
+    if first_word.istitle() and not is_german:
+        return first_word.lower() + written[len(first_word) :]
+    return written
+
+
+def _fewest_capitals(spelling: str) -> tuple[int, str]:
+    """Return the sort key that puts the spelling with the fewest capitals first."""
+    return sum(map(str.isupper, spelling)), spelling
 
 
 def _find(words: list[str], text: str) -> str:
-    plain, phrase = text.lower().replace("’", "'"), join_words(words).lower()
-    if len(plain) == len(text) and (at := f" {plain}".find(f" {phrase}")) >= 0:
-        return text[at : at + len(phrase)]
-    match = re.search(r"\W{0,3}".join(re.escape(word).replace("'", "['’]") for word in words), text, re.IGNORECASE)
+    """Return the stretch of the text that spells these words, or "" if there is none."""
+    plain = text.lower().replace("’", "'")
+    phrase = join_words(words).lower()
+    if len(plain) == len(text):  # otherwise places in one are not places in the other
+        at = f" {plain}".find(f" {phrase}")
+        if at >= 0:
+            return text[at : at + len(phrase)]
+    pattern = r"\W{0,3}".join(re.escape(word).replace("'", "['’]") for word in words)
+    match = re.search(pattern, text, re.IGNORECASE)
     return match[0] if match else ""
