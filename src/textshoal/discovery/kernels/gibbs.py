@@ -55,7 +55,7 @@ def _entropies(totals: Array, log_totals: Array, c_log_c: Array, used: Array, n_
 
 @helper
 def _long_base(prior: float, words: Any, length: int) -> tuple[float, int]:
-    """prior / prod_{i<length} (words + i), as a mantissa and a power of two."""
+    """Return prior / prod_{i<length} (words + i), as a mantissa and a power of two."""
     power = (math.lgamma(words) - math.lgamma(words + length)) / math.log(2.0)
     whole = math.floor(power)
     return prior * math.exp((power - whole) * math.log(2.0)), whole
@@ -63,7 +63,7 @@ def _long_base(prior: float, words: Any, length: int) -> tuple[float, int]:
 
 @helper
 def _fill_bases(bases: Array, cluster: Whole, prior: float, words: Any) -> None:
-    """bases[L, cluster] = prior / prod_{i<L} (words + i), for every short length L."""
+    """Set bases[L, cluster] = prior / prod_{i<L} (words + i) in place, for every short length L."""
     product = 1.0
     for length in range(uint64(len(bases))):
         bases[length, uint64(cluster)] = prior / product
@@ -72,6 +72,7 @@ def _fill_bases(bases: Array, cluster: Whole, prior: float, words: Any) -> None:
 
 @helper
 def _prior(size: Whole, alpha: float, refill: bool) -> float:
+    """Return m_k + alpha, or 0 for an empty cluster that may not be refilled."""
     return size + alpha if size > 0 or refill else 0.0
 
 
@@ -80,7 +81,8 @@ def _move_exponents_out(weights: Array, exponents: Array, n: int, add: bool) -> 
     """Bring each weight into [1, 2). The powers of two taken out are added to `exponents`, or replace them."""
     for k in range(n):
         power = (np.float64(weights[k]).view(np.int64) >> 52) - 1023
-        exponents[k] = exponents[k] * add + power if weights[k] > 0 else NO_EXPONENT
+        earlier = exponents[k] if add else 0
+        exponents[k] = earlier + power if weights[k] > 0 else NO_EXPONENT
         weights[k] *= np.int64((1023 - power) << 52).view(np.float64)
 
 
@@ -126,7 +128,8 @@ def _choose(weights: Array, n: int, own: Whole, uniform: float) -> Whole:
 @helper
 def _add_count(entries: Array, first: int, n_entries: Whole, cluster: Whole, change: Whole) -> tuple[Whole, Whole]:
     """Change a cluster's count in one word's list. Returns the old count and the list's new length."""
-    at, end = uint64(first), uint64(first + n_entries)
+    at = uint64(first)
+    end = uint64(first + n_entries)
     while at < end and entries[at, 0] != cluster:
         at += uint64(1)
     if at == end:
@@ -175,29 +178,42 @@ def sweep(
     starts, used, entries = table
     totals, log_totals, c_log_c, x_log_x = word_stats
     n_clusters = len(sizes)
-    bases, long_bases, weights = np.empty((longest_short + 1, n_clusters)), np.empty(n_clusters), np.empty(n_clusters)
-    long_exponents, exponents = np.empty(n_clusters, np.int64), np.empty(n_clusters, np.int64)
+    bases = np.empty((longest_short + 1, n_clusters))
+    long_bases = np.empty(n_clusters)
+    weights = np.empty(n_clusters)
+    long_exponents = np.empty(n_clusters, np.int64)
+    exponents = np.empty(n_clusters, np.int64)
 
     # Clusters from n_open on are all empty, so one slot stands for them all.
-    n_open, n_alive, beta_sum, all_words = 0, 0, 0.0, 0.0
+    n_open = 0
+    n_alive = 0
+    beta_sum = 0.0
+    all_words = 0.0
     for k in range(n_clusters):
         if sizes[k] > 0:
-            n_open, n_alive = k + 1, n_alive + 1
+            n_open = k + 1
+            n_alive += 1
     for word in range(len(beta)):
         beta_sum += beta[word]
         all_words += totals[word]
 
-    moved, n_filled, long_length, until_refresh = 0, 0, -1, 0
+    moved = 0
+    n_filled = 0
+    long_length = -1
+    until_refresh = 0
     for text in range(len(labels)):
         if refresh_every > 0 and until_refresh == 0:
             beta_sum = _entropies(totals, log_totals, c_log_c, used, n_alive, beta)
-            n_filled, long_length, until_refresh = 0, -1, refresh_every
+            n_filled = 0
+            long_length = -1
+            until_refresh = refresh_every
         until_refresh -= 1
         if math.isnan(uniforms[text]):
             continue
         length = lengths[text]
         own: Whole = np.int64(labels[text])
-        n, is_long = min(n_open + 1, n_clusters), length > longest_short
+        n = min(n_open + 1, n_clusters)
+        is_long = length > longest_short
         for k in range(n_filled, n):
             _fill_bases(bases, k, _prior(sizes[k], alpha, refill), n_words[k] + beta_sum)
         n_filled = n
@@ -222,10 +238,12 @@ def sweep(
                     product *= beta_sum + i
                 weights[own] = _prior(sizes[own] - 1, alpha, refill) / product
 
-        bound, rescaled = all_words + alpha * n_clusters + 1.0, is_long
+        bound = all_words + alpha * n_clusters + 1.0
+        rescaled = is_long
         bound = max(bound, bound / beta_sum)
         for position in range(uint64(indptr[text]), uint64(indptr[text + 1])):
-            word, copies = words[position], np.int64(counts[position])
+            word = words[position]
+            copies = np.int64(counts[position])
             first = uint64(starts[word])
             for j in range(copies):
                 step = 1.0 / (beta[word] + j)
@@ -233,7 +251,8 @@ def sweep(
                 bound *= growth
                 if bound > RESCALE_ABOVE:
                     _move_exponents_out(weights, exponents, n, rescaled)
-                    bound, rescaled = 2.0 * growth, True
+                    bound = 2.0 * growth
+                    rescaled = True
                 for at in range(first, first + uint64(used[word])):
                     cluster = entries[at, 0]
                     others = np.int64(entries[at, 1]) - (copies if cluster == own else 0)
@@ -257,7 +276,8 @@ def sweep(
         for side in range(0 if own >= 0 else 1, 2):
             k, sign = (own, -1) if side == 0 else (chosen, 1)
             for position in range(uint64(indptr[text]), uint64(indptr[text + 1])):
-                word, change = words[position], sign * np.int64(counts[position])
+                word = words[position]
+                change = sign * np.int64(counts[position])
                 old, used[word] = _add_count(entries, starts[word], np.int64(used[word]), k, change)
                 c_log_c[word] += x_log_x[old + change] - x_log_x[old]
             n_alive += int(sizes[k] == 0) - int(sizes[k] + sign == 0)
@@ -268,7 +288,8 @@ def sweep(
             if is_long:
                 long_bases[k], long_exponents[k] = _long_base(prior, n_words[k] + beta_sum, length)
         if chosen == n_open or not is_long:
-            n_open, long_length = max(n_open, chosen + 1), -1
+            n_open = max(n_open, chosen + 1)
+            long_length = -1
     return moved
 
 

@@ -51,14 +51,16 @@ def reassign(
     """
     indptr, indices, data = rows
     n_clusters = len(sizes)
-    dots, scores = np.empty(n_clusters, np.float32), np.empty(n_clusters, np.float32)
+    dots = np.empty(n_clusters, np.float32)
+    scores = np.empty(n_clusters, np.float32)
     norms = np.empty(n_clusters, np.float32)
     for k in range(n_clusters):
         norms[k] = np.sqrt(max(squares[k], 0.0))
     score_bits = scores.view(np.int32)
     moved = 0
     for row in visit:
-        own, weight = labels[row], weights[row]
+        own = labels[row]
+        weight = weights[row]
         if own >= 0 and sizes[own] == 1:
             continue
         first, end = uint64(indptr[row]), uint64(indptr[row + 1])
@@ -73,7 +75,8 @@ def reassign(
         if own >= 0:
             dots[own] -= own_square
             squares_without = squares[own] - 2 * dots[own] - own_square
-            norm_with, norms[own] = norms[own], np.sqrt(max(squares_without, 0.0))
+            norm_with = norms[own]
+            norms[own] = np.sqrt(max(squares_without, 0.0))
 
         # The weight is added to make every score positive: positive floats sort as their bits do, and an integer
         # maximum vectorises.

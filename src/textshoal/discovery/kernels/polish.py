@@ -32,15 +32,21 @@ def polish_sweep(
     Changes labels, roots and totals.
     """
     indptr, indices, data = rows
-    n_clusters, moved = len(totals), 0
-    scores, scales = np.empty(n_clusters, np.float32), np.empty(n_clusters, np.float32)
+    n_clusters = len(totals)
+    moved = 0
+    scores = np.empty(n_clusters, np.float32)
+    scales = np.empty(n_clusters, np.float32)
     for k in range(n_clusters):
         scales[k] = 1 / np.sqrt(max(totals[k], 0.0) + shrinkage)
     for row in visit:
-        first, end, weight, own = uint64(indptr[row]), uint64(indptr[row + 1]), weights[row], labels[row]
+        first = uint64(indptr[row])
+        end = uint64(indptr[row + 1])
+        weight = weights[row]
+        own = labels[row]
         for k in range(n_clusters):
             scores[k] = 0
-        length, own_score = ZERO, ZERO
+        length = ZERO
+        own_score = ZERO
         for at in range(first, end):
             feature, value = indices[at], data[at]
             length += value
@@ -61,7 +67,8 @@ def polish_sweep(
                 best = k
         if best == own or scores[best] <= 0:
             continue
-        labels[row], moved = best, moved + 1
+        labels[row] = best
+        moved += 1
         for side in range(2):
             k, change = (best, weight) if side else (own, -weight)
             for at in range(first, end):

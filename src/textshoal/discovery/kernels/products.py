@@ -11,7 +11,10 @@ EXP2 = tuple(np.array([0.69315131, 0.24016444, 0.05579991, 0.00901703, 0.0018671
 
 @kernel
 def dense_product(left: tuple[Array, Array, Array], right: tuple[Array, Array, Array], out: Array) -> None:
-    """out += left @ right, for CSR matrices (rows, features) and (features, columns) and a dense `out`."""
+    """Add left @ right to the dense `out` (rows, columns), in place.
+
+    `left` (rows, features) and `right` (features, columns) are CSR (indptr, indices, data).
+    """
     indptr, indices, data = left
     right_indptr, right_indices, right_data = right
     n_columns = out.shape[1]
@@ -51,24 +54,27 @@ def top_entries(scores: Array, columns: Array, values: Array) -> None:
 
 @kernel
 def softmax_rows(scores: Array, sharpness: Array, out: Array) -> None:
-    """out[row] = exp(sharpness[row] * scores[row]), divided by its sum. All are float32; no sharpness is negative.
+    """Set out[row] = exp(sharpness[row] * scores[row]), divided by its sum.
 
+    scores and out: (rows, columns). sharpness: (rows,), none negative. All are float32, and only `out` changes.
     Numba's exp does not vectorise, so 2^x is taken as 2^floor(x), by its bits, times a polynomial in the rest.
     """
-    bits, single = scores.view(np.int32), np.float32
+    bits = scores.view(np.int32)
+    single = np.float32
     for row in range(len(scores)):
         top = np.int32(-(2**31))
         for column in range(scores.shape[1]):  # with the negative ones flipped, floats sort as integers do
             top = max(top, np.int32(bits[row, column] ^ (bits[row, column] >> 31 & 0x7FFFFFFF)))
         largest = np.int32(top ^ (top >> 31 & 0x7FFFFFFF)).view(np.float32)
-        factor, total = sharpness[row] * single(1 / np.log(2)), single(0)
+        factor = sharpness[row] * single(1 / np.log(2))
+        total = single(0)
         for column in range(scores.shape[1]):
             power = (scores[row, column] - largest) * factor
             power = power if power > LEAST_POWER else LEAST_POWER
             whole = np.floor(power)
             x = power - whole
             rest = single(1) + x * (EXP2[0] + x * (EXP2[1] + x * (EXP2[2] + x * (EXP2[3] + x * EXP2[4]))))
-            out[row, column] = rest * np.int32(np.int32(whole) + 127 << 23).view(np.float32)
+            out[row, column] = rest * np.int32((np.int32(whole) + 127) << 23).view(np.float32)
             total += out[row, column]
         scale = single(1) / total
         for column in range(scores.shape[1]):
@@ -95,14 +101,19 @@ def best_in_range(
     right_indptr, right_indices, right_data = right
     dots = np.empty(len(scales), np.float32)
     for row in range(len(best)):
-        start, end = starts[row], ends[row]
+        start = starts[row]
+        end = ends[row]
         for column in range(start, end):
             dots[column] = 0
         overlap = 0.0
         for at in range(uint64(indptr[row]), uint64(indptr[row + 1])):
-            value, other, last = data[at], right_indptr[indices[at]], right_indptr[indices[at] + 1]
+            value = data[at]
+            other = right_indptr[indices[at]]
+            last = right_indptr[indices[at] + 1]
             # A guess by proportion, then a scan, misses the cache less than a binary search.
-            first, other, total = other, other + (last - other) * start // len(scales), 0.0
+            first = other
+            other += (last - first) * start // len(scales)
+            total = 0.0
             while other > first and right_indices[uint64(other - 1)] >= start:
                 other -= 1
             while other < last and right_indices[uint64(other)] < end:
@@ -115,4 +126,5 @@ def best_in_range(
         for column in range(start, end):
             if dots[column] * scales[column] > dots[choice] * scales[choice]:
                 choice = column
-        best[row], overlaps[row] = choice, overlap
+        best[row] = choice
+        overlaps[row] = overlap

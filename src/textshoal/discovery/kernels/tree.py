@@ -6,6 +6,8 @@ from textshoal.runtime.arrays import Array
 from textshoal.runtime.jit import helper, kernel
 
 ACROSS_FAMILIES = 1e12
+UNKNOWN = -1  # in place of a partner that must be found
+ABSORBED = -2
 
 
 @helper
@@ -25,19 +27,19 @@ def merge_all(gram: Array, sizes: Array, families: Array, power: float, merges: 
     """
     n = len(sizes)
     costs = np.empty((n, n))
-    partner = np.empty(n, np.int64)  # the cheapest later cluster; -1 if it must be found, -2 once absorbed
+    partner = np.empty(n, np.int64)  # the cheapest later cluster, or UNKNOWN or ABSORBED
     for a in range(n):
-        partner[a] = -1
+        partner[a] = UNKNOWN
         costs[a, a] = np.inf
         for b in range(a + 1, n):
             costs[a, b] = _cost(gram, sizes, families, power, a, b)
     for step in range(n - 1):
         a, cheapest = 0, np.inf
         for row in range(n):
-            if partner[row] == -1:
+            if partner[row] == UNKNOWN:
                 partner[row] = row
                 for column in range(row + 1, n):
-                    if partner[column] != -2 and costs[row, column] < costs[row, partner[row]]:
+                    if partner[column] != ABSORBED and costs[row, column] < costs[row, partner[row]]:
                         partner[row] = column
             if partner[row] >= 0 and costs[row, partner[row]] < cheapest:
                 a, cheapest = row, costs[row, partner[row]]
@@ -49,12 +51,12 @@ def merge_all(gram: Array, sizes: Array, families: Array, power: float, merges: 
             gram[other, a] = gram[a, other]
         gram[a, a] = own_square
         sizes[a] += sizes[b]
-        partner[a], partner[b] = -1, -2
+        partner[a], partner[b] = UNKNOWN, ABSORBED
         for other in range(n):
-            if other != a and partner[other] != -2:
+            if other != a and partner[other] != ABSORBED:
                 cost = _cost(gram, sizes, families, power, a, other)
                 costs[min(a, other), max(a, other)] = cost
                 if partner[other] == a or partner[other] == b:
-                    partner[other] = -1
+                    partner[other] = UNKNOWN
                 elif other < a and partner[other] >= 0 and cost < costs[other, partner[other]]:
                     partner[other] = a

@@ -14,14 +14,14 @@ def entropy(labels: Array) -> float:
 
 
 def shared_information(first: Array, second: Array) -> float:
-    """NMI, without the checks that make scikit-learn's slow."""
+    """Return the normalised mutual information, without the checks that make scikit-learn's slow."""
     both = entropy(first) + entropy(second)
     joint = entr(_table(first, second) / len(first)).sum()
     return float(2 * (both - joint) / both) if both > 0 else 1.0
 
 
 def natural_count(chains: list[Array]) -> int:
-    """How many equal clusters would have the chains' entropy."""
+    """Return how many equal clusters would have the chains' entropy."""
     return round(np.mean([np.exp(entropy(labels)) for labels in chains]))
 
 
@@ -30,7 +30,7 @@ def mean_agreement(chains: list[Array]) -> float:
 
 
 def crispness(chains: list[Array], n_clusters: int) -> float:
-    """1 where the chains agree on about as many clusters as are wanted, and 0 where themes shade into each other.
+    """Rate the themes from 1, where the chains agree on about `n_clusters`, to 0, where they shade into each other.
 
     Crisp themes, such as news stories, may differ greatly in size. Vague ones are found best at even sizes.
     """
@@ -39,12 +39,12 @@ def crispness(chains: list[Array], n_clusters: int) -> float:
 
 
 def most_typical(runs: list[Array]) -> int:
-    """Which run agrees most with the others."""
+    """Return the number of the run that agrees most with the others."""
     return int(np.argmax([sum(shared_information(run, other) for other in runs) for run in runs]))
 
 
 def stability(labels: Array, runs: list[Array]) -> Array:
-    """For each cluster, its best Jaccard overlap with a cluster of each other run, averaged over the runs."""
+    """Return each cluster's best Jaccard overlap with a cluster of each other run, averaged over the runs."""
     overlaps = []
     for table in (_table(labels, run) for run in runs):
         union = table.sum(axis=1, keepdims=True) + table.sum(axis=0) - table
@@ -53,10 +53,11 @@ def stability(labels: Array, runs: list[Array]) -> Array:
 
 
 def votes(labels: Array, runs: list[Array]) -> Array:
-    """(runs, texts): the cluster of `labels` that each run puts each text in, by its cluster's commonest label."""
+    """Translate each run's clusters into their commonest `labels`, giving a (runs, texts) array."""
     return np.array([_table(labels, run).argmax(axis=0)[run] for run in runs]).reshape(len(runs), len(labels))
 
 
 def _table(first: Array, second: Array) -> Array:
+    """Count the texts in each pair of a first and a second cluster."""
     shape = (int(first.max()) + 1, int(second.max()) + 1)
     return np.bincount(first.astype(np.int64) * shape[1] + second, minlength=shape[0] * shape[1]).reshape(shape)

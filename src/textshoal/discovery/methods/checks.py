@@ -18,7 +18,7 @@ def check_choice(name: str, value: Any, choices: tuple[Any, ...]) -> None:
 
 
 def check_cluster_count(n_clusters: Any, n_texts: int) -> int | None:
-    """The number asked for, or None for "auto"."""
+    """Check the number of clusters that was asked for, and return it, or None for "auto"."""
     if n_clusters is None or (isinstance(n_clusters, str) and n_clusters == "auto"):
         return None
     if isinstance(n_clusters, bool) or not isinstance(n_clusters, Integral) or int(n_clusters) < 1:

@@ -16,7 +16,7 @@ USUAL_EMBEDDING_WEIGHT = 0.3  # of the embeddings' cosine, beside the words' 1; 
 
 @dataclass(frozen=True)
 class Dataset:
-    """Distinct texts, in the forms that the methods use."""
+    """A dataset holds distinct texts, in the forms that the methods use."""
 
     counts: Matrix  # content words
     rows: Matrix  # unit rows of weighted features, none negative
@@ -34,8 +34,14 @@ class Dataset:
 
     def take(self, rows: Array) -> "Dataset":
         vectors = None if self.vectors is None else self.vectors[rows]
-        kept: dict[str, Any] = {"most_clusters": self.most_clusters, "is_multilingual": self.is_multilingual}
-        return Dataset(self.counts[rows], self.rows[rows], self.weights[rows], vectors, **kept)
+        return Dataset(
+            self.counts[rows],
+            self.rows[rows],
+            self.weights[rows],
+            vectors,
+            most_clusters=self.most_clusters,
+            is_multilingual=self.is_multilingual,
+        )
 
 
 @dataclass(frozen=True)
@@ -61,12 +67,12 @@ class Clustering:
 
 
 def memberships(members: list[Array]) -> Matrix:
-    """Unit rows whose dot product is the share of the clusterings that put two texts together."""
+    """Make unit rows whose dot product is the share of the clusterings that put two texts together."""
     return unit_rows(join_columns([membership(labels, labels.max() + 1) for labels in members]))
 
 
 def generator(random_state: Any) -> np.random.Generator:
-    """A generator of our own, so that NumPy's global one is never touched."""
+    """Make a generator of our own, so that NumPy's global one is never touched."""
     if isinstance(random_state, np.random.RandomState):
         return np.random.default_rng(random_state.randint(2**31))
     if isinstance(random_state, Integral):

@@ -23,7 +23,7 @@ class MatrixEstimator(BaseEstimator):
         return tags
 
     def _rows(self, X: Any, *, fitting: bool) -> Matrix:
-        """X as a tidy CSR copy."""
+        """Check X, and return it as a CSR copy with no duplicate entries or stored zeros."""
         if not fitting:
             check_is_fitted(self)
         X = validate_data(self, X, accept_sparse="csr", dtype=[np.float64, np.float32], reset=fitting)

@@ -16,59 +16,67 @@ from textshoal.runtime.arrays import (
     with_data,
 )
 
+PADDED_ONE_IN = 6  # a feature is filled out if one row in so many holds it
+
 
 def kernel_arrays(matrix: Matrix) -> tuple[Array, Array, Array]:
-    """A CSR matrix in the one set of types that the kernels are compiled for."""
+    """Return a CSR matrix's arrays in the one set of types that the kernels are compiled for."""
+    indptr = np.require(matrix.indptr, np.int64, ["C", "W"])
     indices = np.require(matrix.indices, np.int32, ["C", "W"]).view(np.uint32)
-    return np.require(matrix.indptr, np.int64, ["C", "W"]), indices, np.require(matrix.data, np.float32, ["C", "W"])
+    data = np.require(matrix.data, np.float32, ["C", "W"])
+    return indptr, indices, data
 
 
 def by_feature(matrix: Matrix) -> tuple[Array, Array, Array]:
-    """The transpose of a matrix, ready to be the right side of many calls of `dot`."""
+    """Transpose a matrix, ready to be the right side of many calls of `dot`."""
     return kernel_arrays(matrix.T.tocsr())
 
 
 def padded_by_feature(matrix: Matrix) -> tuple[Array, Array, Array]:
-    """As `by_feature`, but a feature that many rows hold is filled out with zeros, because a full row is faster."""
-    columns, width = matrix.T.tocsr(), matrix.shape[0]
+    """Do as `by_feature`, but fill out with zeros a feature that many rows hold, because a full row is faster."""
+    columns = matrix.T.tocsr()
+    width = matrix.shape[0]
     lengths = np.diff(columns.indptr)
-    padded = lengths * 6 >= width
-    indptr, feature = offsets(np.where(padded, width, lengths)), row_of_entries(columns.indptr)
+    padded = lengths * PADDED_ONE_IN >= width
+    indptr = offsets(np.where(padded, width, lengths))
+    feature = row_of_entries(columns.indptr)
     places = indptr[feature] + np.where(
         padded[feature], columns.indices, np.arange(columns.nnz) - columns.indptr[feature]
     )
-    indices, data = np.zeros(indptr[-1], np.uint32), np.zeros(indptr[-1], np.float32)
+    indices = np.zeros(indptr[-1], np.uint32)
+    data = np.zeros(indptr[-1], np.float32)
     indices[places], data[places] = columns.indices, columns.data
     return indptr, indices, data
 
 
 def dense_by_feature(table: Array) -> tuple[Array, Array, Array]:
-    """A dense (features, columns) table in the form of `by_feature`. Full rows need no indices."""
+    """Put a dense (features, columns) table in the form of `by_feature`. Full rows need no indices."""
     indptr = np.arange(len(table) + 1, dtype=np.int64) * table.shape[1]
     return indptr, np.empty(0, np.uint32), np.ascontiguousarray(table, np.float32).ravel()
 
 
 def dot(rows: Matrix, columns: tuple[Array, Array, Array], n_columns: int) -> Array:
-    """The dense (rows, n_columns) dot products. Each row's result depends on that row alone."""
+    """Return the dense (rows, n_columns) dot products. Each row's result depends on that row alone."""
     out = np.zeros((rows.shape[0], n_columns), np.float32)
     products.dense_product(kernel_arrays(rows), columns, out)
     return out
 
 
 def dot_rows(rows: Matrix, others: Matrix) -> Array:
-    """rows @ others.T, dense."""
+    """Return rows @ others.T as a dense array."""
     return dot(rows, by_feature(others), others.shape[0])
 
 
 def top(scores: Array, n: int) -> tuple[Array, Array]:
-    """The columns and the values of each row's n largest scores, best first."""
-    columns, values = np.empty((len(scores), n), np.int32), np.empty((len(scores), n), np.float32)
+    """Return the columns and the values of each row's n largest scores, best first."""
+    columns = np.empty((len(scores), n), np.int32)
+    values = np.empty((len(scores), n), np.float32)
     products.top_entries(np.ascontiguousarray(scores, np.float32), columns, values)
     return columns, values
 
 
 def softmax(scores: Array, sharpness: Array) -> Array:
-    """Of each row, times its own factor."""
+    """Return the softmax of each row of scores, after multiplying the row by its own sharpness."""
     out = np.empty(scores.shape, np.float32)
     products.softmax_rows(np.ascontiguousarray(scores, np.float32), sharpness.astype(np.float32), out)
     return out
@@ -79,19 +87,19 @@ def inverse_document_frequency(frequency: Array, n_texts: int) -> Array:
 
 
 def damped(counts: Matrix) -> Matrix:
-    """1 + ln(count): the tenth copy of a word says less than the first."""
+    """Replace each count by 1 + ln(count), because the tenth copy of a word says less than the first."""
     data = counts.data.astype(np.float32)
     return with_data(counts, np.where(data > 1, 1 + np.log(np.maximum(data, 1)), data))
 
 
 def tfidf(counts: Matrix) -> Matrix:
-    """Unit rows of damped counts times inverse document frequency."""
+    """Return unit rows of damped counts times inverse document frequency."""
     idf = inverse_document_frequency(document_frequency(counts), counts.shape[0])
     return unit_rows(scale_columns(damped(counts), idf))
 
 
 def root_centroids(sums: Matrix, shrinkage: float | Array = 0) -> Matrix:
-    """sqrt(S_f) / sqrt(sum_f S_f + shrinkage) for each row S: a unit vector, unless it is shrunk.
+    """Turn each row S into sqrt(S_f) / sqrt(sum_f S_f + shrinkage), which is a unit vector unless it is shrunk.
 
     The root lets a cluster's rarer words count beside its commonest. Shrinkage holds small clusters back.
     """
@@ -100,7 +108,7 @@ def root_centroids(sums: Matrix, shrinkage: float | Array = 0) -> Matrix:
 
 
 def shared_columns(rows: Matrix, most: int | None = None, weights: Array | None = None) -> Matrix:
-    """Only the columns that two rows or more hold, the commonest `most` of them. Others cannot join any texts.
+    """Keep only the commonest `most` of the columns that two rows or more hold. Others cannot join any texts.
 
     A row of a weight above 1 has copies, and shares its columns with them.
     """

@@ -13,7 +13,10 @@ SETTLED_SHARE = 0.002  # of the rows; a sweep that moves fewer is the last
 
 
 class Partition:
-    """Unit rows in clusters, with the clusters' summed vectors kept up to date. -1 is a row in no cluster yet."""
+    """A partition puts unit rows in clusters, and keeps the clusters' summed vectors up to date.
+
+    The label -1 marks a row that is in no cluster yet.
+    """
 
     def __init__(self, rows: Matrix, labels: Array, n_clusters: int, weights: Array | None = None) -> None:
         self._rows = kernel_arrays(rows)
@@ -39,12 +42,12 @@ class Partition:
 
     @property
     def objective(self) -> float:
-        """The summed cosine of the rows with their centroids."""
+        """Return the summed cosine of the rows with their centroids."""
         return float(np.sqrt(np.maximum(self._squares, 0)).sum())
 
     @property
     def sums(self) -> Array:
-        """(clusters, features)."""
+        """Return the clusters' summed vectors, with the shape (clusters, features)."""
         return self._sums.T
 
     def refine(self, n_sweeps: int, *, by_gain: bool = True, visit: Array | None = None) -> "Partition":
@@ -62,7 +65,7 @@ class Partition:
 def best_of_restarts(
     rows: Matrix, n_clusters: int, rngs: list[np.random.Generator], n_sweeps: int, n_jobs: int | None
 ) -> Partition:
-    """The run with the highest objective, of one for each generator."""
+    """Run k-means once for each generator, and return the run with the highest objective."""
     runs = stream_map(lambda rng: Partition.random(rows, n_clusters, rng).refine(n_sweeps), rngs, n_jobs)
     return max(runs, key=lambda run: run.objective)
 

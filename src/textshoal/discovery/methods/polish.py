@@ -13,7 +13,10 @@ LEAST_SIZE = 20  # of the mean cluster; in smaller ones, a text has too few mate
 
 
 def has_enough_to_polish(data: Dataset, n_clusters: int) -> bool:
-    """With few or long texts, leaving a text out favours whichever cluster has seen the most words."""
+    """Tell whether the clusters are large enough to polish.
+
+    With few or long texts, leaving a text out favours whichever cluster has seen the most words.
+    """
     return bool(len(data) / n_clusters >= max(LEAST_SIZE, data.counts.nnz / len(data)))
 
 
@@ -26,15 +29,17 @@ def polish(
     shrinkage: float = 0,
     movable: Array | None = None,
 ) -> tuple[Array, list[Sweep]]:
-    """Sweeps over the texts, or over the `movable` ones. No cluster ends empty."""
+    """Sweep over the texts, or the `movable` ones, and move each to its best cluster. No cluster ends empty."""
     n_clusters = int(labels.max()) + 1
     weights = data.weights.astype(np.float32)
     sums = sum_by_label(data.rows, labels, n_clusters, weights)
     totals = np.asarray(sums.sum(axis=1), np.float64)
     roots = np.sqrt(sums.T.toarray(order="C"), dtype=np.float32)
     polished = labels.astype(np.int32)
-    rows, visit = kernel_arrays(data.rows), rng.permutation(np.arange(len(labels)) if movable is None else movable)
-    prior, history = float(shrinkage * totals.mean() + 1e-3), []
+    rows = kernel_arrays(data.rows)
+    visit = rng.permutation(np.arange(len(labels)) if movable is None else movable)
+    prior = float(shrinkage * totals.mean() + 1e-3)
+    history = []
     for _ in range(n_sweeps):
         bonus: Array = np.empty((0, 0), np.float32)
         if data.vectors is not None:
@@ -51,14 +56,19 @@ def polish(
 def restore_lost(labels: Array, earlier: Array) -> Array:
     """Give each cluster that has died its earlier texts back, in place."""
     n_clusters = int(earlier.max()) + 1
-    while (lost := np.bincount(labels[labels >= 0], minlength=n_clusters) == 0).any():
+    while True:
+        lost = np.bincount(labels[labels >= 0], minlength=n_clusters) == 0
+        if not lost.any():
+            return labels
         returning = (earlier >= 0) & lost[earlier]
         labels[returning] = earlier[returning]
-    return labels
 
 
 def _cosines_without_self(vectors: Array, held: Matrix) -> Array:
-    sums, own = held.T @ vectors, held.toarray()
-    dots, squares = vectors @ sums.T, np.square(vectors).sum(axis=1, keepdims=True)
+    """Return each text's cosine with each cluster's summed vectors, with the text left out of its own cluster."""
+    sums = held.T @ vectors
+    own = held.toarray()
+    dots = vectors @ sums.T
+    squares = np.square(vectors).sum(axis=1, keepdims=True)
     lengths = np.sqrt(np.maximum(np.square(sums).sum(axis=1) - 2 * own * dots + own * own * squares, 1e-3))
     return np.ascontiguousarray((dots - own * squares) / lengths, np.float32)

@@ -7,7 +7,8 @@ from pathlib import Path
 from pkgutil import iter_modules, resolve_name
 from typing import Any
 
-DEFAULT_METHOD, GUIDED_METHOD = "consensus", "guided"
+DEFAULT_METHOD = "consensus"
+GUIDED_METHOD = "guided"
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ def gram_matrix(sums: Matrix) -> Array:
 
 
 def build_tree(gram: Array, sizes: Array, power: float, families: Array | None = None) -> Array:
-    """The (n - 1, 2) merges of n clusters; see `kernels.tree.merge_all`.
+    """Return the (n - 1, 2) merges of n clusters; see `kernels.tree.merge_all`.
 
     A power of 0 merges by cosine alone. A larger one merges small clusters first, and so evens out the sizes.
     """
@@ -27,7 +27,7 @@ def build_tree(gram: Array, sizes: Array, power: float, families: Array | None =
 
 
 def cut_tree(merges: Array, n_clusters: int) -> Array:
-    """Each fine cluster's cluster, numbered from 0, when merging stops at `n_clusters`."""
+    """Return each fine cluster's cluster, numbered from 0, when merging stops at `n_clusters`."""
     n_fine = len(merges) + 1
     owner = np.arange(n_fine)
     for kept, absorbed in merges[: max(n_fine - n_clusters, 0)][::-1].tolist():
@@ -36,7 +36,7 @@ def cut_tree(merges: Array, n_clusters: int) -> Array:
 
 
 def profile_gram(sums: Matrix, vector_sums: Array | None, sizes: Array, vector_share: float = 1) -> Array:
-    """Dot products of the clusters' square-root centroids, joined with their embeddings and scaled by their sizes."""
+    """Return the dot products of the clusters' square-root centroids, joined with embeddings and scaled by size."""
     gram = gram_matrix(root_centroids(sums))
     if vector_sums is not None and vector_sums.size:
         directions = unit_vectors(vector_sums)

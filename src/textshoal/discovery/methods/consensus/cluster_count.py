@@ -7,7 +7,7 @@ from textshoal.discovery.methods import agreement
 from textshoal.discovery.methods.dataset import Dataset
 from textshoal.discovery.methods.linear import dot_rows
 from textshoal.discovery.methods.tree import gram_matrix
-from textshoal.runtime.arrays import Array, Matrix, document_frequency, row_norms, sum_by_label
+from textshoal.runtime.arrays import Array, Matrix, document_frequency, row_norms, step_for_at_most, sum_by_label
 
 MOST_AUTO_CLUSTERS = 500
 SCORED_TEXTS = 3000  # enough to know a mean silhouette to about 0.005
@@ -16,55 +16,70 @@ TINY_CLUSTER = 70  # texts; fewer always look somewhat alike
 TINY_CLUSTER_PENALTY = 20  # at this, four subjects of 40 texts are not cut into ways of phrasing
 CLEAN_OVERLAP = 0.42  # of the cohesion; at their best cuts, distinct subjects lie below it and real feedback above
 CLEAN_MARGIN = 0.1  # cohesion less overlap; with less, a cut parts off one corner and leaves the rest as it was
-ANY_SILHOUETTE, CLEAR_SILHOUETTE = 0.25, 0.5  # Kaufman and Rousseeuw's bars for any structure, and a reasonable one
+ANY_SILHOUETTE = 0.25  # Kaufman and Rousseeuw's bar for any structure
+CLEAR_SILHOUETTE = 0.5  # and theirs for a reasonable one
 TRUSTED_AGREEMENT = (0.55, 0.6)  # chains agree less than this on real feedback, and more on loose but true subjects
 SILHOUETTE_NOISE = 0.02  # its relative spread between seeds
 HIDDEN_THEMES = 0.18  # polishing parts some vague themes that the tree lumps together
 
 
 def count_fine_clusters(data: Dataset, chains: list[Array]) -> int:
-    """Well above any number that could be chosen."""
+    """Return a number of fine clusters that is well above any number that could be chosen."""
     wanted = max(3 * agreement.natural_count(chains), np.sqrt(_evidence(data)), READABLE[1])
     return int(max(min(wanted, _evidence(data) / 2, len(data), MOST_AUTO_CLUSTERS), 2))
 
 
 def working_count(data: Dataset) -> int:
-    """The number for texts that have none of their own. Texts about everything need more than texts on one service."""
+    """Return a number of clusters for texts that have none of their own.
+
+    Texts about everything need more than texts on one service.
+    """
     texts_per_word = breadth(data.counts) * len(data) / max(data.counts.nnz, 1)  # one of so many holds a usual word
     return round(min(np.sqrt(len(data)), max(READABLE[1], texts_per_word / 2)))
 
 
 def breadth(counts: Matrix) -> float:
-    """The inverse Simpson index of the words: how many equally common ones would meet as often. Size leaves it be."""
+    """Return the inverse Simpson index of the words: how many equally common ones would meet as often.
+
+    It does not grow with the number of texts.
+    """
     frequency = document_frequency(counts).astype(np.float64)
     return float(counts.nnz * (counts.nnz - 1) / max(frequency @ (frequency - 1), 1))
 
 
 def measure_cuts(data: Dataset, joined: Matrix, fine: Array, merges: Array, most: int) -> Array:
-    """(4, cuts): each cut's number of clusters, its silhouette in the `joined` rows, and its cohesion and overlap.
+    """Return each cut's number of clusters, silhouette in the `joined` rows, cohesion and overlap, as (4, cuts).
 
     Cohesion is a text's mean cosine, in words, with the rest of its cluster; overlap, with the nearest other cluster.
     """
     counts = np.unique(np.round(np.geomspace(2, most, 1 + int(20 * np.log(most / 2)))).astype(int))  # 5% apart
-    scored = np.arange(len(data))[:: -(-len(data) // SCORED_TEXTS)]
+    scored = np.arange(0, len(data), step_for_at_most(SCORED_TEXTS, len(data)))
     own, other = _similarities(joined, data.weights, scored, fine, merges, counts)
     silhouette = (own - other) / np.maximum(1 - np.minimum(own, other), 1e-6)
-    by_text = [silhouette, *_similarities(data.rows, data.weights, scored, fine, merges, counts)]
+    cohesion, overlap = _similarities(data.rows, data.weights, scored, fine, merges, counts)
+    by_text = [silhouette, cohesion, overlap]
     return np.vstack([counts, np.average(by_text, axis=2, weights=data.weights[scored])])
 
 
 def choose_count(data: Dataset, chains: list[Array], crispness: float, measures: Array) -> int:
-    """The best cut if it is clean. Otherwise the best readable cut, as far as the chains agree, or a working number."""
+    """Choose the number of clusters from the `measures` of the cuts.
+
+    It is the best cut if that is clean. Otherwise it is the best readable cut, as far as the chains agree, or else
+    the working number.
+    """
     counts, silhouette, cohesion, overlap = measures
     doubt = TINY_CLUSTER_PENALTY * (1 - silhouette.max()) ** 2  # tiny clusters are believed where they divide cleanly
     merits = np.log(np.maximum(silhouette, 1e-4)) - doubt * np.maximum(counts / _evidence(data) - 1 / TINY_CLUSTER, 0)
-    shared, best = overlap / np.maximum(cohesion, 1e-6), int(merits.argmax())
+    shared = overlap / np.maximum(cohesion, 1e-6)
+    best = int(merits.argmax())
     # Themes that are each phrased in a few set ways look best cut into those, but the parts share their words.
     coarser = (silhouette >= CLEAR_SILHOUETTE) & (counts < counts[best]) & (shared < shared[best] - CLEAN_MARGIN)
     if coarser.any():
         best = int(np.argmax(coarser * silhouette / np.maximum(shared, 1e-2)))
     is_distinct = cohesion[best] - overlap[best] > CLEAN_MARGIN
-    allowance = 1 + HIDDEN_THEMES * (1 - crispness) * (is_distinct and silhouette[best] < CLEAR_SILHOUETTE)
+    allowance = 1.0
+    if is_distinct and silhouette[best] < CLEAR_SILHOUETTE:
+        allowance += HIDDEN_THEMES * (1 - crispness)
     is_hollow = counts[best] == 2 and silhouette[best] < ANY_SILHOUETTE  # a few long texts can always be halved
     if is_distinct and shared[best] < CLEAN_OVERLAP and not is_hollow:
         return int(min(counts[best] * allowance, counts[-1]))
@@ -78,19 +93,25 @@ def choose_count(data: Dataset, chains: list[Array], crispness: float, measures:
 
 
 def _evidence(data: Dataset) -> float:
-    """The number of texts, in which the first few copies of one count in full and further ones ever less."""
+    """Count the texts, so that the first few copies of one count in full and further ones ever less."""
     return float(data.weights @ data.weights)
 
 
 def _similarities(
     rows: Matrix, weights: Array, scored: Array, fine: Array, merges: Array, counts: Array
 ) -> tuple[Array, Array]:
-    """(cuts, scored texts) twice: a text's cosine with the rest of its cluster, and with the nearest other cluster."""
+    """Return each scored text's cosine with the rest of its cluster, and with the nearest other cluster.
+
+    Both have the shape (cuts, scored texts).
+    """
     sums = sum_by_label(rows, fine, len(merges) + 1, weights)
-    dots, gram = np.ascontiguousarray(dot_rows(rows[scored], sums).T), gram_matrix(sums)
-    squares, texts = np.square(row_norms(rows[scored])), np.arange(len(scored))
+    dots = np.ascontiguousarray(dot_rows(rows[scored], sums).T)
+    gram = gram_matrix(sums)
+    squares = np.square(row_norms(rows[scored]))
+    texts = np.arange(len(scored))
     own, other = np.empty((2, len(counts), len(scored)))
-    owner, done = np.arange(len(gram)), 0
+    owner = np.arange(len(gram))
+    done = 0
     for cut in reversed(range(len(counts))):
         steps = max(len(gram) - counts[cut], 0)
         for kept, absorbed in merges[done:steps].tolist():
@@ -98,8 +119,11 @@ def _similarities(
             gram[kept] += gram[absorbed]
             gram[:, kept] += gram[:, absorbed]
             owner[owner == absorbed] = kept
-        done, (alive, labels) = steps, np.unique(owner, return_inverse=True)
-        labels, cut_dots, lengths = labels[fine[scored]], dots[alive], np.diagonal(gram)[alive]
+        done = steps
+        alive, labels = np.unique(owner, return_inverse=True)
+        labels = labels[fine[scored]]
+        cut_dots = dots[alive]
+        lengths = np.diagonal(gram)[alive]
         with_self = cut_dots[labels, texts]
         own[cut] = (with_self - squares) / np.sqrt(np.maximum(lengths[labels] - 2 * with_self + squares, 1e-3))
         cut_dots /= np.sqrt(np.maximum(lengths, 1e-9), dtype=np.float32)[:, None]

@@ -83,7 +83,8 @@ class ConsensusClustering(ClusterMixin, MatrixEstimator):
         self
         """
         counts = self._rows(X, fitting=True)
-        n_texts, vectors = counts.shape[0], None
+        n_texts = counts.shape[0]
+        vectors = None
         n_clusters = check_cluster_count(self.n_clusters, n_texts)
         if counts.nnz == 0:
             raise TextshoalError("The vocabulary is empty: every count is zero; keep more words when tokenising.")
@@ -96,7 +97,8 @@ class ConsensusClustering(ClusterMixin, MatrixEstimator):
         data = Dataset(counts, unit_rows(scale_columns(damped(counts), self._idf)), np.ones(n_texts), vectors)
         with serial_blas():
             outcome = find_consensus(data, n_clusters, generator(self.random_state), self.n_jobs)
-        self.labels_, self.history_ = largest_first(outcome.labels), outcome.history
+        self.labels_ = largest_first(outcome.labels)
+        self.history_ = outcome.history
         self.n_clusters_ = int(self.labels_.max()) + 1
         self.stability_ = stability(self.labels_, outcome.runs)
         sums = sum_by_label(data.rows, self.labels_, self.n_clusters_)
@@ -176,10 +178,10 @@ class MergeTree(ClusterMixin, MatrixEstimator):
         return self
 
     def fit_predict(self, X: Any, y: Any = None) -> Array:
-        """As `fit`, but gives `labels_`."""
+        """Learn from `X` as `fit` does, and return `labels_`."""
         return self.fit(X, y).labels_
 
     def cut(self, n_clusters: int) -> Array:
-        """Fewer clusters come back if there were fewer fine ones."""
+        """Return the labels at `n_clusters` clusters, or at fewer if there were fewer fine ones."""
         check_is_fitted(self, "merges_")
         return largest_first(cut_tree(self.merges_, check_integer("n_clusters", n_clusters))[self._fine])

@@ -43,11 +43,13 @@ CRISP_DISCOUNT = 0.5  # on embeddings, which blur stories that words tell apart
 KMEANS_SHARE = 0.25  # k-means runs for each chain; with none, subjects that one word marks are lost
 FEW_TEXTS = 1000  # with fewer, the chains have too few counts to go by, and k-means leads
 DENSE_CELLS = 25_000_000  # features x clusters in one table, which bounds the memory
+LEAST_DOUBT = 0.1  # on a few texts any chains agree, so k-means always gets some say
+SCRAP_LENGTH = 0.5  # of a unit row, once its unshared features are gone
 
 
 @dataclass(frozen=True)
 class _View:
-    """The texts as one round sees them: their features joined with their memberships in earlier clusterings."""
+    """A view is the texts as one round sees them: their features joined with their places in earlier clusterings."""
 
     data: Dataset
     smoothed: Array | None
@@ -60,8 +62,9 @@ class _View:
         return cls(data, smoothed, words, _with_embeddings(words, smoothed))
 
     def tree(self, start: Array, n_fine: int, crispness: float, rng: np.random.Generator) -> tuple[Array, Array]:
-        """Fine clusters refined from `start`, and their merges."""
-        weights, fine = self.data.weights, at_least(start, n_fine, rng)
+        """Refine `start` into fine clusters, and return those and their merges."""
+        weights = self.data.weights
+        fine = at_least(start, n_fine, rng)
         n_fine = fine.max() + 1
         fine = Partition(self.rows, fine, n_fine, weights).refine(SWEEPS).labels
         vector_sums = None if self.smoothed is None else membership(fine, n_fine, weights).T @ self.smoothed
@@ -73,10 +76,12 @@ class _View:
         return fine, build_tree(gram, sizes, vague_power + (CRISP_POWER - vague_power) * crispness)
 
     def cut(self, start: Array, k: int, crispness: float, rng: np.random.Generator) -> Array:
+        """Build a tree from `start`, and cut it into `k` clusters."""
         fine, merges = self.tree(start, k * FINE_PER_CLUSTER, crispness, rng)
         return cut_tree(merges, k)[fine]
 
     def settle(self, labels: Array, crispness: float, rng: np.random.Generator) -> tuple[Array, list[Sweep]]:
+        """Let texts move between the clusters: by polishing if there are enough texts, and otherwise by k-means."""
         k = labels.max() + 1
         if has_enough_to_polish(self.data, k):
             return polish(self.data, labels, SWEEPS, rng, shrinkage=crispness)
@@ -85,8 +90,8 @@ class _View:
 
 
 def find_consensus(data: Dataset, n_clusters: int | None, rng: np.random.Generator, n_jobs: int | None) -> Clustering:
-    """Exactly `n_clusters` clusters, or as many as suit the texts."""
-    chains = list[Array]()
+    """Find exactly `n_clusters` clusters or, if that is None, as many as suit the texts."""
+    chains: list[Array] = []
     if is_broad(data):
         with in_background(partial(text_vectors, data.counts), n_jobs) as vectors:
             chains = quick_chains(data.counts, n_clusters, rng.spawn(1), n_jobs)
@@ -97,7 +102,8 @@ def find_consensus(data: Dataset, n_clusters: int | None, rng: np.random.Generat
     smoothed = smoothed_vectors(data, chains, n_clusters or agreement.natural_count(chains), n_jobs)
     k = n_clusters or _automatic_count(_View.of(data, memberships(chains), smoothed), chains, rng, n_jobs)
     crispness = agreement.crispness(chains, k)
-    smoothed = None if smoothed is None else smoothed * _embedding_share(data, crispness)
+    if smoothed is not None:
+        smoothed = smoothed * _embedding_share(data, crispness)
 
     log.debug("Comparing ways to make %d clusters", k)
     view = _View.of(data, _first_round(data, chains, smoothed, k, crispness, rng, n_jobs), smoothed)
@@ -117,11 +123,11 @@ def find_consensus(data: Dataset, n_clusters: int | None, rng: np.random.Generat
 
 
 def for_fitting(data: Dataset, n_clusters: int | None) -> Dataset:
-    """The texts without the features that only one of them has."""
+    """Return the texts without the features that only one of them has."""
     most = DENSE_CELLS // max(FINE_PER_CLUSTER * (n_clusters or 0), MOST_AUTO_CLUSTERS)
     rows = shared_columns(data.rows, most, data.weights)
     # A text with only a scrap left is not stretched to full length, or that scrap would decide where it goes.
-    return replace(data, rows=scale_rows(rows, 1 / np.maximum(row_norms(rows), 0.5)))
+    return replace(data, rows=scale_rows(rows, 1 / np.maximum(row_norms(rows), SCRAP_LENGTH)))
 
 
 def smoothed_vectors(data: Dataset, chains: list[Array], n_clusters: int, n_jobs: int | None) -> Array | None:
@@ -148,8 +154,9 @@ def _first_round(
     rng: np.random.Generator,
     n_jobs: int | None,
 ) -> Matrix:
-    """Memberships in the chains and in k-means runs, of which few texts and vague themes get most."""
-    rows, doubt = _with_embeddings(data.rows, smoothed), max(1 - crispness, 0.1)  # on a few texts, any chains agree
+    """Return memberships in the chains and in k-means runs, of which few texts and vague themes get most."""
+    rows = _with_embeddings(data.rows, smoothed)
+    doubt = max(1 - crispness, LEAST_DOUBT)
     per_chain = doubt * (KMEANS_SHARE + FEW_TEXTS / len(data))
     rngs = rng.spawn(round(RUNS * min(per_chain, RUNS)))
     means = thread_map(lambda rng: Partition.random(rows, k, rng, data.weights).refine(SWEEPS), rngs, n_jobs)
@@ -158,14 +165,18 @@ def _first_round(
 
 
 def _automatic_count(view: _View, chains: list[Array], rng: np.random.Generator, n_jobs: int | None) -> int:
+    """Choose the number of clusters, from the cuts of a tree for each chain."""
     data = view.data
     if len(data) <= 2:
         return len(data)
     log.debug("Choosing the number of clusters")
-    n_fine, crispness = count_fine_clusters(data, chains), agreement.crispness(chains, agreement.natural_count(chains))
+    n_fine = count_fine_clusters(data, chains)
+    crispness = agreement.crispness(chains, agreement.natural_count(chains))
 
     def measure(task: tuple[Array, np.random.Generator]) -> Array:
-        return measure_cuts(data, view.rows, *view.tree(task[0], n_fine, crispness, task[1]), n_fine)
+        chain, own_rng = task
+        fine, merges = view.tree(chain, n_fine, crispness, own_rng)
+        return measure_cuts(data, view.rows, fine, merges, n_fine)
 
     measures = np.mean(thread_map(measure, zip(chains, rng.spawn(RUNS), strict=True), n_jobs), axis=0)
     return min(choose_count(data, chains, crispness, measures), data.most_clusters or len(data))

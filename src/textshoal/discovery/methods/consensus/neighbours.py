@@ -12,10 +12,11 @@ NEIGHBOURS = 16  # their mean keeps the subject and loses the phrasing
 TEXTS_PER_NEIGHBOUR = 4  # in an average cluster; more neighbours than that would blur small clusters together
 WORD_WEIGHT = 0.5  # without the words, names and jargon that the encoder does not know are smoothed away
 DIMENSIONS = 96  # further axes cost time and add nothing
+BLOCK_TEXTS = 512  # are compared with all the others at a time
 
 
 def smooth_embeddings(vectors: Array, rows: Matrix, n_clusters: int, n_jobs: int | None) -> Array:
-    """The mean embedding of the texts nearest by embedding and `rows` together, on its main axes."""
+    """Give each text the mean embedding of those nearest by embedding and `rows` together, on the main axes."""
     n_texts = len(vectors)
     per_cluster = n_texts // n_clusters
     count = min(per_cluster // TEXTS_PER_NEIGHBOUR, NEIGHBOURS) if per_cluster >= LEAST_SIZE else 1
@@ -24,8 +25,9 @@ def smooth_embeddings(vectors: Array, rows: Matrix, n_clusters: int, n_jobs: int
     def nearest(block: slice) -> Array:
         return top(vectors[block] @ vectors.T + WORD_WEIGHT * dot(rows[block], columns, n_texts), count)[0]
 
-    found = np.concatenate(thread_map(nearest, blocks(n_texts, 512), n_jobs)).ravel()
-    graph = sparse.csr_array((np.ones(len(found), np.float32), found, np.arange(n_texts + 1) * count), (n_texts,) * 2)
+    found = np.concatenate(thread_map(nearest, blocks(n_texts, BLOCK_TEXTS), n_jobs)).ravel()
+    indptr = np.arange(n_texts + 1) * count
+    graph = sparse.csr_array((np.ones(len(found), np.float32), found, indptr), (n_texts, n_texts))
     smoothed = unit_vectors(graph @ vectors)
     axes = np.linalg.eigh(smoothed.T @ smoothed)[1][:, -DIMENSIONS:]
     return unit_vectors(smoothed @ axes)

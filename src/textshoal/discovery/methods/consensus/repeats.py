@@ -22,13 +22,15 @@ SWELLING = 0.1  # the share of a cluster that may be out of place: its unrelated
 def find_with_repeats_apart(
     data: Dataset, k: int | None, _: Any, rng: np.random.Generator, n_jobs: int | None
 ) -> Clustering:
-    """The consensus. Themes of repeated texts are added to it, or with a given k take the place of up to half."""
+    """Find the consensus, and add themes of repeated texts. With a given k they take the place of up to half."""
     if k == 1 or len(data) == 1:
         return Clustering(np.zeros(len(data), np.int32), [], [])
     found = find_consensus(data, k, rng, n_jobs)
     themes = _repeated_themes(data, found.labels, data.repeats)
-    themes[themes >= (min(MOST_REPEATED, k // 2) if k else MOST_REPEATED)] = -1
-    n_repeated, rest = int(themes.max()) + 1, np.flatnonzero(themes < 0)
+    most = min(MOST_REPEATED, k // 2) if k else MOST_REPEATED
+    themes[themes >= most] = -1
+    n_repeated = int(themes.max()) + 1
+    rest = np.flatnonzero(themes < 0)
     if not n_repeated or (k and len(rest) < k - n_repeated):
         return found
 
@@ -37,11 +39,12 @@ def find_with_repeats_apart(
         joined[rest] = _merged(data.take(rest), labels[rest], n_others, rng) if n_others else labels[rest]
         return compact(joined)
 
-    labels = with_themes(found.labels, k and k - n_repeated)
-    return replace(found, labels=labels, runs=[*map(with_themes, found.runs)], n_repeated=n_repeated)
+    labels = with_themes(found.labels, k - n_repeated if k else None)
+    return replace(found, labels=labels, runs=[with_themes(run) for run in found.runs], n_repeated=n_repeated)
 
 
 def _merged(data: Dataset, labels: Array, k: int, rng: np.random.Generator) -> Array:
+    """Merge or divide the clusters until there are `k`."""
     labels = at_least(labels, k, rng)
     sizes = np.bincount(labels, data.weights)
     gram = profile_gram(sum_by_label(data.rows, labels, len(sizes), data.weights), None, sizes)
@@ -49,16 +52,18 @@ def _merged(data: Dataset, labels: Array, k: int, rng: np.random.Generator) -> A
 
 
 def _repeated_themes(data: Dataset, labels: Array, repeats: Array) -> Array:
-    """Themes for the much repeated texts that their clusters are not about, from 0, largest first; -1 for the rest.
+    """Make themes of the much repeated texts that their clusters are not about.
 
-    A cluster is about a text as far as its other rows share a word with it, however spelt. The more copies, the
-    more must.
+    The themes are numbered from 0, the largest first, and other texts get -1. A cluster is about a text as far as its
+    other rows share a word with it, however spelt. The more copies, the more must.
     """
-    usual_sizes, strays = (repeats.sum() - repeats) / (labels.max() + 1), []
+    usual_sizes = (repeats.sum() - repeats) / (labels.max() + 1)
+    strays = []
     tolerances = np.maximum(SWELLING, usual_sizes / (usual_sizes + repeats))
     for text in np.flatnonzero(repeats >= np.maximum(LEAST_COPIES, SWELLING * usual_sizes)):
         others = np.flatnonzero((labels == labels[text]) & (np.arange(len(labels)) != text))
-        shared, cosines = (dot_rows(rows[others], rows[[text]]).ravel() for rows in (data.counts, data.rows))
+        shared = dot_rows(data.counts[others], data.counts[[text]]).ravel()
+        cosines = dot_rows(data.rows[others], data.rows[[text]]).ravel()
         unrelated = (shared == 0) & (cosines < MISSPELT)
         if repeats[others][unrelated].sum() > tolerances[text] * repeats[others].sum():
             strays.append(text)
@@ -70,7 +75,7 @@ def _repeated_themes(data: Dataset, labels: Array, repeats: Array) -> Array:
 
 
 def set_apart(data: Dataset, labels: Array, texts: Array) -> Array:
-    """The same clusters, but with `texts` in new ones, which those that are alike share."""
+    """Return the same clusters, but with `texts` in new ones, which those that are alike share."""
     if not len(texts):
         return labels
     labels = labels.copy()
@@ -79,6 +84,7 @@ def set_apart(data: Dataset, labels: Array, texts: Array) -> Array:
 
 
 def unite_alike(rows: Matrix, weights: Array, labels: Array, cosine: float = SAME_THEME) -> Array:
+    """Merge the two nearest clusters, again and again, until no two are as near as `cosine`."""
     while labels.max() > 0:
         centroids = unit_rows(sum_by_label(rows, labels, labels.max() + 1, weights))
         cosines = np.triu(dot_rows(centroids, centroids), 1)

@@ -30,12 +30,15 @@ MOST_WORDS = 20_000  # bounds the table of pairs
 WORDS_PER_TEXT = 30  # longer texts are left out of the pairs, whose number grows with the square
 SHIFT = 3  # a pair counts from so many times chance, as in word2vec's negative sampling (Levy and Goldberg, 2014)
 DIMENSIONS = 64  # more gain nothing
-SWEEPS, PARTS = 12, 4  # a part of the texts, a different one each sweep, is enough to move the centres
+SWEEPS = 12
+BLOCK_TEXTS = 256  # are compared with the centres at a time
+PARTS = 4  # a part of the texts, a different one each sweep, is enough to move the centres
 CLOSED_TIGHTNESS = 0.2  # such a seed is a theme by its words, and vectors would only bring it strays
 LEAST_SEED = 20  # texts; a smaller cluster of a chain is tight by chance
 
 
 def is_broad(data: Dataset) -> bool:
+    """Tell whether these are short texts on very many subjects, with no embeddings."""
     if data.vectors is not None or data.counts.nnz > WORDS_PER_TEXT / 2 * len(data):
         return False
     # A few unrelated texts are broad too, but have too few shared words to learn from.
@@ -47,7 +50,7 @@ def has_giant(chain: Array) -> bool:
 
 
 def text_vectors(counts: Matrix) -> tuple[Matrix, Array]:
-    """The texts' TF-IDF rows, and the sums of their words' vectors by those weights."""
+    """Return the texts' TF-IDF rows, and the sums of their words' vectors by those weights."""
     rows = tfidf(shared_columns(counts, MOST_WORDS))
     return rows, dot(rows, dense_by_feature(word_vectors(rows)), DIMENSIONS)
 
@@ -60,20 +63,26 @@ def find_diffuse(
     rng: np.random.Generator,
     n_jobs: int | None,
 ) -> Clustering:
+    """Cluster the texts by k-means on their `text_vectors`, starting from the chain's tightest clusters."""
     k = n_clusters or min(working_count(data), data.most_clusters or len(data))
-    (rows, points), has_words = vectors, np.flatnonzero(np.diff(vectors[0].indptr))
+    rows, points = vectors
+    has_words = np.flatnonzero(np.diff(rows.indptr))
 
     def run(rng: np.random.Generator) -> tuple[Array, list[Sweep]]:
-        seeds = labels = _seeds(rows, chain, k, rng)
-        is_closed, history = _tightness(rows, seeds) > CLOSED_TIGHTNESS, []
+        seeds = _seeds(rows, chain, k, rng)
+        labels = seeds
+        is_closed = _tightness(rows, seeds) > CLOSED_TIGHTNESS
+        history = []
         movable = has_words[~np.append(is_closed, False)[seeds[has_words]]]
         for number in range(1, SWEEPS + 1):
             centres = unit_vectors(membership(labels, k).T @ points) * ~is_closed[:, None]
-            earlier, labels = labels, labels.copy()
+            earlier = labels
+            labels = labels.copy()
             visited = movable[number % PARTS :: PARTS] if number < SWEEPS else movable
-            for block in blocks(len(visited), 256):
+            for block in blocks(len(visited), BLOCK_TEXTS):
                 labels[visited[block]] = (points[visited[block]] @ centres.T).argmax(axis=1)
-            history.append(Sweep(k, int(np.sum(restore_lost(labels, seeds) != earlier))))
+            restore_lost(labels, seeds)
+            history.append(Sweep(k, int(np.sum(labels != earlier))))
             report_sweep("Refining", number, history[-1])
         # Texts of rare words only are spread evenly, so that they distort no cluster.
         return np.where(labels < 0, np.arange(len(labels)) % k, labels), history
@@ -84,13 +93,14 @@ def find_diffuse(
 
 
 def word_vectors(rows: Matrix) -> Array:
-    """Centred unit vectors from the main axes of the words' shifted positive pointwise mutual information."""
+    """Make centred unit vectors from the main axes of the words' shifted positive pointwise mutual information."""
     from scipy.sparse.linalg import eigsh
 
     held = with_data(rows, np.ones(rows.nnz, np.float32))[np.diff(rows.indptr) <= WORDS_PER_TEXT]
     together = held.T.tocsr() @ held
     first = row_of_entries(together.indptr)
-    together.data[diagonal := first == together.indices] = 0
+    diagonal = first == together.indices
+    together.data[diagonal] = 0
     totals = np.maximum(together.sum(axis=1), 1)
     by_chance = totals[first] * totals[together.indices] / totals.sum()
     together.data = np.log(np.maximum(together.data / (SHIFT * by_chance), 1), dtype=np.float32)
@@ -109,7 +119,8 @@ def _seeds(rows: Matrix, chain: Array, k: int, rng: np.random.Generator) -> Arra
 
     Random texts found the rest.
     """
-    sizes, tightness = np.bincount(chain), _tightness(rows, chain)
+    sizes = np.bincount(chain)
+    tightness = _tightness(rows, chain)
     eligible = np.flatnonzero((sizes >= LEAST_SEED) & (sizes < len(chain) / k))
     tight = eligible[np.argsort(-tightness[eligible], kind="stable")[: k // 3]]
     numbers = np.full(len(sizes), -1)
@@ -122,6 +133,6 @@ def _seeds(rows: Matrix, chain: Array, k: int, rng: np.random.Generator) -> Arra
 
 
 def _tightness(rows: Matrix, labels: Array) -> Array:
-    """The mean cosine between two texts of each cluster."""
+    """Return the mean cosine between two texts of each cluster."""
     sizes = np.bincount(labels[labels >= 0])
     return (np.square(row_norms(sum_by_label(rows, labels, len(sizes)))) - sizes) * inverse(sizes * (sizes - 1.0))

@@ -1,5 +1,6 @@
 """The state of one Gibbs chain, and the schedule of its sweeps."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -16,7 +17,7 @@ SHORT_TEXT_BITS = 900  # a base of more than 2^-900 needs no separate exponent
 
 
 class Chain:
-    """Texts, their clusters, and the clusters' counts in the form that the kernel samples from.
+    """A chain holds texts, their clusters, and the clusters' counts in the form that the kernel samples from.
 
     `word_counts` (clusters, words) and `sizes` may also count texts that are held elsewhere. A text labelled -1 is
     not counted yet.
@@ -44,6 +45,7 @@ class Chain:
         self._build_table(counts, (labels < 0).astype(np.float64) @ counts, word_counts.T.tocsr())
 
     def _build_table(self, counts: Matrix, uncounted: Array, by_word: Matrix) -> None:
+        """Build each word's list of (cluster, count) entries, with room for every cluster that it could join."""
         used = np.diff(by_word.indptr).astype(np.int32)
         starts = offsets(np.minimum(used + document_frequency(counts), len(self.sizes)))
         entries = np.zeros((starts[-1], 2), np.uint32)
@@ -64,7 +66,7 @@ class Chain:
 
     @classmethod
     def start(cls, counts: Matrix, settings: ChainSettings, rng: np.random.Generator) -> "Chain":
-        """Random clusters, or the adaptive start: random founders, whom the other texts join one by one."""
+        """Start from random clusters or, adaptively, from random founders whom the other texts join one by one."""
         n_texts = counts.shape[0]
         if not settings.adaptive_init:
             labels = rng.integers(settings.max_clusters, size=n_texts)
@@ -89,18 +91,18 @@ class Chain:
     def sweep(self, rng: np.random.Generator | None) -> int:
         """Resample every text or, without a generator, give it its most probable cluster. Returns the moves."""
         n_texts = len(self._labels)
-        refresh_every = -(-n_texts // ENTROPY_REFRESHES) if self.settings.entropy_weights else 0
+        refresh_every = math.ceil(n_texts / ENTROPY_REFRESHES) if self.settings.entropy_weights else 0
         return self._visit(np.full(n_texts, -1.0) if rng is None else rng.random(n_texts), refresh_every)
 
     def run(self, rng: np.random.Generator) -> Iterator[Sweep]:
-        """All the sweeps, of which the last is greedy."""
+        """Run all the sweeps, of which the last is greedy."""
         for left in reversed(range(self.settings.n_iter)):
             moved = self.sweep(rng if left else None)
             self._close_gaps()
             yield Sweep(int(np.count_nonzero(self.sizes)), moved)
 
     def conditionals(self) -> Array:
-        """Each text's probability of each cluster, given all the other counted texts."""
+        """Return each text's probability of each cluster, given all the other counted texts."""
         weights = np.empty((len(self._labels), len(self.sizes)))
         self._visit(np.zeros(len(weights)), 0, weights)
         probabilities = np.empty_like(weights)
@@ -114,7 +116,8 @@ class Chain:
 
     def _visit(self, uniforms: Array, refresh_every: int, weights_out: Array | None = None) -> int:
         state = (self._table, self._word_stats, self.sizes, self._n_words, self._labels, self.beta)
-        alpha, refill = float(self.settings.alpha), bool(self.settings.refill)
+        alpha = float(self.settings.alpha)
+        refill = bool(self.settings.refill)
         out = np.empty((0, 0)) if weights_out is None else weights_out
         return gibbs.sweep(self._texts, self._longest_short, *state, alpha, refill, refresh_every, uniforms, out)
 
@@ -126,11 +129,13 @@ class Chain:
         order = np.argsort(~alive, kind="stable")
         new_numbers = np.argsort(order).astype(np.int32)
         gibbs.renumber(self._table, new_numbers)
-        self._labels, self.sizes, self._n_words = new_numbers[self._labels], self.sizes[order], self._n_words[order]
+        self._labels = new_numbers[self._labels]
+        self.sizes = self.sizes[order]
+        self._n_words = self._n_words[order]
 
 
 def count_words(counts: Matrix, labels: Array, n_clusters: int) -> Matrix:
-    """How often each cluster holds each word, as exact integers."""
+    """Count how often each cluster holds each word, as exact integers."""
     summed = sum_by_label(with_data(counts, counts.data.astype(np.float64)), labels, n_clusters)
     summed.sum_duplicates()
     return sparse.csr_array(summed, dtype=np.int64)

@@ -49,7 +49,7 @@ class _DirichletMixture(ClusterMixin, MatrixEstimator):
         self._word_prior = word_prior
 
     def predict_proba(self, X: Any) -> Array:
-        """The probability that each text, as one more text, would join each fitted cluster."""
+        """Give the probability that each text, as one more text, would join each fitted cluster."""
         counts = whole_counts(self._rows(X, fitting=False))
         rows = np.arange(counts.shape[0])
         settings = ChainSettings(alpha=self.alpha)
@@ -58,7 +58,7 @@ class _DirichletMixture(ClusterMixin, MatrixEstimator):
         return chain.conditionals()
 
     def predict(self, X: Any) -> Array:
-        """Each text's most probable cluster."""
+        """Give each text its most probable cluster."""
         return self.predict_proba(X).argmax(axis=1).astype(np.int32)
 
     @property
@@ -69,7 +69,7 @@ class _DirichletMixture(ClusterMixin, MatrixEstimator):
         return smoothed / smoothed.sum(axis=1, keepdims=True)
 
     def top_words(self, vocabulary: Sequence[str] | None = None, n_words: int = 10) -> list[list[Any]]:
-        """Each cluster's most probable words: entries of `vocabulary`, or column numbers without one."""
+        """List each cluster's most probable words: entries of `vocabulary`, or column numbers without one."""
         check_is_fitted(self)
         top_words = []
         for cluster in range(self.n_clusters_):

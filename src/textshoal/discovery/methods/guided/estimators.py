@@ -171,24 +171,31 @@ class SphericalKMeans(ClusterMixin, _Centroids):
             raise TextshoalError("k-means needs a number of clusters; ConsensusClustering can choose one.")
         rngs = generator(self.random_state).spawn(check_integer("n_init", self.n_init))
         best = best_of_restarts(rows, n_clusters, rngs, max_iter, self.n_jobs)
-        self.labels_, self.cluster_centers_ = best.labels, unit_vectors(best.sums)
-        self.objective_, self.n_iter_ = best.objective, len(best.history)
+        self.labels_ = best.labels
+        self.cluster_centers_ = unit_vectors(best.sums)
+        self.objective_ = best.objective
+        self.n_iter_ = len(best.history)
         return self
 
     def _fit_seeded(self, rows: Matrix, y: Any, max_iter: int) -> Self:
         """All rows move at once, as in the paper. One at a time, they would wander further from the classes."""
         self.classes_, codes = encode_labels(y, rows.shape[0])
-        self.labels_, self.n_iter_, moved = codes, 0, True
+        self.labels_ = codes
+        self.n_iter_ = 0
+        moved = True
         while True:
             sums = Partition(rows, self.labels_, len(self.classes_)).sums
-            self.cluster_centers_, self.objective_ = unit_vectors(sums), float(np.linalg.norm(sums, axis=1).sum())
+            self.cluster_centers_ = unit_vectors(sums)
+            self.objective_ = float(np.linalg.norm(sums, axis=1).sum())
             if not moved or self.n_iter_ == max_iter:
                 return self
             labels = restore_lost(self._nearest(rows), codes)
-            self.labels_, self.n_iter_, moved = labels, self.n_iter_ + 1, not np.array_equal(labels, self.labels_)
+            moved = not np.array_equal(labels, self.labels_)
+            self.labels_ = labels
+            self.n_iter_ += 1
 
     def fit_predict(self, X: Any, y: Any = None) -> Array:
-        """As `fit`, but gives `labels_`."""
+        """Learn from `X` as `fit` does, and return `labels_`."""
         return self.fit(X, y).labels_
 
     def predict(self, X: Any) -> Array:

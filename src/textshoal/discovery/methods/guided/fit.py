@@ -30,6 +30,7 @@ from textshoal.runtime.arrays import (
     document_frequency,
     join_columns,
     scale_columns,
+    step_for_at_most,
     sum_by_label,
     unit_rows,
 )
@@ -41,12 +42,15 @@ SHRINKAGE = 4.0  # labelled texts that must hold a word before its statistics ar
 SEEDED_EMPHASIS = 0.25  # the exponent of ICSD / ACSD when the labels only seed
 LABELLED_SHARE = 0.3  # the labelled texts together weigh at least this much, beside the others' 1
 RIDGE_EMBEDDING_SCALE = 1.5  # beside the words' 1, among the ridge regression's features
+KMEANS_SWEEPS = 6
+POLISH_SWEEPS = 4
+LEAST_POLISHED_SIZE = 20  # of the mean cluster
 RIDGE = 0.5
 MOST_RIDGE_TEXTS = 20_000
 
 
 def emphasis(rows: Matrix, codes: Array) -> Array:
-    """Each feature's shrunk ICSD / ACSD: 1 for a typical feature, and more where it tells the classes apart."""
+    """Return each feature's shrunk ICSD / ACSD: 1 for a typical feature, and more where it tells the classes apart."""
     evidence = document_frequency(rows[codes >= 0])
     deviations = Deviations.of(rows, codes).shrunk(np.ones(len(evidence)), evidence, SHRINKAGE)
     ratios = deviations.icsd / deviations.acsd
@@ -60,8 +64,12 @@ class _Seeder:
     smoothed: Array | None
 
     def run(self, codes: Array, extras: Array, rng: np.random.Generator) -> tuple[Array, list[Sweep]]:
-        """Labelled texts stay where they are. `extras` starts the unnamed clusters, and is -1 elsewhere."""
-        free, start = np.flatnonzero(codes < 0), np.where(codes >= 0, codes, extras)
+        """Grow clusters from the labelled texts, which stay where they are.
+
+        `extras` starts the unnamed clusters, and is -1 elsewhere.
+        """
+        free = np.flatnonzero(codes < 0)
+        start = np.where(codes >= 0, codes, extras)
         rows = unit_rows(scale_columns(self.data.rows, emphasis(self.data.rows, codes) ** SEEDED_EMPHASIS))
         boost = max(1, LABELLED_SHARE * len(free) / (len(codes) - len(free)))
         data = replace(self.data, rows=rows, weights=self.data.weights * np.where(codes >= 0, boost, 1))
@@ -71,16 +79,16 @@ class _Seeder:
         k = start.max() + 1
         nearest = dot_rows(joined, unit_rows(sum_by_label(joined, start, k))).argmax(axis=1)
         partition = Partition(joined, np.where(start >= 0, start, nearest), k, data.weights)
-        labels = partition.refine(6, by_gain=False, visit=free).labels
-        if len(data) < 20 * k:
+        labels = partition.refine(KMEANS_SWEEPS, by_gain=False, visit=free).labels
+        if len(data) < LEAST_POLISHED_SIZE * k:
             return labels, partition.history
-        return polish(data, labels, 4, rng, movable=free)
+        return polish(data, labels, POLISH_SWEEPS, rng, movable=free)
 
 
 def find_guided(
     data: Dataset, n_clusters: int | None, _: Any, rng: np.random.Generator, n_jobs: int | None
 ) -> Clustering:
-    """Cluster i is class i. Any clusters after the classes are themes that the labels do not cover."""
+    """Cluster the texts so that cluster i is class i. Any later clusters are themes that the labels do not cover."""
     codes = data.codes
     n_clusters = n_clusters or codes.max() + 1
     chains = quick_chains(data.counts, n_clusters, rng.spawn(RUNS), n_jobs)
@@ -94,7 +102,8 @@ def find_guided(
     trials = [np.where(folds == fold, -1, codes) for fold in range(FOLDS)]
     tasks = zip([codes, *trials], rng.spawn(FOLDS + 1), strict=True)
     (labels, history), *others = thread_map(lambda task: seeder.run(task[0], extras, task[1]), tasks, n_jobs)
-    seeded, factors = [run for run, _ in others], emphasis(data.rows, codes)
+    seeded = [run for run, _ in others]
+    factors = emphasis(data.rows, codes)
     if extras.max() < 0:
         linear = thread_map(lambda trial: _linear_model(data, trial)[0], trials, n_jobs)
         if _is_clearly_better(linear, seeded, codes, folds):
@@ -106,7 +115,7 @@ def find_guided(
 def _unnamed_themes(
     data: Dataset, codes: Array, n_clusters: int, rng: np.random.Generator, n_jobs: int | None
 ) -> Array:
-    """The consensus clusters that the labels have missed most, numbered after the classes; -1 for other texts."""
+    """Number, after the classes, the consensus clusters that the labels have missed most. Other texts get -1."""
     n_classes = codes.max() + 1
     if n_clusters == n_classes:
         return np.full(len(codes), -1)
@@ -126,26 +135,28 @@ def _unnamed_themes(
 
 
 def _linear_model(data: Dataset, codes: Array) -> tuple[Array, Array]:
-    """Ridge regression on the emphasised features: every text's class, and the model with its intercept last."""
+    """Fit a ridge regression on the emphasised features. Return each text's class, and the model, intercept last."""
     rows = unit_rows(scale_columns(data.rows, emphasis(data.rows, codes)))
     if data.vectors is not None:
         rows = join_columns([rows, RIDGE_EMBEDDING_SCALE * data.vectors])
     labelled = np.flatnonzero(codes >= 0)
-    labelled = labelled[:: -(-len(labelled) // MOST_RIDGE_TEXTS)]
+    labelled = labelled[:: step_for_at_most(MOST_RIDGE_TEXTS, len(labelled))]
     training = rows[labelled]
     used = np.flatnonzero(document_frequency(training))
     targets = np.eye(codes.max() + 1, dtype=np.float32)[codes[labelled]]
     model = np.zeros((targets.shape[1], rows.shape[1] + 1), np.float32)
     if len(used):
         ridge = Ridge(RIDGE, solver="sparse_cg", tol=1e-2).fit(training[:, used], targets)
-        model[:, used], model[:, -1] = ridge.coef_, ridge.intercept_
+        model[:, used] = ridge.coef_
+        model[:, -1] = ridge.intercept_
     scores = dot(rows, dense_by_feature(model[:, :-1].T), len(model)) + model[:, -1]
     model[:, data.rows.shape[1] : -1] *= RIDGE_EMBEDDING_SCALE  # the classifier's embeddings have length 1
     return np.where(codes >= 0, codes, scores.argmax(axis=1)), model
 
 
 def _is_clearly_better(runs: list[Array], rivals: list[Array], codes: Array, folds: Array) -> bool:
-    """On the held-out labels, by more than one standard error."""
+    """Tell whether the runs beat their rivals on the held-out labels by more than one standard error."""
     held_out = np.flatnonzero(folds >= 0)
-    right, rivals_right = (np.array(side)[folds[held_out], held_out] == codes[held_out] for side in (runs, rivals))
+    right = np.array(runs)[folds[held_out], held_out] == codes[held_out]
+    rivals_right = np.array(rivals)[folds[held_out], held_out] == codes[held_out]
     return bool(right.sum() - rivals_right.sum() > np.sqrt(np.sum(right != rivals_right)))

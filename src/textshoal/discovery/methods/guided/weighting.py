@@ -37,7 +37,7 @@ SMALL_DEVIATION = 0.1  # as a quantile of those above zero
 
 @dataclass(frozen=True)
 class Deviations:
-    """Population standard deviations of each word's frequency: Eq. 3 to 6."""
+    """These are the population standard deviations of each word's frequency: Eq. 3 to 6."""
 
     sd: Array  # over all the texts
     acsd: Array  # within a class, averaged over the classes
@@ -45,14 +45,15 @@ class Deviations:
 
     @classmethod
     def of(cls, frequencies: Matrix, codes: Array) -> "Deviations":
-        """From the rows whose code is not -1."""
+        """Compute the deviations from the rows whose code is not -1."""
         values = with_data(frequencies, frequencies.data.astype(np.float64))
         sizes = np.bincount(codes[codes >= 0])
         means, squares = (
             scale_rows(sum_by_label(matrix, codes, len(sizes)), inverse(sizes)).tocsr()
             for matrix in (values, values * values)
         )
-        n_classes, shares = np.count_nonzero(sizes), sizes / sizes.sum()
+        n_classes = np.count_nonzero(sizes)
+        shares = sizes / sizes.sum()
         within = squares - means * means
         acsd = with_data(within, _deviation(within.data, squares[row_of_entries(within.indptr), within.indices]))
         mean_square = (means * means).sum(axis=0) / n_classes
@@ -63,8 +64,9 @@ class Deviations:
         )
 
     def shrunk(self, sd_of_all: Array, evidence: Array, shrinkage: float) -> "Deviations":
-        """SD from every row, and ACSD / SD and ICSD / SD pulled towards the typical word's where evidence is thin."""
-        trust, seen = evidence / (evidence + shrinkage), self.sd > 0
+        """Take SD from every row. Pull ACSD / SD and ICSD / SD towards the typical word's where evidence is thin."""
+        trust = evidence / (evidence + shrinkage)
+        seen = self.sd > 0
 
         def pulled(values: Array) -> Array:
             ratios = np.log(np.maximum(values * inverse(self.sd), 0.01))
@@ -74,10 +76,11 @@ class Deviations:
         return Deviations(sd_of_all, pulled(self.acsd), pulled(self.icsd))
 
     def factors(self, exponents: tuple[float, ...]) -> Array:
-        """sd^a * acsd^b * icsd^c (Eq. 11). Each is first raised by a small one of its kind, so that none is zero."""
+        """Return sd^a * acsd^b * icsd^c (Eq. 11). Each is first raised by a small one of its kind, so none is zero."""
         factors = np.ones(len(self.sd))
         for values, exponent in zip((self.sd, self.acsd, self.icsd), exponents, strict=True):
-            factors *= (values + (np.quantile(values[values > 0], SMALL_DEVIATION) if values.any() else 1)) ** exponent
+            small = np.quantile(values[values > 0], SMALL_DEVIATION) if values.any() else 1
+            factors *= (values + small) ** exponent
         return factors
 
 
@@ -177,7 +180,9 @@ class DistributionWeighting(OneToOneFeatureMixin, TransformerMixin, MatrixEstima
             self.search_scores_ = dict(zip(EXPONENT_GRID, self._search(counts, codes).tolist(), strict=True))
             self.exponents_ = max(EXPONENT_GRID, key=lambda grid: (self.search_scores_[grid], grid == self.exponents_))
         deviations, known = self._deviations(counts, codes)
-        self.sd_, self.acsd_, self.icsd_ = deviations.sd, deviations.acsd, deviations.icsd
+        self.sd_ = deviations.sd
+        self.acsd_ = deviations.acsd
+        self.icsd_ = deviations.icsd
         self.weights_ = self.idf_**self.idf * deviations.factors(self.exponents_) * known
         return self
 
@@ -196,15 +201,18 @@ class DistributionWeighting(OneToOneFeatureMixin, TransformerMixin, MatrixEstima
         return scale_columns(with_data(counts, counts.data**self.tf), self.weights_)
 
     def _deviations(self, counts: Matrix, codes: Array) -> tuple[Deviations, Array]:
+        """Return the deviations in the chosen basis, and a mask of the words that may have a weight."""
         basis = scale_rows(counts, inverse(counts.sum(axis=1))) if self.basis.startswith("n") else counts
         basis = scale_columns(basis, self.idf_) if self.basis.endswith("idf") else basis
-        deviations, evidence = Deviations.of(basis, codes), document_frequency(counts[codes >= 0])
+        deviations = Deviations.of(basis, codes)
+        evidence = document_frequency(counts[codes >= 0])
         if not self.shrinkage:
             return deviations, evidence > 0
         sd_of_all = Deviations.of(basis, np.zeros_like(codes)).sd
         return deviations.shrunk(sd_of_all, evidence, self.shrinkage), np.ones(len(evidence), bool)
 
     def _search(self, counts: Matrix, codes: Array) -> Array:
+        """Return the cross-validated GM of each combination in `EXPONENT_GRID`."""
         labelled = np.flatnonzero(codes >= 0)
         if len(labelled) < SEARCH_FOLDS:
             raise TextshoalError(f"The search needs at least {SEARCH_FOLDS} labelled rows; label more or turn it off.")
@@ -212,7 +220,8 @@ class DistributionWeighting(OneToOneFeatureMixin, TransformerMixin, MatrixEstima
         plain = scale_columns(with_data(counts, counts.data**self.tf), self.idf_**self.idf)[labelled]
         predicted = np.empty((len(EXPONENT_GRID), len(labelled)), np.int32)
         for fold in range(SEARCH_FOLDS):
-            training, held_out = np.where(folds == fold, -1, codes), folds[labelled] == fold
+            training = np.where(folds == fold, -1, codes)
+            held_out = folds[labelled] == fold
             deviations, known = self._deviations(counts, training)
             for number, exponents in enumerate(EXPONENT_GRID):
                 rows = unit_rows(scale_columns(plain, deviations.factors(exponents) * known))
@@ -222,7 +231,7 @@ class DistributionWeighting(OneToOneFeatureMixin, TransformerMixin, MatrixEstima
 
 
 def stratified_folds(codes: Array, n_folds: int, rng: np.random.Generator) -> Array:
-    """A fold for each labelled row, with each class spread evenly; -1 for the other rows."""
+    """Give each labelled row a fold, with each class spread evenly. The other rows get -1."""
     labelled = rng.permutation(np.flatnonzero(codes >= 0))
     folds = np.full(len(codes), -1)
     folds[labelled[np.argsort(codes[labelled], kind="stable")]] = np.arange(len(labelled)) % n_folds
@@ -230,5 +239,5 @@ def stratified_folds(codes: Array, n_folds: int, rng: np.random.Generator) -> Ar
 
 
 def _deviation(variance: Array, mean_square: Array) -> Array:
-    """The root of a variance, which is 0 where it is only the rounding error of a difference of squares."""
+    """Return the root of a variance, or 0 where it is only the rounding error of a difference of squares."""
     return np.sqrt(np.where(variance > 1e-6 * mean_square, variance, 0))

@@ -103,10 +103,14 @@ class TermSelector(TextTransformer):
         options = TextOptions.of(self.get_params(), texts)
         tokens = tokenise(texts, options.pretokenized)
         self._vocabulary = word_vocabulary(tokens, options)
-        words, shown = self._vocabulary.content_words(tokens), self._vocabulary.shown
+        words = self._vocabulary.content_words(tokens)
+        shown = self._vocabulary.shown
         settings = SelectionSettings(self.j, self.a, self.b, self.model, self.search)
         found = select_terms(words, settings, generator(self.random_state))
-        self.j_, self.a_, self.b_, self._columns = found.j, found.a, found.b, found.terms
+        self.j_ = found.j
+        self.a_ = found.a
+        self.b_ = found.b
+        self._columns = found.terms
         self.frequent_words_, self.candidates_, self.terms_ = (
             [shown[word] for word in stage] for stage in (found.frequent, found.candidates, found.terms)
         )

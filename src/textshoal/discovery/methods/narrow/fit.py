@@ -14,6 +14,8 @@ OUTLYING_SHARE = 7 / 48
 MOST_STEPS = 100
 RUNS = 120
 RESTARTS = 8
+SWEEPS = 20
+OTHER_WORDS_WEIGHT = 0.1
 FEW_TEXTS = 200  # beyond this, a third of the runs and half the restarts do as well
 CONSENSUSES = 4  # of a quarter of the runs each, to show how stable the result is
 
@@ -21,6 +23,7 @@ CONSENSUSES = 4  # of a quarter of the runs each, to show how stable the result 
 def find_narrow(
     data: Dataset, n_clusters: int | None, settings: SelectionSettings, rng: np.random.Generator, n_jobs: int | None
 ) -> Clustering:
+    """Select terms, cluster the texts by them many times, and return what the runs agree on."""
     assert data.words is not None
     selection = select_terms(data.words, settings, rng)
     vectors = (data.counts[:, selection.terms].toarray() > 0).astype(np.float64)
@@ -30,8 +33,8 @@ def find_narrow(
 
     def agree(members: list[Array], n_tries: int) -> tuple[Array, list[Sweep]]:
         # The other words count a little, to place the texts that the selected terms cannot tell apart.
-        rows = unit_rows(join_columns([memberships(members), 0.1 * data.rows]))
-        best = best_of_restarts(rows, k, rng.spawn(n_tries), 20, n_jobs)
+        rows = unit_rows(join_columns([memberships(members), OTHER_WORDS_WEIGHT * data.rows]))
+        best = best_of_restarts(rows, k, rng.spawn(n_tries), SWEEPS, n_jobs)
         return best.labels, best.history
 
     labels, history = agree(runs, n_restarts)
@@ -43,7 +46,7 @@ def find_narrow(
 
 
 def choose_threshold(distances: Array) -> float:
-    """The lowest λ within 3 of the largest distance that leaves at most 7 texts in 48 beyond it."""
+    """Choose the lowest λ within 3 of the largest distance that leaves at most 7 texts in 48 beyond it."""
     options = distances.max() - np.arange(THRESHOLD_RANGE, 0, -1)
     fitting = [limit for limit in options if limit > 0 and np.mean(distances > limit) <= OUTLYING_SHARE]
     return float(fitting[0] if fitting else max(options[-1], distances.max() / 2))
@@ -52,28 +55,28 @@ def choose_threshold(distances: Array) -> float:
 def grow_clusters(
     vectors: Array, n_clusters: int | None, threshold: float | None, rng: np.random.Generator
 ) -> tuple[Array, Array, float]:
-    """One run: the labels, the centres and λ.
+    """Run the growing k-means once, and return the labels, the centres and λ.
 
     Seeds are added at the farthest text while it lies beyond λ or, with `n_clusters`, until there are that many.
     The run must end, because it takes a bounded number of k-means steps and adds at most one seed for each text.
     """
     if threshold is None:
         threshold = choose_threshold(squared_distances(vectors, vectors[[rng.integers(len(vectors))]]).ravel())
-    centres, seeds_left = vectors[[rng.integers(len(vectors))]], len(vectors)
+    centres = vectors[[rng.integers(len(vectors))]]
+    seeds_left = len(vectors)
     labels = np.zeros(len(vectors), np.int32)
     for _ in range(MOST_STEPS):
         distances = squared_distances(vectors, centres)
         found = distances.argmin(axis=1)
         nearest = distances[np.arange(len(found)), found]
-        while seeds_left and (
-            nearest.max() > threshold + 1e-9
-            if n_clusters is None
-            else len(centres) < n_clusters and nearest.max() > 1e-9
-        ):
-            centres, seeds_left = np.vstack([centres, vectors[nearest.argmax()]]), seeds_left - 1
+        while seeds_left and _needs_seed(nearest.max(), len(centres), n_clusters, threshold):
+            centres = np.vstack([centres, vectors[nearest.argmax()]])
+            seeds_left -= 1
             to_seed = squared_distances(vectors, centres[-1:]).ravel()
-            found, nearest = np.where(to_seed < nearest, len(centres) - 1, found), np.minimum(nearest, to_seed)
-        labels, earlier = compact(found), centres
+            found = np.where(to_seed < nearest, len(centres) - 1, found)
+            nearest = np.minimum(nearest, to_seed)
+        labels = compact(found)
+        earlier = centres
         members = np.eye(labels.max() + 1)[labels].T
         centres = members @ vectors / np.bincount(labels)[:, None]
         if np.array_equal(centres, earlier):
@@ -81,6 +84,13 @@ def grow_clusters(
     return labels, centres, threshold
 
 
+def _needs_seed(farthest: float, n_centres: int, n_clusters: int | None, threshold: float) -> bool:
+    """Tell whether the text that is farthest from any centre should found a cluster."""
+    if n_clusters is None:
+        return farthest > threshold + 1e-9
+    return n_centres < n_clusters and farthest > 1e-9
+
+
 def squared_distances(vectors: Array, centres: Array) -> Array:
-    """Squared Euclidean distances from binary vectors."""
+    """Return the squared Euclidean distance from each binary vector to each centre."""
     return vectors @ (1 - 2 * centres.T) + np.square(centres).sum(axis=1)

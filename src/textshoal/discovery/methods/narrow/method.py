@@ -1,8 +1,9 @@
 """What the narrow method declares."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
-from typing import Literal
+from typing import Any, Literal
 
 from textshoal.discovery.methods.checks import check_choice, check_integer
 from textshoal.discovery.methods.registry import Method, Option
@@ -28,7 +29,17 @@ class SelectionSettings:
             raise TextshoalError(f"a must be 1 or more, not {self.a!r}; the paper uses 4 to 6.")
 
 
-OPTIONS = (  # in the order of the settings' fields
+def _settings(values: Mapping[str, Any]) -> SelectionSettings:
+    return SelectionSettings(
+        j=values["narrow_j"],
+        a=values["narrow_a"],
+        b=values["narrow_b"],
+        model=values["narrow_model"],
+        search=values["narrow_search"],
+    )
+
+
+OPTIONS = (
     Option("narrow_j", int | None, None, "narrow: a word in more texts than this is frequent."),
     Option("narrow_a", float | None, None, "narrow: a larger value makes fewer word pairs good."),
     Option("narrow_b", int | None, None, "narrow: the size of a group of terms."),
@@ -40,7 +51,7 @@ METHODS = [
         "narrow",
         f"{__package__}.fit:find_narrow",
         OPTIONS,
-        lambda values: SelectionSettings(*values.values()),
+        _settings,
         needs_word_order=True,
     )
 ]

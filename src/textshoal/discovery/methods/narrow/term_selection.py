@@ -1,6 +1,6 @@
 """Term selection, as in "Narrow-Domain Short Texts Clustering Algorithm"."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,7 +20,7 @@ A_VALUES = (4, 5, 3, 6, 8, 2, 1.5, 1.25, 1)  # the paper's own first
 
 @dataclass(frozen=True)
 class Selection:
-    """The settings that were used, and the feature numbers that each stage gave."""
+    """A selection records the settings that were used, and the feature numbers that each stage gave."""
 
     j: int
     a: float
@@ -32,7 +32,7 @@ class Selection:
 
 
 def select_terms(words: Tokens, settings: SelectionSettings, rng: np.random.Generator) -> Selection:
-    """From texts of content words. Settings that are left open are tried until 1 to 2.5% of the words are selected."""
+    """Select terms from texts of content words. Open settings are tried until 1 to 2.5% of the words are selected."""
     if len(words) > MOST_TEXTS:
         raise TextshoalError(f"The narrow method takes up to {MOST_TEXTS:,} texts; use the default `method` for more.")
     if len(np.unique(words.hashes())) < 2:
@@ -41,11 +41,13 @@ def select_terms(words: Tokens, settings: SelectionSettings, rng: np.random.Gene
         )
     counts = count_pairs(words.rows(), words.ids, (len(words), len(words.forms)))
     n_words = np.count_nonzero(document_frequency(counts))
-    least, most = max(np.ceil(SHARE_RANGE[0] * n_words), 2), max(np.floor(SHARE_RANGE[1] * n_words), 2)
+    least = max(np.ceil(SHARE_RANGE[0] * n_words), 2)
+    most = max(np.floor(SHARE_RANGE[1] * n_words), 2)
     best, best_miss = None, np.inf
     for selection in _attempts(words, counts, settings, int(least), int(most), rng):
         miss = max(least / len(selection.terms), len(selection.terms) / most, 1)
-        best, best_miss = (selection, miss) if miss < best_miss else (best, best_miss)
+        if miss < best_miss:
+            best, best_miss = selection, miss
         if miss == 1:
             break
     if best is None:
@@ -59,8 +61,11 @@ def select_terms(words: Tokens, settings: SelectionSettings, rng: np.random.Gene
 def _attempts(
     words: Tokens, counts: Matrix, settings: SelectionSettings, least: int, most: int, rng: np.random.Generator
 ) -> Iterator[Selection]:
-    frequency, pairs = document_frequency(counts), window_pairs(words)
-    genetic, any_candidates = settings.search == "genetic", False
+    """Yield the selection for each value of the settings that were left open."""
+    frequency = document_frequency(counts)
+    pairs = window_pairs(words)
+    genetic = settings.search == "genetic"
+    any_candidates = False
     j = _threshold(frequency) if settings.j is None else settings.j
     frequent = np.flatnonzero(frequency > j)
     if not len(frequent):
@@ -74,13 +79,14 @@ def _attempts(
         shared = candidates[frequency[candidates] >= 2]  # the others can be in no group
         held = counts[:, shared].toarray() > 0
         largest = largest_groups(held)
-        for b in (settings.b,) if settings.b else (2, 3) if genetic else range(2, largest.max(initial=1) + 1):
+        for b in _group_sizes(settings, largest):
             exact = shared[largest >= b]
             if not genetic and len(exact):
                 yield Selection(j, a, b, frequent, candidates, exact, [])
             elif len(exact):
                 enough = round(GENETIC_SHARE * len(exact))
-                enough = enough if settings.a and settings.b else min(max(enough, min(least, len(exact))), most)
+                if not (settings.a and settings.b):
+                    enough = min(max(enough, min(least, len(exact))), most)
                 groups = [tuple(shared[[*group]].tolist()) for group in evolve_groups(held, b, enough, rng)]
                 if groups:
                     yield Selection(j, a, b, frequent, candidates, np.unique(np.concatenate(groups)), groups)
@@ -90,28 +96,44 @@ def _attempts(
         )
 
 
+def _group_sizes(settings: SelectionSettings, largest: Array) -> Sequence[int]:
+    """List the values of b to try. `largest` has the size of each term's largest group."""
+    if settings.b:
+        return [settings.b]
+    if settings.search == "genetic":
+        return [2, 3]
+    return range(2, largest.max(initial=1) + 1)
+
+
 def _threshold(frequency: Array) -> int:
-    """The lowest J that leaves fewer than five frequent words, or, if more tie for first place, just those."""
+    """Find the lowest J that leaves fewer than five frequent words, or, if more tie for first place, just those."""
     ranked = np.append(np.sort(frequency)[::-1], np.zeros(MOST_FREQUENT_WORDS + 1, int))
     return int(max(min(ranked[MOST_FREQUENT_WORDS], ranked[0] - 1), 1))
 
 
 def window_pairs(words: Tokens) -> Matrix:
-    """How often two different words lie within a window of three, as a symmetric (words, words) matrix."""
-    near = [(words.ids[at], words.ids[at + gap]) for gap in (1, 2) for at in [words.adjacent(gap)]]
+    """Count how often two different words lie within a window of three, in a symmetric (words, words) matrix."""
+    near = []
+    for gap in (1, 2):
+        at = words.adjacent(gap)
+        near.append((words.ids[at], words.ids[at + gap]))
     first, second = np.concatenate(near, axis=1)
-    pairs = count_pairs(first[first != second], second[first != second], (len(words.forms),) * 2)
+    pairs = count_pairs(first[first != second], second[first != second], (len(words.forms), len(words.forms)))
     return pairs + pairs.T
 
 
 def candidate_words(pairs: Matrix, frequency: Array, frequent: Array, a: float, model: int) -> Array:
-    """The set P of the paper's three models. A pair that occurs m times is good if m > DFmin - DFmin / a."""
+    """Return the set P of the paper's three models. A pair that occurs m times is good if m > DFmin - DFmin / a."""
     entries = pairs.tocoo()
     first, second = entries.coords
     rarer = np.minimum(frequency[first], frequency[second])
-    good, beside_frequent = a * entries.data > (a - 1) * rarer, np.isin(first, frequent)
+    good = a * entries.data > (a - 1) * rarer
+    beside_frequent = np.isin(first, frequent)
     near = np.union1d(first[beside_frequent], second[beside_frequent])
     if model == 3:
         return near
-    good &= np.isin(first, near) & np.isin(second, near) if model == 1 else beside_frequent
+    if model == 1:
+        good &= np.isin(first, near) & np.isin(second, near)
+    else:
+        good &= beside_frequent
     return np.union1d(first[good], second[good])
