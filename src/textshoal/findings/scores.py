@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg, sparse
@@ -14,6 +15,11 @@ from textshoal.runtime.threads import serial_blas
 from textshoal.themes.shares import Z
 
 LEAST_ROWS = 10  # the mean of fewer is too skewed for the test
+
+# The Net Promoter Score is the percentage of promoters less that of detractors.
+NPS_SCALE = range(11)
+LOWEST_PROMOTER = 9
+HIGHEST_DETRACTOR = 6
 
 
 @dataclass(frozen=True)
@@ -71,62 +77,135 @@ class Scores:
 
     @property
     def worst_first(self) -> list[ThemeScore]:
+        """List the themes that have scores, starting with the one whose impact is worst."""
         scored = (one for one in self.themes if one.impact is not None)
-        return sorted(scored, key=lambda one: (one.impact or 0) * (1 if self.best == "high" else -1))
+        return sorted(scored, key=lambda one: one.impact or 0, reverse=self.best != "high")
+
+
+class _Effects(NamedTuple):
+    """An effect is how much higher a row scores for having a theme. Each array has an entry for each theme."""
+
+    values: Array
+    errors: Array  # standard errors
+    plain_errors: Array  # what those would be if all rows varied alike
 
 
 def score_themes(rows: Observations, names: Mapping[int, str], best: str) -> Scores | None:
-    scores = rows.columns.scores
-    if scores is None or not len(kept := np.flatnonzero(np.isfinite(scores) & (rows.weights > 0))):
+    """Work out each theme's mean score and impact, or return None if no row has a score.
+
+    `names` has the themes in order, and `best` says which end of the scale is good.
+    """
+    all_scores = rows.columns.scores
+    if all_scores is None:
         return None
-    themes, y, w, squares = rows.themes[kept], scores[kept], rows.weights[kept], rows.squares[kept]
-    sizes, n_scored = w @ themes, np.bincount(themes.indices, minlength=len(names))
+    kept = np.flatnonzero(np.isfinite(all_scores) & (rows.weights > 0))
+    if not len(kept):
+        return None
+    themes = rows.themes[kept]
+    scores = all_scores[kept]
+    weights = rows.weights[kept]
+    sizes = weights @ themes
+    n_scored = np.bincount(themes.indices, minlength=len(names))
+
     # A regression needs enough texts with several themes to tell each one's part.
-    overlap = np.count_nonzero(np.diff(themes.indptr) > 1) >= LEAST_ROWS
+    n_with_several = np.count_nonzero(np.diff(themes.indptr) > 1)
+    estimate = _regression if n_with_several >= LEAST_ROWS else _against_the_rest
     with serial_blas():
-        effects, errors, plain_errors = (_regression if overlap else _against_the_rest)(themes, y, w, squares)
-    bar = -ndtri(IMPACT_CHANCE / len(names) / 2) * np.maximum(errors, plain_errors) + 1e-9
-    is_worse = effects < 0 if best == "high" else effects > 0
-    verdicts = np.where((np.abs(effects) > bar) & (n_scored >= LEAST_ROWS), np.where(is_worse, "worse", "better"), "")
-    is_nps = best == "high" and np.isin(y, np.arange(11)).all() and y.max() >= 9
-    points = 100.0 * (y >= 9) - 100 * (y <= 6)
-    impacts = np.array([effects, effects - Z * errors, effects + Z * errors]) * sizes / w.sum()
-    table = np.vstack([(w * y) @ themes * inverse(sizes), impacts, (w * points) @ themes * inverse(sizes)]).round(4) + 0
-    by_theme = zip(names, table.T.tolist(), n_scored.tolist(), verdicts.tolist(), strict=True)
-    found = [
-        ThemeScore(theme, mean, impact, low, high, n, round(nps, 1) if is_nps else None, verdict)
-        if n
-        else ThemeScore(theme, None, None, None, None, 0, None, "")
-        for theme, (mean, impact, low, high, nps), n, verdict in by_theme
-    ]
-    nps = round(float(w @ points / w.sum()), 1) if is_nps else None
-    return Scores(float(w @ y / w.sum()), nps, best, len(kept), int(np.isnan(scores).sum()), found)
+        effects = estimate(themes, scores, weights, rows.squares[kept])
+    verdicts = _verdicts(effects, n_scored, best)
+
+    is_nps = best == "high" and np.isin(scores, NPS_SCALE).all() and scores.max() >= LOWEST_PROMOTER
+    points = np.select([scores >= LOWEST_PROMOTER, scores <= HIGHEST_DETRACTOR], [100.0, -100.0])
+    means = _rounded((weights * scores) @ themes * inverse(sizes))
+    theme_nps = _rounded((weights * points) @ themes * inverse(sizes))
+    total = weights.sum()
+    impacts = _rounded(effects.values * sizes / total)
+    lows = _rounded((effects.values - Z * effects.errors) * sizes / total)
+    highs = _rounded((effects.values + Z * effects.errors) * sizes / total)
+
+    found = []
+    for place, theme in enumerate(names):
+        if n_scored[place]:
+            one = ThemeScore(
+                cluster=theme,
+                mean_score=means[place],
+                impact=impacts[place],
+                impact_low=lows[place],
+                impact_high=highs[place],
+                n_scored=int(n_scored[place]),
+                nps=round(theme_nps[place], 1) if is_nps else None,
+                verdict=verdicts[place],
+            )
+        else:
+            one = ThemeScore(
+                theme, mean_score=None, impact=None, impact_low=None, impact_high=None, n_scored=0, nps=None, verdict=""
+            )
+        found.append(one)
+    return Scores(
+        mean=float(weights @ scores / total),
+        nps=round(float(weights @ points / total), 1) if is_nps else None,
+        best=best,
+        n_scored=len(kept),
+        n_left_out=int(np.isnan(all_scores).sum()),
+        themes=found,
+    )
 
 
-def _against_the_rest(themes: Matrix, y: Array, w: Array, squares: Array) -> tuple[Array, Array, Array]:
-    """Each theme's mean less that of the other rows; its standard error; and that if all rows varied alike."""
-    y = y - w @ y / w.sum()
-    moments = np.array([w, w * y, squares, squares * y, squares * y**2])
-    inside, variance = moments @ themes, w @ y**2 / w.sum()
-    n, total, q, qy, qyy = np.stack([inside, moments.sum(axis=1, keepdims=True) - inside], axis=1)
-    n[n < 1e-9 * w.sum()] = 0
-    means, leverage = total * inverse(n), q * inverse(n**2)
-    spread = np.maximum(qyy - 2 * means * qy + means**2 * q, 0) * inverse(n**2) + leverage**2 * variance
-    return (means[0] - means[1]) * (n[1] > 0), np.sqrt(spread.sum(axis=0)), np.sqrt(leverage.sum(axis=0) * variance)
+def _rounded(values: Array) -> list[float]:
+    return (values.round(4) + 0).tolist()  # adding 0 turns -0.0 into 0.0
 
 
-def _regression(themes: Matrix, y: Array, w: Array, squares: Array) -> tuple[Array, Array, Array]:
-    """The same, from weighted least squares on all the themes at once, with sandwich errors."""
-    x = sparse.hstack([themes, np.ones((len(y), 1))], format="csr")
+def _verdicts(effects: _Effects, n_scored: Array, best: str) -> list[str]:
+    """Call each theme "worse" or "better" if its effect is beyond chance, and "" if it is not."""
+    least_z = -ndtri(IMPACT_CHANCE / len(n_scored) / 2)
+    bar = least_z * np.maximum(effects.errors, effects.plain_errors) + 1e-9
+    is_beyond_chance = (np.abs(effects.values) > bar) & (n_scored >= LEAST_ROWS)
+    is_worse = effects.values < 0 if best == "high" else effects.values > 0
+    directions = np.where(is_worse, "worse", "better")
+    return np.where(is_beyond_chance, directions, "").tolist()
 
-    def gram(weights: Array) -> Array:
-        return (x.T @ sparse.diags_array(weights) @ x).toarray()
 
-    bread = linalg.pinvh(gram(w))
-    effects = bread @ (x.T @ (w * y))
-    residuals = np.square(y - x @ effects)
-    variance, leverage = w @ residuals / w.sum(), squares / w * (themes @ inverse(w @ themes))
+def _against_the_rest(themes: Matrix, scores: Array, weights: Array, squares: Array) -> _Effects:
+    """Estimate each theme's effect as its mean score less that of the other rows."""
+    centred = scores - weights @ scores / weights.sum()
+    variance = weights @ centred**2 / weights.sum()
+
+    # Each sum has two rows: over the texts with the theme, and over those without it.
+    moments = np.array([weights, weights * centred, squares, squares * centred, squares * centred**2])
+    inside = moments @ themes
+    outside = moments.sum(axis=1, keepdims=True) - inside
+    sizes, totals, square_sums, first_moments, second_moments = np.stack([inside, outside], axis=1)
+    sizes[sizes < 1e-9 * weights.sum()] = 0  # so little is the rounding error of the subtraction
+
+    means = totals * inverse(sizes)
+    leverage = square_sums * inverse(sizes**2)
+    residuals = np.maximum(second_moments - 2 * means * first_moments + means**2 * square_sums, 0)
+    spread = residuals * inverse(sizes**2) + leverage**2 * variance
+    has_others = sizes[1] > 0
+    return _Effects(
+        values=(means[0] - means[1]) * has_others,
+        errors=np.sqrt(spread.sum(axis=0)),
+        plain_errors=np.sqrt(leverage.sum(axis=0) * variance),
+    )
+
+
+def _regression(themes: Matrix, scores: Array, weights: Array, squares: Array) -> _Effects:
+    """Estimate the effects of all the themes at once, by weighted least squares with sandwich errors."""
+    design = sparse.hstack([themes, np.ones((len(scores), 1))], format="csr")  # the last column is the intercept
+
+    def gram(row_weights: Array) -> Array:
+        return (design.T @ sparse.diags_array(row_weights) @ design).toarray()
+
+    bread = linalg.pinvh(gram(weights))
+
+    def sandwich_errors(row_variances: Array) -> Array:
+        variances = (bread @ gram(squares * row_variances) * bread).sum(axis=1)
+        return np.sqrt(np.maximum(variances, 0))[:-1]
+
+    coefficients = bread @ (design.T @ (weights * scores))
+    residuals = np.square(scores - design @ coefficients)
+    variance = weights @ residuals / weights.sum()
+    leverage = squares / weights * (themes @ inverse(weights @ themes))
     # A small theme fits its own rows too well, so what the fit took from them is given back.
-    middles = gram(squares * (residuals + np.minimum(leverage, 1) * variance)), gram(squares * variance)
-    errors, plain = (np.sqrt(np.maximum((bread @ middle * bread).sum(axis=1), 0))[:-1] for middle in middles)
-    return effects[:-1], errors, plain
+    restored = residuals + np.minimum(leverage, 1) * variance
+    return _Effects(values=coefficients[:-1], errors=sandwich_errors(restored), plain_errors=sandwich_errors(variance))

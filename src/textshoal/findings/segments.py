@@ -48,38 +48,68 @@ class Segment:
 
 
 def number_segments(cells: Array, weights: Array) -> tuple[list[str], Array]:
-    """The segments, largest first, and each row's. Values that differ only in case or spaces are one."""
+    """List a column's segments, the largest first, and give each row's segment as a number.
+
+    Values that differ only in case or spaces are one segment, under their commonest spelling.
+    """
     values, value_of = number_distinct(cells.tolist())
-    names, sizes = [" ".join(value.split()) or "(blank)" for value in values], np.bincount(value_of, weights)
-    totals, spellings = Counter[str](), dict[str, str]()
-    for size, name in sorted(zip((-sizes).tolist(), names, strict=True)):
-        totals[spellings.setdefault(name.casefold(), name)] -= size
-    kept = [name for name, size in totals.most_common(MOST_SEGMENTS) if size]
-    places = {name.casefold(): place for place, name in enumerate(kept)}
-    others = [f"({len(+totals) - len(kept):,} others)"] * (len(+totals) > len(kept))
-    numbers = np.array([places.get(name.casefold(), len(kept) if others else 0) for name in names])
-    return kept + others, numbers[value_of]
+    names = [" ".join(value.split()) or "(blank)" for value in values]
+    sizes = np.bincount(value_of, weights).tolist()
+    totals = Counter[str]()
+    spellings: dict[str, str] = {}
+    for size, name in sorted(zip(sizes, names, strict=True), key=lambda entry: (-entry[0], entry[1])):
+        spelling = spellings.setdefault(name.casefold(), name)
+        totals[spelling] += size
+
+    segments = [name for name, size in totals.most_common(MOST_SEGMENTS) if size]
+    places = {name.casefold(): place for place, name in enumerate(segments)}
+    n_others = sum(size > 0 for size in totals.values()) - len(segments)
+    if n_others > 0:
+        place_of_others = len(segments)
+        segments.append(f"({n_others:,} others)")
+    else:
+        place_of_others = 0  # only rows of no weight are left, and they add nothing to any segment
+    numbers = np.array([places.get(name.casefold(), place_of_others) for name in names])
+    return segments, numbers[value_of]
 
 
 def compare_segments(
     rows: Observations, names: Mapping[int, str], columns: Mapping[str, tuple[list[str], Array]]
 ) -> list[Segment]:
+    """Compare each theme's share in each segment with its share in the column's other segments.
+
+    `names` has the themes in order, and `columns` has what `number_segments` gave for each column.
+    """
     found = []
     for column, (segments, segment_of) in columns.items():
         if not segments:
             continue
         counts = rows.counts(segment_of, len(segments))
-        n_tests = len(columns) * len(names) * (len(segments) if len(segments) > 2 else 1)
+        n_comparisons = len(segments) if len(segments) > 2 else 1  # two segments are compared only with each other
+        n_tests = len(columns) * len(names) * n_comparisons
+        least_z = -ndtri(SEGMENT_CHANCE / n_tests / 2)
         z = z_scores(counts, counts)
-        marks = np.where(np.abs(z) < -ndtri(SEGMENT_CHANCE / n_tests / 2), "", np.where(z > 0, "higher", "lower"))
-        elsewhere = (counts.themes.sum(axis=0) - counts.themes) * inverse(counts.totals.sum() - counts.totals)
-        sizes, shares, others = (
-            one.round(6).tolist() for one in (counts.themes, counts.themes * inverse(counts.totals), elsewhere)
-        )
-        for at, (segment, base) in enumerate(zip(segments, counts.totals[:, 0].round(6).tolist(), strict=True)):
-            by_theme = zip(names.items(), sizes[at], shares[at], marks[at].tolist(), others[at], strict=True)
-            found += [
-                Segment(column, segment, theme, size, share, mark, name, base, other)
-                for (theme, name), size, share, mark, other in by_theme
-            ]
+        directions = np.where(z > 0, "higher", "lower")
+        marks = np.where(np.abs(z) < least_z, "", directions).tolist()
+
+        sizes = counts.themes.round(6).tolist()
+        bases = counts.totals[:, 0].round(6).tolist()
+        shares = (counts.themes * inverse(counts.totals)).round(6).tolist()
+        sizes_elsewhere = counts.themes.sum(axis=0) - counts.themes
+        bases_elsewhere = counts.totals.sum() - counts.totals
+        shares_elsewhere = (sizes_elsewhere * inverse(bases_elsewhere)).round(6).tolist()
+        for at, segment in enumerate(segments):
+            for place, (theme, name) in enumerate(names.items()):
+                one = Segment(
+                    column=column,
+                    segment=segment,
+                    cluster=theme,
+                    size=sizes[at][place],
+                    share=shares[at][place],
+                    differs=marks[at][place],
+                    cluster_name=name,
+                    base=bases[at],
+                    share_elsewhere=shares_elsewhere[at][place],
+                )
+                found.append(one)
     return found

@@ -8,11 +8,14 @@ from textshoal.findings.segments import Segment
 from textshoal.findings.sentences import differences
 
 MOST_SHOWN = 10  # segments in a table
+LEAST_SHOWN = 2
 MOST_CELLS = 6000  # in all the tables; beyond that a table has fewer segments
 
 
 @dataclass(frozen=True)
 class Comparison:
+    """A comparison is what the report shows of one segment column."""
+
     column: str
     differences: list[Segment]
     n_segments: int
@@ -20,18 +23,27 @@ class Comparison:
 
 
 def comparisons(segments: Sequence[Segment], columns: Sequence[str]) -> list[Comparison]:
+    """Lay out the comparison of each column that has segments."""
     found = []
     for column in columns:
-        by_theme = defaultdict[int, list[Segment]](list)
-        for one in (one for one in segments if one.column == column):
-            by_theme[one.cluster].append(one)
+        by_theme: dict[int, list[Segment]] = defaultdict(list)
+        for one in segments:
+            if one.column == column:
+                by_theme[one.cluster].append(one)
+        if not by_theme:
+            continue
         rows = sorted(by_theme.values(), key=_rank)
-        if rows:
-            n_shown = min(MOST_SHOWN, max(MOST_CELLS // len(columns) // len(rows), 2))
-            higher = [one for one in differences(segments, column) if len(rows[0]) > 2 or one.differs == "higher"]
-            found.append(Comparison(column, higher, len(rows[0]), [row[:n_shown] for row in rows]))
+        n_segments = len(rows[0])
+        listed = differences(segments, column)
+        if n_segments <= 2:  # what is lower in one is higher in the other
+            listed = [one for one in listed if one.differs == "higher"]
+        n_shown = min(MOST_SHOWN, max(MOST_CELLS // len(columns) // len(rows), LEAST_SHOWN))
+        found.append(Comparison(column, listed, n_segments, table=[row[:n_shown] for row in rows]))
     return found
 
 
 def _rank(row: list[Segment]) -> tuple[float, float]:
-    return -max(one.gap * bool(one.differs) for one in row), -sum(one.size for one in row)
+    """Return the sort key that puts themes with the widest gaps beyond chance first, and then the largest."""
+    widest_gap = max((one.gap for one in row if one.differs), default=0.0)
+    size = sum(one.size for one in row)
+    return -widest_gap, -size
