@@ -66,7 +66,7 @@ export function change(path, body, query = {}) {
 }
 
 export const act = (action, details) => change("/actions", { action, ...details });
-export const upload = async (path, file) => change(path, await checked(file), { name: file.name });
+export const upload = async (path, file, query = {}) => change(path, await checked(file), { name: file.name, ...query });
 
 export async function download(name) {
   say(`Preparing ${name}…`);

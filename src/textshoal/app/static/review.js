@@ -1,6 +1,7 @@
 // The main screen: the themes beside their texts.
 import { act, open, themeOf } from "./api.js";
 import { button, counted, field, fill, h, primary, select } from "./dom.js";
+import { followingChoice, followingOffer } from "./following.js";
 import { textList } from "./texts.js";
 import { themeHeading, themeList } from "./themes.js";
 
@@ -22,6 +23,7 @@ function columnFilters() {
 export function reviewScreen() {
   const [sidebar, heading, learning, others] = [h("aside.card", { "aria-label": "Themes" }), h("div.heading"), h("div"), h("div")];
   const ticked = new Set();
+  let isFollowing = false; // the list shows the texts that would follow the chosen theme
   let [chosen, counts, typing, columns] = [Number(location.hash.split("/")[2] ?? NaN), null];
 
   const search = h("input", { id: "search", name: "search", type: "search", dir: "auto", autocomplete: "off", placeholder: "A word or phrase; delay* for any ending" });
@@ -43,10 +45,12 @@ export function reviewScreen() {
     const next = Object.keys(narrowing()).some((name) => name !== "show" || !["none", "doubtful"].includes(show.value)) ? page.counts : null;
     if (counts || next) drawThemes((counts = next));
   };
-  const texts = textList(() => ({ theme: chosen, ...narrowing() }), { onpage });
+  const texts = textList(() => ({ theme: chosen, ...narrowing(), ...(isFollowing && { show: "following" }) }), { onpage });
 
-  function choose(id) {
+  function choose(id, following = false) {
     chosen = id;
+    isFollowing = following;
+    drawLearning();
     if (show.value === "none") show.value = "all";
     drawThemes();
     texts.load(true);
@@ -69,12 +73,18 @@ export function reviewScreen() {
     };
     const offer = [h("span", {}, `You have coded ${counted(nUnlearnt, "text")} that the model has not learnt from.`), primary("Learn from them", () => act("learn"), { id: "learn" })];
     const moved = [h("span", {}, `The last learning moved ${counted(nMoved, "other text")}.`), button("Show them", showMoved)];
-    fill(learning, (nUnlearnt || nMoved) > 0 && h("p.remark.spread", {}, nUnlearnt ? offer : moved));
+    const showFollowing = (id) => {
+      form.reset();
+      choose(id, true);
+    };
+    if (isFollowing) fill(learning, followingChoice(themeOf(chosen), () => choose(chosen)));
+    else fill(learning, followingOffer(chosen, showFollowing), (nUnlearnt || nMoved) > 0 && h("p.remark.spread", {}, nUnlearnt ? offer : moved));
   }
 
   function update() {
     const isGone = chosen !== null && !themeOf(chosen);
     if (isGone) chosen = null;
+    if (!themeOf(chosen)?.n_following) isFollowing = false;
     for (const id of ticked) if (!themeOf(id)) ticked.delete(id);
     if (columns !== (columns = JSON.stringify([open.project.setup, open.project.files]))) {
       const filters = columnFilters();

@@ -1,6 +1,7 @@
 // Choosing a file's columns, before the run and after it.
 import { act, address, ask, open } from "./api.js";
 import { button, chooseFile, dialog, field, fill, h, primary, select, table, tick, waiting } from "./dom.js";
+import { firstCodeframe } from "./codeframe.js";
 import { start } from "./home.js";
 
 const columnsOr = (none, columns) => [["", none], ...columns.map((name) => [name, name])];
@@ -50,7 +51,7 @@ function readingFields(reading, isOpen, reread) {
   return h("details", { open: isOpen }, h("summary", {}, "How the file is read"), form);
 }
 
-function choices(preview, reading) {
+function choices(preview, reading, codeframe) {
   const saved = open.project.setup;
   const chosen = saved?.text.every((name) => preview.fields.includes(name)) ? saved : preview.guesses;
   const onsubmit = async (event) => {
@@ -77,6 +78,7 @@ function choices(preview, reading) {
       option("embed", "Use meaning as well as words", canEmbed ? "Slower and usually better. It downloads a language model once, and sends nothing." : "Needs the embed extra", !canEmbed),
       option("mask", "Hide e-mail addresses and long numbers in the report and the model"),
       h("div.grid", {}, field("How many themes", h("input", { name: "n_clusters", type: "number", min: 1, max: 2000, placeholder: "Automatic", value: chosen.n_clusters ?? "" }))),
+      codeframe,
     ),
     h("div.buttons.sticky", {}, primary("Find the themes", null, { type: "submit" })),
   );
@@ -84,6 +86,7 @@ function choices(preview, reading) {
 
 export function setupScreen() {
   const element = h("div.narrow.wide");
+  const codeframe = h("div");
   const replace = () => {
     const discarded = address();
     chooseFile((file) => start(file).then(() => ask(discarded, "DELETE")));
@@ -94,12 +97,12 @@ export function setupScreen() {
       const preview = await ask(address("/preview"), "POST", reading);
       const rows = table(preview.columns.slice(0, preview.rows[0].length), preview.rows);
       const notes = preview.messages.map((message) => h("p.remark", {}, message));
-      fill(element, h("section.card.preview", {}, h("h2", {}, "The first rows"), notes, rows, readingFields(reading, false, read)), choices(preview, reading));
+      fill(element, h("section.card.preview", {}, h("h2", {}, "The first rows"), notes, rows, readingFields(reading, false, read)), choices(preview, reading, codeframe));
     } catch (error) {
       const reason = h("p.problem", { role: "alert" }, error.message);
       fill(element, h("section.card", {}, h("h2", {}, "This file could not be read"), reason, primary("Choose another file", replace), readingFields(reading, true, read)));
     }
   }
   read(open.project.setup?.reading ?? {});
-  return { element };
+  return { element, update: () => fill(codeframe, firstCodeframe()) };
 }

@@ -124,7 +124,7 @@ export function textList(filter, { onpage = () => {}, nothing = "Try another wor
       "li",
       { id: `row-${text.row}`, ...stop },
       h("input", { type: "checkbox", id: `select-${text.row}`, checked: isAll || selected.has(text.row), onchange: () => toggle(text), "aria-label": `Select row ${text.row + 1}`, ...stop }),
-      h("div", {}, words, h("div.about", {}, themes, text.is_coded ? h("span.tag.new", {}, "✓ coded") : button("Accept", () => code("accept", text), { className: "quiet", ...stop }), whole, h("span.soft", {}, facts))),
+      h("div", {}, words, h("div.about", {}, themes, text.is_coded && !text.code_again ? h("span.tag.new", {}, "✓ coded") : button("Accept", () => code("accept", text), { className: "quiet", ...stop }), whole, h("span.soft", {}, facts))),
     );
     made.addEventListener("focusin", onfocusin);
     return made;

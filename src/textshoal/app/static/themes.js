@@ -1,14 +1,17 @@
 // The codeframe: its list, the open theme's heading, and their dialogs.
-import { act, download, nameOf, open, themeOf, upload } from "./api.js";
-import { bar, button, chooseFile, counted, dialog, field, h, number, percent, say } from "./dom.js";
+import { act, download, nameOf, open, themeOf } from "./api.js";
+import { bar, button, counted, dialog, field, h, number, percent, say } from "./dom.js";
+import { importCodeframe } from "./codeframe.js";
 
 const tags = (theme) => [theme.is_new && h("span.tag.new", {}, "new"), theme.mixed && h("span.tag", {}, "mixed"), theme.suggested && h("span.tag", {}, "suggested")];
 const saying = (text) => () => say(`${text}, and saved.`);
 
 export function trust(theme) {
+  if (theme.estimate === "out of date") return "Its interval is out of date; see Sample.";
+  if (theme.estimate === "not coded for") return "The sample was not coded for this theme as it now is, so it has no interval; see Sample.";
   if (theme.size_low === null) return "";
   const agreement = theme.precision === null ? "too thinly coded to say more" : `precision ${percent(theme.precision, 0)}, recall ${percent(theme.recall, 0)}`;
-  return `You would count ${number(theme.size_low)} to ${number(theme.size_high)} (90% interval)${theme.size < theme.size_low || theme.size > theme.size_high ? ", so quote that and not the count" : ""}; ${agreement}.`;
+  return `You would count ${number(theme.size_low)} to ${number(theme.size_high)} (90% interval)${theme.is_outside ? ", so quote that and not the count" : ""}; ${agreement}.`;
 }
 
 function edit(theme) {
@@ -62,7 +65,7 @@ export function themeList({ chosen, ticked, counts, choose, redraw }) {
   const done = () => redraw(ticked.clear());
   const merge = () => act("merge", { themes }).then(done).then(saying(`Merged into “${nameOf(themes[0])}”`));
   const actions = [button("Merge", merge, { disabled: themes.length < 2, title: "The first that you ticked keeps its name" }), button("Group", () => group(themes, done)), button("Drop", () => act("drop", { themes }).then(done).then(saying("Dropped"))), button("Clear", done)];
-  const general = [button("More or fewer", resize, { id: "resize" }), button("Import", () => chooseFile((file) => upload("/codeframe", file)), { title: "A codeframe table" }), button("Export", () => download("codeframe.csv"))];
+  const general = [button("More or fewer", resize, { id: "resize" }), button("Import", importCodeframe, { title: "A codeframe table" }), button("Export", () => download("codeframe.csv"))];
   return [
     h("h2", {}, counted(fit.themes.length, "theme"), counts && h("span.soft", {}, " · counts of what you filtered")),
     h("div.buttons", {}, themes.length ? actions : general),

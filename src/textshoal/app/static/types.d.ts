@@ -1,0 +1,34 @@
+// What the server says of a project, as `app/views.py` gives it.
+
+export interface Theme {
+  cluster: number;
+  name: string;
+  size: number;
+  size_low: number | null;
+  size_high: number | null;
+  precision: number | null;
+  recall: number | null;
+  estimate: "" | "current" | "out of date" | "not coded for";
+  is_outside: boolean;
+  n_following: number;
+}
+
+export interface Sample {
+  size: number;
+  next: number;
+  least: number;
+  again: number;
+}
+
+export interface Fit {
+  themes: Theme[];
+  n_unlearnt: number;
+  sample: Sample;
+}
+
+export interface Project {
+  revision: number;
+  job: { is_running: boolean } | null;
+  first_codeframe: string | null;
+  fit: Fit | null;
+}
