@@ -9,12 +9,10 @@ from common import corpus, print_table, run_sections
 from sklearn.metrics import roc_auc_score
 
 from textshoal import TextClusterer, analyse
-from textshoal.api.inputs import as_batches
 from textshoal.findings.findings import find
 from textshoal.findings.observations import Columns, Observations
+from textshoal.findings.questions import Questions
 from textshoal.findings.sentiment import judge
-from textshoal.study import pipeline
-from textshoal.study.model import Questions
 
 RUNS, ROWS, FIRST = 1000, 5000, datetime.date(2025, 1, 1).toordinal()
 
@@ -34,21 +32,22 @@ def planted(arguments: Any) -> None:
 
 def _one_run(fitted: TextClusterer, theme: int, rng: np.random.Generator, is_weighted: bool) -> list[bool]:
     """As `analyse`, without coding the same texts again."""
+    study = fitted._study
 
     def observed(columns: Columns, weights: Any = None) -> Observations:
-        how = {"place_of": fitted._model.codeframe.place_of, "weight_kind": "survey"}
-        return Observations.of(fitted._codings, weights, columns, None, **how)
+        weights = np.ones(ROWS) if weights is None else weights
+        return Observations.of(study.codings[0], weights, columns, None, ids=study.codeframe.ids, weight_kind="survey")
 
     days, by = rng.integers(60, size=ROWS), {str(n): rng.integers(n, size=ROWS).astype(str) for n in (2, 6)}
     weights = rng.lognormal(0, 0.7, ROWS) if is_weighted else None
     rows = observed(Columns(FIRST + days, rng.integers(11, size=ROWS) * 1.0, by), weights)
-    null, own = find(fitted._model, rows, Questions()), rows.themes[:, [theme]].toarray()[:, 0] > 0
+    null, own = find(study.overview, rows, Questions()), rows.themes[:, [theme]].toarray()[:, 0] > 0
     marks = [*(one.differs for one in null.segments), *(one.verdict for one in null.scores.themes)]
     results = [bool(null.changes or any(marks))]
     spiked = np.where(own & (rng.random(ROWS) < 0.3), 30, days)
     doubled = np.where(own, days % 30 + 30 * (rng.random(ROWS) < 2 / 3), days)
     for kind, changed in (("spike", spiked), ("rise", doubled)):
-        found = find(fitted._model, observed(Columns(FIRST + changed, rng.normal(7 - own, 2))), Questions())
+        found = find(study.overview, observed(Columns(FIRST + changed, rng.normal(7 - own, 2))), Questions())
         near = (one for one in found.changes if abs(one.date.toordinal() - FIRST - 30) <= 7)
         results.append(any((one.cluster, one.kind) == (theme, kind) for one in near))
     return [*results, found.scores.themes[theme].impact_low <= -own.mean() <= found.scores.themes[theme].impact_high]
@@ -56,13 +55,12 @@ def _one_run(fitted: TextClusterer, theme: int, rng: np.random.Generator, is_wei
 
 def _quotes(model: TextClusterer, texts: list[str], codes: Any, cells: Any) -> float:
     """Each of people's codes on a sentence, with the sentiment of the quote that earned it."""
-    workers, batches = as_batches(texts, None, [*codes])
-    settings = model._model.settings(model.get_params())
-    coded = pipeline.assign(workers, batches, model._model, settings)
-    judged = judge(coded.batches[0], coded.encoded[0], coded.codings[0], classifier=model._model.classifier).pairs
-    pairs, naming = coded.codings[0].pairs, model._model.naming
+    study = model._study
+    (batch,), (units,) = study.parts
+    judged = judge(batch, units, study.codings[0], classifier=study.model.classifier).pairs
+    pairs, naming = study.codings[0].pairs, study.naming
     truth = [dict(zip(own.split("|"), cell.split("|"), strict=True)) for own, cell in zip(codes, cells, strict=True)]
-    said = np.array([truth[row].get(name) for row, name in zip(pairs.row, naming.names[pairs.subcluster], strict=True)])
+    said = np.array([truth[row].get(name) for row, name in zip(pairs.row, naming.names[pairs.theme], strict=True)])
     kept = (said == "positive") | (said == "negative")
     return float(roc_auc_score(said[kept] == "positive", np.nan_to_num(judged[kept])))
 

@@ -11,7 +11,7 @@ from common import corpus, print_table, run_sections, seconds
 from feedback import SIX
 
 from textshoal import TextClusterer
-from textshoal.study import pipeline
+from textshoal.study import fitting
 
 CORPORA = (*SIX, "banking77")
 
@@ -22,18 +22,18 @@ def members(texts: list[str], model: TextClusterer) -> Iterator[tuple[str, list[
 
 
 def naming_share(texts: list[str]) -> float:
-    """The time to find the phrases, keywords, groups and names, over that of the whole fit, on one thread."""
+    """Return the time to find the groups, top words, examples and names, over that of the fit, on one thread."""
     times = []
 
     def timed(step: str) -> Any:
-        def run(*arguments: Any, work: Any = getattr(pipeline, step)) -> Any:  # noqa: B008
+        def run(*arguments: Any, work: Any = getattr(fitting, step)) -> Any:  # noqa: B008
             results = []
             times.append(seconds(lambda: results.append(work(*arguments))))
             return results[0]
 
-        return patch.object(pipeline, step, run)
+        return patch.object(fitting, step, run)
 
-    with timed("phrases_in"), timed("first_codeframe"):
+    with timed("_by_size"), timed("_named"):
         whole = seconds(TextClusterer(n_jobs=1).fit, texts)
     return sum(times) / whole
 

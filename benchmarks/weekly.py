@@ -73,10 +73,10 @@ def speed(arguments: Any) -> None:
         ratio = time_ratio(partial(model.predict, texts), partial(vectorizer.transform, texts), 30)
         print(f"{name}: predict takes {ratio:.1f} times as long as turning the texts into word counts.")
 
-    fit, times, report = seconds(model.fit, texts), [], jobs.report
+    fit, times, report = seconds(model.fit, texts), [], jobs.write_report
     with (
         tempfile.TemporaryDirectory() as folder,
-        mock.patch.object(jobs, "report", lambda *given: times.append(seconds(report, *given))),
+        mock.patch.object(jobs, "write_report", lambda *given: times.append(seconds(report, *given))),
     ):
         run(["cluster", str(arguments.data / "stackoverflow.csv.gz"), "-k", "20", "-o", folder, "--quiet"])
         size = Path(folder, "report.html").stat().st_size

@@ -270,7 +270,35 @@ def test_the_codeframe_can_be_shaped_exported_and_imported(page, project, tmp_pa
     ]
     rows[0]["name"] = "Renamed outside"
     give(page, "Import", write_csv(tmp_path / "frame.csv", [rows[0].keys(), *(row.values() for row in rows)]))
+    press(page, "Import")
     expect(page.locator("#theme-0")).to_contain_text("Renamed outside")
+
+    give(page, "Import", write_csv(tmp_path / "two.csv", [["name"], ["Renamed outside"], ["Late parcel"]]))
+    page.get_by_label("End them").check()
+    press(page, "Import")
+    expect(page.locator(".list li")).to_have_count(2)
+
+
+def test_a_run_can_code_to_a_codeframe_from_the_start(page, survey, tmp_path):
+    give(page, "Choose a file", survey)
+    page.fill("[name=n_clusters]", "2")
+    give(page, "Choose a codeframe", write_csv(tmp_path / "frame.csv", [["name"], ["Lost card"], ["Late parcel"]]))
+    expect(page.locator("main")).to_contain_text("will be coded to frame.csv")
+    press(page, "Find the themes")
+    expect(page.locator(".list li")).to_have_count(2)
+    assert on_screen(page) == {"Lost card": 60, "Late parcel": 60}
+
+
+def test_texts_that_would_follow_a_new_theme_are_shown_first(page, server, project):
+    rows = [row for row, subject in enumerate(SUBJECTS) if subject == "card"][:8]
+    theme = server.do(project, "found", rows=rows, name="Cards")["fit"]["themes"][-1]
+    page.reload()
+    press(page, "Look at them")
+    expect_texts(page, theme["n_following"])
+    assert on_screen(page)["Cards"] == 8
+    page.click("#admit")
+    expect(page.locator(".heading")).to_contain_text(f"{8 + theme['n_following']} texts")
+    expect(page.locator("#following")).to_have_count(0)
 
 
 def test_corrections_by_keyboard_stick_and_are_learnt_from(page, server, project):
@@ -309,6 +337,16 @@ def test_a_coded_sample_gives_intervals(page, project):
     expect(page.locator("#trust h2")).to_be_in_viewport()
     bounds = [re.findall(r"(\d+) to (\d+)", row)[0] for row in page.locator("#trust tbody tr").all_inner_texts()]
     assert all(int(low) <= 60 <= int(high) for low, high in bounds)
+
+    page.click("#tab-review"), page.click("#theme-0"), press(page, "Split")
+    expect(page.locator(".heading")).to_contain_text("was not coded for this theme")
+    page.click("#tab-sample")
+    expect(page.locator("#trust .tag", has_text="code again")).to_have_count(2)
+    page.check("#select-all"), press(page, "Accept")
+    expect(page.locator("#trust")).to_contain_text("out of date")
+    press(page, "Work out the counts")
+    expect(page.locator("#trust tbody tr")).to_have_count(6)
+    expect(page.locator("#trust")).not_to_contain_text("code again")
 
 
 def test_next_months_file_keeps_names_and_corrections_and_shows_what_is_new(page, server, project, tmp_path):
@@ -450,15 +488,16 @@ def test_a_wrong_action_changes_nothing(action, server, survey):
     assert server.api("GET", project) == state
 
 
-def test_a_project_of_each_format_opens_whole_and_a_newer_one_is_named(server):
-    shutil.copy(DATA / "project-1.textshoal", server.folder)
-    steps, state = json.loads((DATA / "project-1.json").read_text()), server.api("GET", "/project-1")
+@pytest.mark.parametrize("name", ["project-1", "project-2"])
+def test_a_project_of_each_format_opens_whole_and_a_newer_one_is_named(server, name):
+    shutil.copy(DATA / f"{name}.textshoal", server.folder)
+    steps, state = json.loads((DATA / f"{name}.json").read_text()), server.api("GET", f"/{name}")
     for step in reversed(steps):
         assert sizes(state) == step
-        state = server.api("POST", f"/project-1/undo?revision={state['revision']}")
-    with closing(sqlite3.connect(server.folder / "project-1.textshoal")) as database:
+        state = server.api("POST", f"/{name}/undo?revision={state['revision']}")
+    with closing(sqlite3.connect(server.folder / f"{name}.textshoal")) as database:
         database.execute("PRAGMA user_version = 99")
-    assert "upgrade" in next(one for one in server.api("GET", "")["projects"] if one["id"] == "project-1")["error"]
+    assert "upgrade" in next(one for one in server.api("GET", "")["projects"] if one["id"] == name)["error"]
 
 
 def test_a_port_in_use_is_refused(command):

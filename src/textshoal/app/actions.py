@@ -24,7 +24,7 @@ from textshoal.study.study import Study
 from textshoal.study.updating import update
 from textshoal.themes import edits
 from textshoal.themes.codeframe import Codeframe
-from textshoal.themes.codings import moved_rows
+from textshoal.themes.codings import Codings, moved_rows
 from textshoal.themes.definitions import by_name, combined, keywords_in
 from textshoal.themes.labels import NO_THEME
 
@@ -331,9 +331,7 @@ class Append(_WithFile, frozen=True):
         new = [theme for theme in study.codeframe.names if theme not in old.codeframe]
         themes = "1 new theme" if len(new) == 1 else f"{len(new) or 'no'} new themes"
         note(f"Added {len(table) - n_old:,} texts, and found {themes}.")
-        n_moved = np.sum(moved_rows(step.codings, study.codings[0]) < n_old)
-        if n_moved:
-            note(f"{n_moved:,} of the earlier texts changed themes.")
+        _note_earlier_texts(step.codings, study.codings[0], new)
         return Step(replace(state, new=new), table, study, {upload.key: self.content})
 
 
@@ -347,6 +345,16 @@ def _with_moves(step: Step, study: Study) -> Step:
     rows = moved_rows(step.codings, study.codings[0])[:MOST_LISTED_MOVES].tolist()
     moved_from = dict(zip(rows, step.codings.themes_of(rows), strict=True))
     return Step(replace(step.state, moved_from=moved_from), step.table, study)
+
+
+def _note_earlier_texts(before: Codings, after: Codings, new: list[int]) -> None:
+    """Say what a later file did to the earlier texts, which `before` holds."""
+    joined = np.unique(after.pairs.row[np.isin(after.pairs.theme, new) & (after.pairs.row < len(before))])
+    if len(joined):
+        note(f"Earlier texts that are in the new themes: {len(joined):,}.")
+    moved = np.setdiff1d(moved_rows(before, after), joined)
+    if n_moved := np.sum(moved < len(before)):
+        note(f"{n_moved:,} of the earlier texts changed themes.")
 
 
 def _note_followers(study: Study, new: list[int]) -> None:

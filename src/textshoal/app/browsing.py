@@ -27,7 +27,7 @@ PLAIN, EARNED, FOUND = range(3)
 
 @dataclass(frozen=True)
 class Filter:
-    """A filter says which rows are wanted. `following` shows those that would follow a new theme, in place of its own."""
+    """A filter says which rows are wanted. With `following`, they are those that would follow a new theme."""
 
     theme: int | None = None
     search: str = ""

@@ -1,6 +1,8 @@
 """Clusters for themes that are given by a few texts each, and for the texts that fit none of them."""
 
+import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -9,13 +11,17 @@ from textshoal.discovery.methods.consensus.fit import find_consensus
 from textshoal.discovery.methods.consensus.repeats import unite_alike
 from textshoal.discovery.methods.dataset import Clustering, Dataset
 from textshoal.discovery.methods.linear import dot_rows
-from textshoal.runtime.arrays import Array, Matrix, membership, unit_rows, unit_vectors
+from textshoal.discovery.methods.partition import SWEEPS, Partition
+from textshoal.discovery.methods.registry import Method
+from textshoal.runtime.arrays import Array, Matrix, compact, membership, unit_rows, unit_vectors
 
 NEIGHBOURS = 30  # a name moves towards so many of its nearest texts, and so learns how people put it
 LEAST_COSINE = 0.1  # unrelated short texts stay below it
 FIT_SHARE = 0.35  # of its neighbours' cosine, that a theme asks of a text
 MOST_SUGGESTED = 12
 SAME_SUBJECT = 0.5  # the cosine of two clusters; large ones on different subjects reach .4 through common words
+ROUGH_CLUSTERS = 32
+ROUGH_METHOD = Method("rough", f"{__name__}:rough_clusters", takes_embeddings=True)
 LEAST_LEFT = 5  # texts that are worth offering as a theme
 
 
@@ -44,6 +50,15 @@ class GivenThemes:
         labels = find_consensus(replace(data, most_clusters=MOST_SUGGESTED), self.n_others, rng, n_jobs).labels
         # The consensus always finds two clusters or more, even in one theme.
         return labels if self.n_others else unite_alike(data.rows, data.weights, labels, SAME_SUBJECT)
+
+
+def rough_clusters(
+    data: Dataset, n_clusters: int | None, _: Any, rng: np.random.Generator, n_jobs: int | None
+) -> Clustering:
+    """Run k-means once. Where every theme is learnt from labels, clusters only say which words go together."""
+    count = min(ROUGH_CLUSTERS, math.isqrt(len(data)))
+    labels = compact(Partition.random(data.rows, count, rng, data.weights).refine(SWEEPS).labels)
+    return Clustering(labels, [labels], [])
 
 
 def _nearest_themes(data: Dataset, n_themes: int) -> tuple[Array, Array]:

@@ -82,7 +82,7 @@ def _worthy(themes: Array, fit: Array, old_fit: Array, sample: Sample, least: in
 
 
 def _surprise(classifier: Classifier, sample: Sample) -> Array:
-    """Return for each feature by how many standard errors its count exceeds what `LEAST_RISE` times its old rate gives."""
+    """Return by how many standard errors each feature's count exceeds what `LEAST_RISE` times its old rate gives."""
     together = np.zeros(len(sample.texts), np.int32)
     now, before = Sums.of(sample.texts, classifier.weights, together, sample.repeats, 1), classifier.sums
     per_text = now.totals.sum() / sample.repeats.sum()

@@ -16,6 +16,7 @@ from textshoal.runtime.threads import blocks, thread_map
 from textshoal.text.non_answers import NO_KNOWN_WORDS, ORDINARY
 
 BLOCK_ROWS = 2048
+NEVER = -1e6  # a score that wins no text
 LINEAR_MODEL_WEIGHT = 4.0  # enough that it leads, and the centroids only settle close calls
 Result = TypeVar("Result")
 
@@ -49,6 +50,12 @@ class Scores:
         Discounting every text alike makes a training text's fit comparable with a new one's.
         """
         return self.placed(None, self.cluster)
+
+    def among_the_first(self, n_clusters: int) -> "Scores":
+        """Return the scores as if the later clusters were not there."""
+        by_cluster = self.by_cluster.copy()
+        by_cluster[:, n_clusters:] = NEVER
+        return Scores(self.classifier, self.texts, self.rows, self.coverage, by_cluster)
 
     def placed(self, texts: Array | None, clusters: Array) -> tuple[Array, Array]:
         """Return the subcluster and fit of each of these texts in the cluster beside it."""

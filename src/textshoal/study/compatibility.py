@@ -16,7 +16,7 @@ from textshoal.discovery.encoding import Encoded
 from textshoal.discovery.methods.linear import damped
 from textshoal.discovery.methods.registry import GUIDED_METHOD
 from textshoal.discovery.names.phrases import Phrases
-from textshoal.runtime.arrays import Array, Matrix, scale_columns, spans, unit_rows
+from textshoal.runtime.arrays import Array, Matrix, inverse, scale_columns, scale_rows, spans, unit_rows
 from textshoal.study.counts import Tally
 from textshoal.study.entries import COUNTS, DECISIONS, MODEL, PRESENT, Entries
 from textshoal.study.estimates import Estimate, Estimates
@@ -29,6 +29,7 @@ from textshoal.themes.codeframe import Codeframe, Group, Theme
 from textshoal.themes.codings import Pairs, best_of_each
 from textshoal.themes.deciding import with_keywords
 from textshoal.themes.decisions import Decisions
+from textshoal.themes.kept_texts import KeptTexts
 from textshoal.themes.keywords import Hits
 from textshoal.themes.labels import Label, keys_of
 from textshoal.themes.votes import Block, columns_of
@@ -71,6 +72,7 @@ class ReleasedSteps:
         pairs = _votes_by_text(block) if block.multi else block.votes
         for detectors in self.detectors:
             pairs = _detected(block, pairs, detectors)
+        pairs = replace(pairs, score=np.where(pairs.is_vote, codings.VOTE, pairs.score))  # no cluster was a leftover
         pairs = with_keywords(block, pairs, hits)
         if block.multi and len(self.suggested):
             is_suggested = np.isin(pairs.subcluster, self.suggested) & (block.theme_of[pairs.subcluster] == pairs.theme)
@@ -159,24 +161,36 @@ def steps_in(entries: Entries, sets: list[tuple[bool, int]] | None, classifier: 
 def ready_to_learn(model: Model, rows: Rows | None) -> Model:
     """Prepare a model of an earlier release for a learnt layer, which takes the place of its detectors.
 
-    It stored no corrected text, so only those among the rows can teach again. A theme that only detectors gave has a
-    closed cluster of the texts that it had then. That cluster is opened if nothing else is left to give the theme.
+    It stored no corrected text, so only those among the rows can teach again. A theme that only detectors gave had
+    closed subclusters of its texts. Where nothing else is left to give the theme, their mean texts become its seeds.
     """
     if rows:
         model = model.with_texts_from(rows)
     classifier, kept = model.classifier, set(model.kept.keys.tolist())
     taught = {theme for label in model.decisions.taught if label.key in kept for theme in label.themes}
     is_closed = classifier.gains[classifier.cluster_of] == 0
-    gains, themes = classifier.gains.copy(), []
+    means = _mean_texts(classifier)
+    themes = []
     for theme in model.codeframe.themes:
         subclusters = np.array(theme.subclusters, np.int64)
-        is_own = is_closed[subclusters]
-        if theme.keywords or theme.id in taught or kept.intersection(theme.seeds) or not is_own.all():
-            themes.append(structs.replace(theme, subclusters=tuple(subclusters[~is_own].tolist())))
-        else:
-            gains[classifier.cluster_of[subclusters]] = 1
+        theme = structs.replace(theme, subclusters=tuple(subclusters[~is_closed[subclusters]].tolist()))
+        if not (theme.subclusters or theme.keywords or theme.id in taught):
+            theme = structs.replace(theme, other_seeds=(*theme.other_seeds, *means.keys[subclusters].tolist()))
+        themes.append(theme)
     decisions = model.decisions.with_codeframe(model.codeframe.with_themes(themes))
-    return replace(model, classifier=replace(classifier, gains=gains), decisions=decisions, earlier_steps=None)
+    texts = KeptTexts.joined([model.kept, means]).only(decisions.keys)
+    return replace(model, decisions=decisions, kept=texts, earlier_steps=None)
+
+
+def _mean_texts(classifier: Classifier) -> KeptTexts:
+    """Return each subcluster's mean text, with the subcluster's number for its key."""
+    sums, embedder, n_texts = classifier.sums, classifier.embedder, len(classifier.sums)
+    vectors = None
+    if embedder:
+        vectors = (sums.vectors * inverse(sums.counts)[:, None] + embedder.centre).astype(np.float16).astype(np.float32)
+    features = scale_rows(sums.features, inverse(sums.totals))
+    texts = Encoded(features, np.zeros(n_texts, np.int32), np.zeros(n_texts, np.uint8), np.full(n_texts, -1), vectors)
+    return KeptTexts(np.arange(n_texts, dtype=np.uint64), np.arange(n_texts + 1), texts, np.ones(n_texts))
 
 
 def rows_seen(seen: Seen, n_counted: int, keys: Array) -> Array:
@@ -220,7 +234,7 @@ class _Format2(Struct):
 
 
 def upgraded(entries: Entries, edits: dict[str, Any] | None = None) -> Entries:
-    """Turn the entries of format 1 or 2 into those of format 3. `edits` are those of a step of a project of format 1."""
+    """Turn the entries of format 1 or 2 into those of format 3. `edits` come from a project of format 1."""
     if entries.headers[MODEL]["format_version"] == 1:
         entries = _from_format_1(entries.headers[MODEL], entries.arrays)
     header, arrays = entries.headers[MODEL], dict(entries.arrays)

@@ -128,7 +128,7 @@ def _with_texts(chunk: Chunk, *, layout: Layout, is_given: bool) -> Chunk:
 
 
 def _text_paths(chunk: Chunk, layout: Layout, is_given: bool) -> list[tuple[str, ...]]:
-    """Return those of the text columns that this file has. If it has none, and the user named none, its own is guessed."""
+    """Return the text columns that this file has. If it has none, and the user named none, its own is guessed."""
     fields, source = fields_of(chunk), chunk.sources[0]
     present = {name_key(name) for name in fields}
     names = [name for name in layout.text if name_key(name) in present]

@@ -57,9 +57,7 @@ def take_codeframe(study: Study, table: Sequence[Definition], *, only: bool = Fa
         if n_lacking:
             note(f"The codeframe lacks {n_lacking} of the themes. They have ended, and their texts are coded again.")
     elif n_newly_lacking:
-        note(
-            f"The codeframe lacks {n_newly_lacking} of the model's themes, which stay as suggestions; drop any to end it."
-        )
+        note(f"The codeframe lacks {n_newly_lacking} of the model's themes. They stay as suggestions until dropped.")
 
     if model.earlier_steps and (only or _seeds_in(decisions) - _seeds_in(old.decisions)):
         model = ready_to_learn(model.with_decisions(decisions), study.rows).relearnt()

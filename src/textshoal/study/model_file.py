@@ -1,4 +1,4 @@
-"""The model file, which docs/model-file.md describes. It has three parts: the classifier, the decisions and the counts."""
+"""The model file holds the classifier, the decisions and the counts. docs/model-file.md describes it."""
 
 import zipfile
 import zlib

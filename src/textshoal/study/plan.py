@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from textshoal.discovery.discover import Lead
 from textshoal.discovery.encoding import label_key
-from textshoal.discovery.given_themes import GivenThemes
+from textshoal.discovery.given_themes import ROUGH_METHOD, GivenThemes
 from textshoal.discovery.methods.registry import DEFAULT_METHOD, all_methods
 from textshoal.discovery.settings import MOST_CLUSTERS, Settings
 from textshoal.errors import TextshoalError
@@ -92,7 +92,7 @@ class Plan:
         if not self.has_learnt_themes:
             return settings
         n_clusters = settings.n_clusters if self.n_others else None
-        method = all_methods()[DEFAULT_METHOD]
+        method = ROUGH_METHOD if self.n_others == 0 else all_methods()[DEFAULT_METHOD]
         return replace(settings, method=method, method_settings=method.settings({}), n_clusters=n_clusters)
 
 

@@ -18,6 +18,7 @@ from textshoal.text.privacy import Privacy, masked
 from textshoal.themes import edits
 from textshoal.themes.codeframe import Codeframe, quoted
 from textshoal.themes.codings import Codings
+from textshoal.themes.deciding import labelled_pairs
 from textshoal.themes.decisions import Decisions
 from textshoal.themes.labels import Label
 
@@ -40,6 +41,7 @@ def taught_by_names(model: Model, rows: Rows, answers: Answers, privacy: Privacy
         warn("A sample by itself teaches the model, but gives no intervals; give the whole file, with --coded.")
 
     labels = _with_doubts(answers.as_labels(rows, ids, privacy), decisions)
+    labels = _in_their_parts(labels, model, rows)
     decisions = _reviewed(decisions, {theme for label in labels for theme in label.themes})
     return _taught(model, decisions.all_taught().with_taught(labels), rows, privacy)
 
@@ -133,6 +135,27 @@ def _with_doubts(labels: list[Label], decisions: Decisions) -> list[Label]:
         return structs.replace(label, unasked=tuple(unasked), undivided=undivided)
 
     return [label if label.drawn_from is None else doubtful(label) for label in labels]
+
+
+def _in_their_parts(labels: list[Label], model: Model, rows: Rows) -> list[Label]:
+    """Move each label from before a split to the part that its text is in: by an earlier label, or by its fit."""
+    undivided = [label for label in labels if label.undivided]
+    if not undivided:
+        return labels
+    coder, earlier = model.coder(), model.decisions.index.by_key
+    texts = rows.kept_texts([label.key for label in undivided], coder)
+    options = [(label.key, part) for label in undivided for parts in label.undivided for part in parts]
+    places = texts.places([key for key, _ in options])
+    pairs = labelled_pairs(texts.clauses, texts.starts, places, np.array([part for _, part in options]), coder)
+    fit = dict(zip(options, pairs.fit.tolist(), strict=True))
+
+    def moved(label: Label) -> Label:
+        themes = set(label.themes).difference(*label.undivided)
+        for parts in label.undivided:
+            themes.add(max(parts, key=lambda part: (part in earlier.get(label.key, ()), fit[label.key, part])))
+        return structs.replace(label, themes=tuple(sorted(themes)))
+
+    return [moved(label) for label in labels]
 
 
 def _origin(codeframe: Codeframe, theme: int, named: set[int]) -> int | None:

@@ -20,13 +20,14 @@ _GAP = re.compile(r"([\r\n]\s*|[.!?][ \t]+|[。！？]| \| )")
 _NOT_LETTERS = regex.compile(r"[^\p{L}\p{M}]+")
 _ASCII_OTHERS = bytes(code for code in range(128) if not chr(code).isalpha())
 _FROM = "From|Von|De|Da|Van|Från|Fra|Od|От|发件人|差出人"
-_MAIL_FIELDS = """Subject Sent Cc Betreff Gesendet Objet Envoyé Asunto Enviado Assunto Oggetto Inviato Onderwerp Verzonden
-    Ämne Skickat Emne Sendt Temat Předmět Тема Отправлено 主题 发送时间 件名 送信日時""".split()
+_MAIL_FIELDS = """Subject Sent Cc Betreff Gesendet Objet Envoyé Asunto Enviado Assunto Oggetto Inviato Onderwerp
+    Verzonden Ämne Skickat Emne Sendt Temat Předmět Тема Отправлено 主题 发送时间 件名 送信日時""".split()
 _OF_A_MAIL = rf"(?:\*?(?:{'|'.join(_MAIL_FIELDS)})(?: el| le)? ?[:：]|\*?[\p{{L}} ]{{1,12}}[:：].{{0,200}}\w@\w)"
 _EARLIER_MAIL = regex.compile(
     r"^(?:-- ?\r?$"  # the signature's delimiter, of RFC 3676
     # A journey also has a From, a To and a Date. A mail has an address, a subject or a time of sending too.
-    rf"|(?:[-_]{{2,40}}+[^\n]{{0,40}}[-_]{{2}}\s{{1,4}})?(?=\*?(?:{_FROM}) ?[:：])(?=(?:.{{0,300}}\n){{0,5}}?{_OF_A_MAIL})"
+    rf"|(?:[-_]{{2,40}}+[^\n]{{0,40}}[-_]{{2}}\s{{1,4}})?(?=\*?(?:{_FROM}) ?[:：])"
+    rf"(?=(?:.{{0,300}}\n){{0,5}}?{_OF_A_MAIL})"
     r".{2,210}\n"
     r"(?:\*?[\p{L} ]{1,12}[:：].{0,300}\n){2}"  # a mail's header
     r"|(?=.{0,120}\d{4}).{1,120}<[^<>@\s]{1,64}@[^<>\s]{1,64}>.{0,30}:\r?\n(?!\s*>))",  # who wrote the rest, and when

@@ -45,9 +45,14 @@ class Pairs:
         return pair_keys(self.row, self.theme)
 
     @property
+    def is_leftover(self) -> Array:
+        """Say which pairs are votes for a cluster that only takes what the given themes leave."""
+        return np.equal(self.score, np.float32(LEFTOVER_VOTE))
+
+    @property
     def is_vote(self) -> Array:
         """Say which pairs the classifier's vote alone decided."""
-        return (self.source == MODEL) & np.isin(self.score, np.array([VOTE, LEFTOVER_VOTE], np.float32))
+        return (self.source == MODEL) & ((self.score == VOTE) | self.is_leftover)
 
     def ranked(self) -> "Pairs":
         """Sort the pairs by row, and within a row the surest first."""

@@ -24,7 +24,6 @@ from textshoal.themes.codings import (
     KEYWORD,
     KEYWORD_OUTSIDE,
     LABEL,
-    LEFTOVER_VOTE,
     MODEL,
     VOTE,
     Codings,
@@ -126,7 +125,7 @@ def theme_scores(block: Block, coder: Coder, held_out_keys: Array | None = None)
 def above_threshold(scores: Pairs) -> Pairs:
     """Step 2, with several themes a text: keep all that pass. A leftover cluster takes only a clause with no other."""
     passed = scores[scores.score > 0]
-    is_leftover = passed.score == np.float32(LEFTOVER_VOTE)
+    is_leftover = passed.is_leftover
     return passed[~is_leftover | ~np.isin(passed.clause, passed.clause[~is_leftover])]
 
 
@@ -146,7 +145,7 @@ def with_keywords(block: Block, pairs: Pairs, hits: Hits) -> Pairs:
     ruled = block.given(hits.clause, hits.theme, ones, ones, KEYWORD)
     ruled.source[hits.is_outside] = KEYWORD_OUTSIDE
     if block.multi:
-        return Pairs.joined([pairs, ruled])
+        return Pairs.joined([pairs[~(pairs.is_leftover & np.isin(pairs.clause, ruled.clause))], ruled])
     # Of several keywords, the model's own choice wins, or else the nearest theme. No fit is above 1.
     ruled = ruled[best_of_each(ruled.row, ruled.fit + 2 * np.isin(ruled.keys, pairs.keys))]
     return Pairs.joined([pairs[~np.isin(pairs.row, ruled.row)], ruled])

@@ -62,20 +62,19 @@ def superseded(old: Iterable[Label], new: Sequence[Label]) -> tuple[Label, ...]:
     A row of a random sample stays in its sample. If its text is corrected, it takes the new themes.
     """
     picked = {label.key: label for label in new if label.drawn_from is None}
-    drawn = {(label.key, label.row, label.drawn_from) for label in new if label.drawn_from is not None}
-    drawn_keys = {key for key, _, _ in drawn}
+    drawn_from = {label.key: label.drawn_from for label in new if label.drawn_from is not None}
+    drawn_rows = {label.row for label in new if label.drawn_from is not None}
     kept, corrected = [], set()
     for label in old:
-        if label.key not in picked and label.key not in drawn_keys:
+        if label.key in drawn_from:  # only another row of the same sample stays beside the new one
+            if label.drawn_from == drawn_from[label.key] and label.row not in drawn_rows:
+                kept.append(label)
+        elif label.key not in picked:
             kept.append(label)
-        elif label.drawn_from is None or (label.key, label.row, label.drawn_from) in drawn:
-            continue
-        elif label.key in picked:
+        elif label.drawn_from is not None:
             given = picked[label.key]
             kept.append(replace(label, themes=given.themes, unasked=given.unasked, undivided=given.undivided))
             corrected.add(label.key)
-        else:
-            kept.append(label)
     kept += [label for label in new if label.drawn_from is not None or label.key not in corrected]
     return tuple(sorted(kept, key=lambda label: (label.key, label.row, label.themes)))
 

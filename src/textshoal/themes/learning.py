@@ -20,11 +20,11 @@ from textshoal.themes.learnt import HALFWAY, Learnt, Linear
 from textshoal.themes.lessons import Lessons, as_table, lessons_of
 from textshoal.themes.ridge import Ridge, Space
 from textshoal.themes.shares import Uncoded, estimate_shares
-from textshoal.themes.thresholds import only_the_best, rival_thresholds, threshold
+from textshoal.themes.thresholds import in_any_gap, only_the_best, rival_thresholds, threshold
 from textshoal.themes.votes import block_ranges
 
 CORPUS_WEIGHT = 80  # in rows, of all the uncoded texts together, which mostly need no correction
-PICKED_SHARE = 0.67  # of an example's held-out score, that a text needs to follow; then most of its subject does
+PICKED_SHARE = 0.7  # of an example's held-out score, that a text needs to follow; then most of its subject does
 SEED_SHARE = 0.3  # of a name's own score, which is what a text scores that holds the name among other words
 TRUST_IN_VOTES = 1.0  # in rows: before any is read, the classifier's vote is taken at its word
 
@@ -132,6 +132,7 @@ def _from_the_sample(
         is_open = is_free[:, None] & ~others_ruled
         by_theme = zip(others.T, is_open.T, wanted, strict=True)
         thresholds = np.array([threshold(own[some], other_weights[some], count) for own, some, count in by_theme])
+        thresholds = in_any_gap(thresholds, scores, truth)
     else:
         is_free &= ~others_ruled.any(axis=1)
         may_have_none = not truth.any(axis=1).all()

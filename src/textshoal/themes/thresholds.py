@@ -7,6 +7,7 @@ from textshoal.themes.learnt import HALFWAY
 
 CLEARANCE = 0.1  # by which a threshold stands above every score, or below
 ROUNDS = 8
+LEAST_FOR_A_GAP = 5  # coded rows; fewer stand apart from the rest by chance
 ALWAYS_PASSES = -2  # a margin that every text's best theme is above
 
 
@@ -37,6 +38,19 @@ def rival_thresholds(scores: Array, weights: Array, wanted: Array, *, may_have_n
             thresholds[theme] = threshold(own - margins.max(axis=0), weights, wanted[theme])
             margins[theme] = own - thresholds[theme]
     return thresholds + floor
+
+
+def in_any_gap(thresholds: Array, scores: Array, truth: Array) -> Array:
+    """Where the sample's scores part a theme cleanly from the rest, put its threshold in the middle of the gap.
+
+    A threshold that only matched an estimated count would there shut out the theme's shorter texts for no reason.
+    """
+    lowest_with = np.where(truth, scores, np.inf).min(axis=0)
+    highest_without = np.where(truth, -np.inf, scores).max(axis=0)
+    has_a_gap = (truth.sum(axis=0) >= LEAST_FOR_A_GAP) & ~truth.all(axis=0) & (lowest_with > highest_without)
+    thresholds = thresholds.copy()
+    thresholds[has_a_gap] = (lowest_with[has_a_gap] + highest_without[has_a_gap]) / 2
+    return thresholds
 
 
 def only_the_best(allowed: Array, scores: Array) -> Array:

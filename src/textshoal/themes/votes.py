@@ -87,9 +87,9 @@ class Block:
     def given(self, clauses: Array, themes: Array, scores: Array, confidence: Array, source: int) -> Pairs:
         """Make pairs of these clauses and themes, whatever the votes, and find each one's nearest subcluster."""
         subclusters, fit = (column[clauses] for column in self.scores.placement)
-        elsewhere = np.flatnonzero((self.theme_of[subclusters] != themes) & np.isin(themes, self.theme_of))
-        for some in blocks(len(elsewhere), BLOCK_ROWS):
-            at = elsewhere[some]
+        with_subclusters = np.flatnonzero(np.isin(themes, self.theme_of))
+        for some in blocks(len(with_subclusters), BLOCK_ROWS):
+            at = with_subclusters[some]
             cosines = np.where(self.theme_of == themes[at, None], self.scores.by_subcluster(clauses[at]), -np.inf)
             subclusters[at] = cosines.argmax(axis=1)
             fit[at] = cosines.max(axis=1)
@@ -104,7 +104,7 @@ class Block:
         return clauses[found], clusters[found], chances[found]
 
     def _votes_by_anchor_words(self) -> Pairs:
-        """A clause earns each cluster that it holds an anchor word of, and with none, a cluster that it clearly fits.
+        """Give a clause each cluster that it holds an anchor word of, or with none, a cluster that it clearly fits.
 
         A codeframe's theme has few anchors, since it was not found by its words, so any clause that fits it earns it.
         """
@@ -113,15 +113,28 @@ class Block:
         best = best_of_each(clauses * np.int64(classifier.n_clusters) + clusters, chances)
         subclusters, fit = scores.placed(clauses[best], clusters[best])
         anchored = self.voted(clauses[best], subclusters, fit, chances[best])
+        if not classifier.n_added:
+            return Pairs.joined([anchored, self._votes_by_fit(scores, clauses)])
 
-        every = np.arange(len(self.owners))
-        chance = scores.probabilities(classifier.cluster_of)[every, scores.cluster]
-        is_clear = (chance >= CLEAR_CHANCE) & ~np.isin(every, clauses)
-        earns = (scores.flags == ORDINARY) & ~self.is_weak & (is_clear | (scores.cluster < classifier.n_given))
+        # The clusters of later updates only add votes, so that the first fit's themes keep their counts.
+        as_fitted = self._votes_by_fit(
+            scores.among_the_first(classifier.n_fitted), clauses[clusters < classifier.n_fitted]
+        )
+        later = self._votes_by_fit(scores, clauses)
+        return Pairs.joined(
+            [anchored, as_fitted, later[classifier.cluster_of[later.subcluster] >= classifier.n_fitted]]
+        )
+
+    def _votes_by_fit(self, scores: Scores, anchored: Array) -> Pairs:
+        """Make the votes of the clauses that earn their best cluster by fitting it, if they are not `anchored`."""
+        classifier, every = scores.classifier, np.arange(len(self.owners))
         subclusters, fit = scores.placement
+        chance = scores.probabilities(classifier.cluster_of)[every, scores.cluster]
+        is_clear = (chance >= CLEAR_CHANCE) & ~np.isin(every, anchored)
+        fits = (scores.flags == ORDINARY) & (fit >= classifier.weak_below[scores.cluster])
+        earns = fits & (is_clear | (scores.cluster < classifier.n_given))
         # An anchor's chance is over a half, and this kind of vote always ranks below it.
-        fitting = self.voted(every[earns], subclusters[earns], fit[earns], chance[earns] / 2)
-        return Pairs.joined([anchored, fitting])
+        return self.voted(every[earns], subclusters[earns], fit[earns], chance[earns] / 2)
 
     @cached_property
     def _best_two(self) -> tuple[Array, Array]:

@@ -28,7 +28,7 @@ class _Options(NamedTuple):
 
 def theme_names(
     phrases: Sequence[Sequence[str]],
-    keywords: Sequence[Sequence[TopWord]],
+    top_words: Sequence[Sequence[TopWord]],
     taken: Iterable[str],
     analyser: Analyser,
     only_phrases: bool,
@@ -38,10 +38,10 @@ def theme_names(
     Where no top word is in enough of a theme's texts, one phrase would mislead, so it gets a list of top words.
     """
     options = []
-    for own_phrases, top_words in zip(phrases, keywords, strict=True):
-        words = [one.text for one in _without_overlap(top_words)]
+    for own_phrases, own_words in zip(phrases, top_words, strict=True):
+        words = [one.text for one in _without_overlap(own_words)]
         lists = [", ".join(words[:length]) for length in range(1, min(len(words), MOST_LIST_WORDS) + 1)]
-        if only_phrases or not _is_loose(own_phrases, top_words):
+        if only_phrases or not _is_loose(own_phrases, own_words):
             good = own_phrases
         elif len(words) > 1:
             good = [", ".join(words[:LIST_WORDS])]
@@ -59,9 +59,9 @@ def _is_loose(phrases: Sequence[str], top_words: Sequence[TopWord]) -> bool:
     return max(shares, default=0) < needed
 
 
-def group_names(keywords: Sequence[Sequence[TopWord]], analyser: Analyser) -> list[str]:
+def group_names(top_words: Sequence[Sequence[TopWord]], analyser: Analyser) -> list[str]:
     """Name each group by a list of its top words, because a group has several subjects."""
-    options = [_Options(good=[], spare=_group_lists(top_words)) for top_words in keywords]
+    options = [_Options(good=[], spare=_group_lists(own)) for own in top_words]
     return _distinct(options, [], analyser)
 
 
