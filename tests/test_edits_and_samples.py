@@ -464,3 +464,52 @@ def test_labels_and_examples_are_stored_as_privately_as_any_text(tmp_path, hidin
         assert len(np.load(io.BytesIO(stored["kept_keys.npy"]))) < 100
         assert "reference_keys.npy" not in stored
     assert model.merge(["card", "app"]).assign(about(SUBJECTS["app"], 9, seed=5)).names.tolist() == ["card"] * 9
+
+
+# Figures that must not flatter
+
+
+@quietly
+def test_a_copy_in_the_sample_is_not_graded_by_its_own_label():
+    rng = np.random.default_rng(0)
+    labels = {row + copy * len(TEXTS): str(rng.choice(NAMES)) for row in range(100) for copy in range(2)}
+    model = TextClusterer(label_kind="random").fit(TEXTS * 2, labels)
+    assert np.mean([one.precision for one in model.clusters_]) < 0.4
+
+
+@quietly
+def test_a_sample_of_a_later_file_leaves_the_earlier_rows_in_doubt():
+    model = named(TextClusterer(5).fit(TEXTS)).set_params(label_kind="random")
+    later, subjects = planted(20, seed=1)
+    model.partial_fit(later, dict(enumerate(subjects[:90])))
+    # Ten rows of the later file are uncoded, so any more doubt than that is about the 200 earlier ones.
+    card = next(one for one in model.clusters_ if one.name == "card")
+    assert card.size_low <= 60 <= card.size_high
+    assert card.size_high - card.size_low > 10
+
+
+@quietly
+def test_saved_figures_are_marked_when_weak_texts_come_to_be_rejected(tmp_path):
+    model = TextClusterer(label_kind="random").fit(TEXTS, dict(enumerate(TRUTH[:100])))
+    again = saved(saved(model, tmp_path).set_params(reject_weak=True), tmp_path)
+    assert {(one.estimate, one.size_is_current) for one in again.clusters_} == {("out of date", False)}
+
+
+@quietly
+def test_only_a_new_themes_last_description_teaches_it():
+    def described(*descriptions):
+        model = TextClusterer(5).fit(TEXTS)
+        for description in descriptions:
+            model.set_codeframe([{"name": "Mine", "description": description}])
+        return model.labels_.tolist()
+
+    assert described("courier driver depot", "tax receipt vat") == described("tax receipt vat")
+    assert described("courier driver depot") != described("tax receipt vat")
+
+
+def test_a_model_that_is_told_late_to_keep_no_texts_saves_none(tmp_path):
+    model = TextClusterer().fit(TEXTS, dict(enumerate(TRUTH[:30])))
+    model.set_params(keep_texts=False).save(tmp_path / "model.shoal")
+    with zipfile.ZipFile(tmp_path / "model.shoal") as archive:
+        stored = b"".join(archive.read(name) for name in archive.namelist() if name.endswith(".json")).decode()
+    assert not any(text in stored for text in TEXTS)

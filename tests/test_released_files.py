@@ -52,6 +52,7 @@ def test_a_taught_model_of_format_2_answers_as_it_did_also_once_saved_again(kind
 @pytest.mark.parametrize("with_its_rows", [False, True])
 def test_its_names_and_corrections_survive_the_next_teaching(kind, with_its_rows):
     model = load(DATA / f"format-2-{kind}.shoal")
+    n_garden = sum("garden" in " ".join(row).lower() for row in names_by_row(model, THEN["rows"]))
     corrected = [THEN["rows"][row] for row in THEN[kind]["corrected"]]
     names, before, n_rows = (
         [one.name for one in model.clusters_],
@@ -60,10 +61,10 @@ def test_its_names_and_corrections_survive_the_next_teaching(kind, with_its_rows
     )
     texts = THEN["rows"] if with_its_rows else ["my parcel and my card"]
     model.partial_fit(texts, {len(texts) - 1: names[0]})
-    assert model._study.model.earlier_steps is None
     assert [one.name for one in model.clusters_] == names
     assert names_by_row(model, corrected) == before
     assert model._study.counts.n_rows == n_rows + (not with_its_rows)
+    assert sum("garden" in " ".join(row).lower() for row in names_by_row(model, THEN["rows"])) < 1.5 * n_garden
     garden = [{name.lower() for name in row} for row in names_by_row(model, about(GARDEN, 20, seed=4))]
     assert np.mean(["garden" in row for row in garden]) > 0.7
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -108,12 +108,10 @@ class Describe(_Edit, frozen=True):
 
     def edit(self, study: Study) -> Study:
         theme = study.codeframe.find(self.theme)
-        changes: dict[str, Any] = {}
         if self.description is not None:
-            changes["description"] = self.description.strip()
+            study = editing.describe(study, theme.id, self.description.strip())
         if self.keywords is not None:
-            changes["keywords"] = tuple(keywords_in(self.keywords))
-        study = study.edited(edits.change, theme.id, **changes)
+            study = study.edited(edits.change, theme.id, keywords=tuple(keywords_in(self.keywords)))
         name = theme.name if self.name is None else " ".join(self.name.split())
         if name == theme.name:
             return study
@@ -361,7 +359,7 @@ def _note_followers(study: Study, new: list[int]) -> None:
     for theme in new:
         n_rows = len(teaching.followers(study, theme))
         if n_rows:
-            note(f"Other texts that are like {study.codeframe[theme].name!r}: {n_rows:,}. Open the theme to see them.")
+            note(f"Other texts that are like {study.codeframe[theme].name!r}: {n_rows:,}. None counts yet.")
 
 
 def _unused(name: str, codeframe: Codeframe, but: int = -1) -> str:

@@ -36,7 +36,7 @@ def warn_of_estimates(study: Study) -> None:
             f"The model's count lies outside the sample's interval for {codeframe.listed(outside)}; quote the interval."
         )
     if study.rows and study.earlier.counts.n_rows:
-        note("The intervals allow only for the doubt in this file's rows; earlier rows count as they were coded.")
+        note("The sample is of this file alone, so the intervals are wider for the doubt in the earlier rows.")
 
 
 def warn_of_empty_themes(study: Study, ids: Container[int]) -> None:

@@ -1,7 +1,7 @@
-"""What only the files of earlier releases need. Nothing here is used for a model that this release fitted or taught.
+"""What only the files of earlier releases need. Nothing here is used for a model that this release fitted.
 
 A model of format 1 or 2 is turned into the entries of format 3 as it is read. It keeps its own steps for deciding a
-text's themes until it is next taught.
+text's themes until it is next taught, and as its votes until it is taught with the texts that made them.
 """
 
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ from textshoal.discovery.encoding import Encoded
 from textshoal.discovery.methods.linear import damped
 from textshoal.discovery.methods.registry import GUIDED_METHOD
 from textshoal.discovery.names.phrases import Phrases
-from textshoal.runtime.arrays import Array, Matrix, inverse, scale_columns, scale_rows, spans, unit_rows
+from textshoal.runtime.arrays import Array, Matrix, scale_columns, spans, unit_rows
 from textshoal.study.counts import Tally
 from textshoal.study.entries import COUNTS, DECISIONS, MODEL, PRESENT, Entries
 from textshoal.study.estimates import Estimate, Estimates
@@ -29,7 +29,6 @@ from textshoal.themes.codeframe import Codeframe, Group, Theme
 from textshoal.themes.codings import Pairs, best_of_each
 from textshoal.themes.deciding import with_keywords
 from textshoal.themes.decisions import Decisions
-from textshoal.themes.kept_texts import KeptTexts
 from textshoal.themes.keywords import Hits
 from textshoal.themes.labels import Label, keys_of
 from textshoal.themes.votes import Block, columns_of
@@ -67,11 +66,14 @@ class ReleasedSteps:
 
     detectors: tuple[Detectors, ...]
     suggested: Array  # the subclusters that took only the texts with no other theme
+    are_votes: bool = False
+
+    def votes(self, block: Block) -> Pairs:
+        pairs = self._before_keywords(block)
+        return replace(pairs, score=np.where(pairs.is_leftover, pairs.score, np.float32(codings.VOTE)))
 
     def pairs(self, block: Block, hits: Hits) -> Pairs:
-        pairs = _votes_by_text(block) if block.multi else block.votes
-        for detectors in self.detectors:
-            pairs = _detected(block, pairs, detectors)
+        pairs = self._before_keywords(block)
         pairs = replace(pairs, score=np.where(pairs.is_vote, codings.VOTE, pairs.score))  # no cluster was a leftover
         pairs = with_keywords(block, pairs, hits)
         if block.multi and len(self.suggested):
@@ -86,6 +88,12 @@ class ReleasedSteps:
             if not detectors.removes:
                 found |= detectors.margins(texts, classifier).max(axis=1) > 0
         return found
+
+    def _before_keywords(self, block: Block) -> Pairs:
+        pairs = _votes_by_text(block) if block.multi else block.cluster_votes
+        for detectors in self.detectors:
+            pairs = _detected(block, pairs, detectors)
+        return pairs
 
 
 def _votes_by_text(block: Block) -> Pairs:
@@ -135,6 +143,8 @@ def put_steps(entries: Entries, steps: object) -> list[tuple[bool, int]] | None:
     if not isinstance(steps, ReleasedSteps):
         return None
     entries.arrays["suggested_subclusters"] = steps.suggested
+    if steps.are_votes:
+        entries.arrays["detectors_are_votes"] = np.ones(1, np.int8)
     for number, one in enumerate(steps.detectors):
         entries.put_matrix(f"detectors{number}_", one.words)
         entries.put_fields(f"detectors{number}_", one, ("clusters", "vectors", "intercepts", "replaces"))
@@ -155,42 +165,33 @@ def steps_in(entries: Entries, sets: list[tuple[bool, int]] | None, classifier: 
         words = entries.matrix(prefix, n_features, len(clusters))
         intercepts = entries.shaped(f"{prefix}intercepts", len(clusters))
         detectors.append(Detectors(clusters, words, vectors, intercepts, entries.arrays[f"{prefix}replaces"], removes))
-    return ReleasedSteps(tuple(detectors), entries.whole("suggested_subclusters", 0, len(classifier.sums)))
+    suggested = entries.whole("suggested_subclusters", 0, len(classifier.sums))
+    return ReleasedSteps(tuple(detectors), suggested, are_votes="detectors_are_votes" in entries.arrays)
 
 
 def ready_to_learn(model: Model, rows: Rows | None) -> Model:
-    """Prepare a model of an earlier release for a learnt layer, which takes the place of its detectors.
+    """Prepare a model of an earlier release for a learnt layer.
 
-    It stored no corrected text, so only those among the rows can teach again. A theme that only detectors gave had
-    closed subclusters of its texts. Where nothing else is left to give the theme, their mean texts become its seeds.
+    It stored no corrected text, so only those among the rows can teach again. While any is missing, its detectors stay,
+    and the layer takes their verdicts as the classifier's votes. A random sample ends them in any case, since it could
+    not grade what they have learnt.
     """
+    steps = model.earlier_steps
+    assert isinstance(steps, ReleasedSteps)
     if rows:
         model = model.with_texts_from(rows)
-    classifier, kept = model.classifier, set(model.kept.keys.tolist())
-    taught = {theme for label in model.decisions.taught if label.key in kept for theme in label.themes}
-    is_closed = classifier.gains[classifier.cluster_of] == 0
-    means = _mean_texts(classifier)
-    themes = []
-    for theme in model.codeframe.themes:
-        subclusters = np.array(theme.subclusters, np.int64)
-        theme = structs.replace(theme, subclusters=tuple(subclusters[~is_closed[subclusters]].tolist()))
-        if not (theme.subclusters or theme.keywords or theme.id in taught):
-            theme = structs.replace(theme, other_seeds=(*theme.other_seeds, *means.keys[subclusters].tolist()))
-        themes.append(theme)
+    lacking = {label.key for label in model.decisions.taught} - set(model.kept.keys.tolist())
+    if steps.detectors and lacking and not model.decisions.sample:
+        return replace(model, earlier_steps=replace(steps, are_votes=True))
+
+    # A theme that only detectors gave had closed subclusters of its texts.
+    is_closed = model.classifier.gains[model.classifier.cluster_of] == 0
+    themes = [
+        structs.replace(theme, subclusters=tuple(one for one in theme.subclusters if not is_closed[one]))
+        for theme in model.codeframe.themes
+    ]
     decisions = model.decisions.with_codeframe(model.codeframe.with_themes(themes))
-    texts = KeptTexts.joined([model.kept, means]).only(decisions.keys)
-    return replace(model, decisions=decisions, kept=texts, earlier_steps=None)
-
-
-def _mean_texts(classifier: Classifier) -> KeptTexts:
-    """Return each subcluster's mean text, with the subcluster's number for its key."""
-    sums, embedder, n_texts = classifier.sums, classifier.embedder, len(classifier.sums)
-    vectors = None
-    if embedder:
-        vectors = (sums.vectors * inverse(sums.counts)[:, None] + embedder.centre).astype(np.float16).astype(np.float32)
-    features = scale_rows(sums.features, inverse(sums.totals))
-    texts = Encoded(features, np.zeros(n_texts, np.int32), np.zeros(n_texts, np.uint8), np.full(n_texts, -1), vectors)
-    return KeptTexts(np.arange(n_texts, dtype=np.uint64), np.arange(n_texts + 1), texts, np.ones(n_texts))
+    return replace(model, decisions=decisions, earlier_steps=None)
 
 
 def rows_seen(seen: Seen, n_counted: int, keys: Array) -> Array:

@@ -16,13 +16,13 @@ from textshoal.study.naming import with_names
 from textshoal.study.rows import Rows
 from textshoal.study.study import Study
 from textshoal.text.analyser import CONTENT
-from textshoal.themes import splitting
+from textshoal.themes import edits, splitting
 from textshoal.themes.codeframe import Theme
 from textshoal.themes.deciding import labelled_pairs
 from textshoal.themes.decisions import Decisions
 from textshoal.themes.definitions import Definition
 from textshoal.themes.ending import end_suggested
-from textshoal.themes.importing import take_table
+from textshoal.themes.importing import description_fields, take_table
 from textshoal.themes.labels import keys_of
 
 
@@ -32,6 +32,13 @@ def split(study: Study, theme: int | str, n_parts: int) -> Study:
 
 def cut(study: Study, n_themes: int) -> Study:
     return with_names(study.edited(splitting.cut, n_themes, _leaves(study), study.model.classifier))
+
+
+def describe(study: Study, theme: int, description: str) -> Study:
+    """Give a theme another description, which teaches it if the theme was made from its wording."""
+    decisions = edits.change(study.model.decisions, theme, **description_fields(study.codeframe[theme], description))
+    model = _with_seeds(study, decisions, [Definition("", description)])
+    return study.with_model(model.with_decisions(decisions))
 
 
 def take_codeframe(study: Study, table: Sequence[Definition], *, only: bool = False, review: bool = False) -> Study:
@@ -64,6 +71,9 @@ def take_codeframe(study: Study, table: Sequence[Definition], *, only: bool = Fa
     else:
         model = model.with_decisions(decisions)
     study = study.with_model(model)
+    if only and study.rows:
+        n_without = study.counts.tally.total - study.with_a_theme
+        note(f"There are now {len(study.codeframe.themes)} themes. Texts that have none: {n_without:,.0f}.")
     _warn_of_empty(study, new)
     return study
 

@@ -1,6 +1,6 @@
 """Intervals, precision and recall from a random sample. No row grades a model that has learnt from it."""
 
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
@@ -16,6 +16,7 @@ from textshoal.themes.codings import MODEL
 from textshoal.themes.deciding import Coder, decide_block
 from textshoal.themes.decisions import Decisions
 from textshoal.themes.keywords import find_hits
+from textshoal.themes.labels import Label, commonest
 from textshoal.themes.lessons import as_table
 from textshoal.themes.shares import Uncoded, estimate_shares
 from textshoal.themes.votes import block_ranges, columns_of
@@ -63,11 +64,12 @@ class _HeldOut:
 
 
 def estimate(
-    rows: Rows, decisions: Decisions, coder: Coder, guides: dict[int, int], others: Array
+    rows: Rows, decisions: Decisions, coder: Coder, guides: dict[int, int], others: Array, other_weight: float
 ) -> dict[int, Estimate]:
     """Estimate each theme that the whole sample was coded for. The sample was drawn from these rows.
 
-    `others` are the themes' counts in earlier rows, for which the sample does not speak.
+    `others` are the themes' counts in earlier rows, which weigh `other_weight` in all. The sample does not speak for
+    those, so a theme's count there is taken to lie anywhere between that and its share of these rows.
     """
     sample = sorted(decisions.sample, key=lambda label: label.row)
     ids = decisions.codeframe.ids
@@ -83,13 +85,14 @@ def estimate(
     truth = as_table([label.themes for label in sample], ids)
     weights = rows.weights[is_sampled]
     shares = estimate_shares(truth, scores, weights, uncoded)
-    known = weights @ truth + others
+    known = weights @ truth
+    lows = known + shares.low * uncoded.weight
+    highs = known + shares.high * uncoded.weight
+    scale = other_weight / max(weights.sum() + uncoded.weight, 1e-9)
+    lows += np.minimum(others, scale * lows)
+    highs += np.maximum(others, scale * highs)
 
-    # Left out, a row with a copy in the sample would get that copy's label.
-    copies = Counter(label.key for label in sample)
-    has_a_copy = np.array([copies[label.key] > 1 for label in sample])
-    by_copies = as_table([decisions.index.by_key[label.key] for label in sample], ids)
-    found = np.where(has_a_copy[:, None], by_copies, held_out.found)
+    found = _with_other_copies(held_out.found, sample, ids)
     n_right, n_found, n_coded = (table[is_fair].sum(axis=0).tolist() for table in (found & truth, found, truth))
 
     unsure = _not_coded_for(decisions, truth, held_out.found, coder.multi)
@@ -101,10 +104,21 @@ def estimate(
         if n_coded[at] >= ENOUGH_ROWS:
             precision = n_right[at] / max(n_found[at], 1)
             recall = n_right[at] / n_coded[at]
-        low = float(known[at] + shares.low[at] * uncoded.weight)
-        high = float(known[at] + shares.high[at] * uncoded.weight)
-        estimates[theme] = Estimate(low, high, precision, recall, n_coded[at])
+        estimates[theme] = Estimate(float(lows[at]), float(highs[at]), precision, recall, n_coded[at])
     return estimates
+
+
+def _with_other_copies(found: Array, sample: list[Label], ids: Array) -> Array:
+    """Give each row that has copies in the sample what it would get if it were left out: the label of those."""
+    copies = defaultdict[int, list[Label]](list)
+    for label in sample:
+        copies[label.key].append(label)
+    found = found.copy()
+    for at, label in enumerate(sample):
+        others = [copy for copy in copies[label.key] if copy is not label]
+        if others:
+            found[at] = as_table([commonest(others)], ids)[0]
+    return found
 
 
 def _not_coded_for(decisions: Decisions, truth: Array, found: Array, multi: bool) -> set[int]:

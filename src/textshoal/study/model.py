@@ -99,7 +99,8 @@ class Model:
     def with_decisions(self, decisions: Decisions) -> "Model":
         """Take other decisions, and learn afresh if they teach something else."""
         model = replace(self, decisions=decisions, kept=self.kept.only(decisions.keys))
-        if self.earlier_steps or decisions.lesson == self.decisions.lesson:
+        is_as_released = self.earlier_steps and not self.earlier_steps.are_votes
+        if is_as_released or decisions.lesson == self.decisions.lesson:
             return model
         return model.relearnt()
 
@@ -125,7 +126,7 @@ class Model:
         """Fit the learnt layer afresh. Nothing of the one before it is used."""
         if len(self.kept):
             log.debug("Learning from the labels")
-        model = replace(self, learnt=None, earlier_steps=None)
+        model = replace(self, learnt=None)
         if not self.decisions.sample:
             model = replace(model, reference=self.reference.only(()))
         return replace(model, learnt=learn(model.decisions, model.kept, model.reference, model.guides, model.coder()))

@@ -98,6 +98,8 @@ def save_study(path: Path, study: Study) -> None:
 
 def write_study(file: IO[bytes], study: Study) -> None:
     saved = study.without_rows()
+    if not saved.settings.keep_texts:
+        saved = _without_texts(saved)
     entries = classifier_entries(saved.model, saved.parameters) | decision_entries(saved.model) | _count_entries(saved)
     entries.write(file)
 
@@ -135,6 +137,14 @@ def reading(path: Path) -> Iterator[None]:
 
 
 # Writing
+
+
+def _without_texts(study: Study) -> Study:
+    """Leave out the texts that a study took in before it was told to keep none."""
+    model = study.model
+    labels = tuple(structs.replace(label, text=None) for label in model.decisions.labels)
+    model = replace(model, decisions=replace(model.decisions, labels=labels), reference=model.reference.only(()))
+    return replace(study, model=model, earlier=replace(study.earlier, examples=[]))
 
 
 def classifier_entries(model: Model, parameters: Mapping[str, Any]) -> Entries:

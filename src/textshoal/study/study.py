@@ -9,6 +9,7 @@ from operator import add
 from typing import Any
 
 import numpy as np
+from msgspec import structs
 
 from textshoal.discovery.classifier import Sums
 from textshoal.discovery.settings import Settings
@@ -96,7 +97,12 @@ class Study:
         return replace(self, model=replace(self.model, details=details))
 
     def with_parameters(self, parameters: Mapping[str, Any]) -> "Study":
-        return replace(self, parameters=parameters)
+        study = replace(self, parameters=parameters)
+        if parameters["reject_weak"] == self.parameters["reject_weak"]:
+            return study
+        # What was saved was worked out with the other rule.
+        estimates = self.model.estimates and structs.replace(self.model.estimates, state="")
+        return replace(study, model=replace(self.model, estimates=estimates), earlier=replace(self.earlier, state=""))
 
     # The decisions and the settings
 
@@ -204,11 +210,11 @@ class Study:
         if rows and decisions.sample and not decisions.pending and decisions.sampled_rows == rows.fingerprint:
             if self.earlier.counts.n_rows and len(decisions.sample) == len(rows):
                 return None  # a sample by itself says nothing of the rows that it came from
-            others = self.sizes_in(self.earlier.counts)
+            others, other_weight = self.sizes_in(self.earlier.counts), self.earlier.counts.tally.total
             by_theme = rows.memo.get(
                 "estimates",
-                (self.coder, decisions.state, others.tolist()),
-                lambda: estimate(rows, decisions, self.coder, model.guides, others),
+                (self.coder, decisions.state, others.tolist(), other_weight),
+                lambda: estimate(rows, decisions, self.coder, model.guides, others, other_weight),
             )
             return Estimates(by_theme, decisions.state, self.sizes.tolist())
         if model.estimates and model.estimates.are_for(decisions, self.sizes):

@@ -32,7 +32,7 @@ class Theme(Struct, frozen=True, omit_defaults=True):
     keywords: tuple[str, ...] = ()  # rules that always hold
     examples: tuple[str, ...] = ()  # as a person wrote them, but masked or left out if the study hides its texts
     name_seed: int | None = None  # of the name that it was made with
-    other_seeds: tuple[int, ...] = ()  # of the description that it was made with, and of the themes that it took in
+    other_seeds: tuple[int, ...] = ()  # of its description, if it has a name seed; and of the themes that it took in
     example_seeds: tuple[int, ...] = ()
     is_suggested: bool = False  # the person's table of themes lacks it
     awaits_review: bool = False  # the texts that would follow it do not count until a person has seen them

@@ -37,11 +37,18 @@ from textshoal.themes.learnt import Learnt
 from textshoal.themes.votes import Block, block_ranges, columns_of
 
 FOLLOWER = 2 * VOTE  # the least score of a text that follows a person's examples
+CLEAR_MARGIN = 0.5  # by which a theme passes or fails where the learnt layer has no say
 LOG_ODDS = 8.0  # for each unit by which a learnt score passes its threshold
 
 
 class EarlierSteps(Protocol):
     """The first three steps as an earlier release took them, which a model of that release keeps until it is taught."""
+
+    @property
+    def are_votes(self) -> bool:
+        """Say whether the model has since been taught, so that the steps now only stand for the classifier's votes."""
+
+    def votes(self, block: Block) -> Pairs: ...
 
     def pairs(self, block: Block, hits: Hits) -> Pairs: ...
 
@@ -71,7 +78,10 @@ class Coder:
         return not (self.multi or self.rules or self.learnt or self.reject_weak or self.earlier_steps)
 
     def block(self, clauses: Encoded, starts: Array) -> Block:
-        return Block.of(self.classifier, clauses, starts, self.theme_of, self.multi)
+        block = Block.of(self.classifier, clauses, starts, self.theme_of, self.multi)
+        if self.earlier_steps and self.earlier_steps.are_votes:
+            return replace(block, earlier_votes=self.earlier_steps.votes)
+        return block
 
 
 def decide(batch: Batch, units: Encoded, *, coder: Coder, n_jobs: int | None = 1) -> Codings:
@@ -90,7 +100,7 @@ def decide(batch: Batch, units: Encoded, *, coder: Coder, n_jobs: int | None = 1
 
 def decide_block(block: Block, hits: Hits, coder: Coder, held_out_keys: Array | None = None) -> Codings:
     """Take the first three steps for a block. With the texts' keys, none is scored by what it taught itself."""
-    if coder.earlier_steps:
+    if coder.earlier_steps and not coder.earlier_steps.are_votes:
         pairs = coder.earlier_steps.pairs(block, hits)
     else:
         scores = theme_scores(block, coder, held_out_keys)
@@ -107,19 +117,43 @@ def theme_scores(block: Block, coder: Coder, held_out_keys: Array | None = None)
     margins = learnt.scores(block, held_out_keys) - learnt.thresholds
     is_voted = block.vote_table(learnt.themes)
     is_awaiting = np.isin(learnt.themes, coder.awaiting_review)
-    margins[:, is_awaiting] = np.where(is_voted[:, is_awaiting], 0.5, -0.5)
-    margins[block.flags[block.owners] == EMPTY] = -1
+    margins[:, is_awaiting] = np.where(is_voted[:, is_awaiting], CLEAR_MARGIN, -CLEAR_MARGIN)
+    margins[block.flags[block.owners] == EMPTY] = -CLEAR_MARGIN
+    parts = [
+        _standing_votes(block, learnt, margins),
+        _sampled_pairs(block, learnt, margins),
+        _followers(block, learnt, margins, is_voted),
+    ]
+    return Pairs.joined(parts)
 
-    # A random sample's scores replace the votes. Corrections only take away the votes that they contradict.
+
+def _standing_votes(block: Block, learnt: Learnt, margins: Array) -> Pairs:
+    """Return the votes that stand. A random sample replaces a theme's votes, and corrections can take some away."""
+    votes = block.votes
     columns = columns_of(votes.theme, learnt.themes)
-    is_contradicted = block.multi & (margins[votes.clause, columns] <= 0)
-    is_overruled = (columns >= 0) & (learnt.is_sampled[columns] | is_contradicted)
-    clauses, columns = np.nonzero((margins > 0) & (learnt.is_sampled | ~is_voted))
+    taught = np.flatnonzero(columns >= 0)
+    is_overruled = np.zeros(len(votes), bool)
+    is_overruled[taught] = learnt.is_sampled[columns[taught]]
+    if block.multi:
+        is_overruled[taught] |= margins[votes.clause[taught], columns[taught]] <= 0
+    return votes[~is_overruled]
+
+
+def _sampled_pairs(block: Block, learnt: Learnt, margins: Array) -> Pairs:
+    """Return the pairs that pass the thresholds which a random sample set."""
+    clauses, columns = np.nonzero((margins > 0) & learnt.is_sampled)
     passed = margins[clauses, columns]
-    leads = passed if block.multi else passed - _best_rival(margins * learnt.is_sampled, clauses, columns)
-    scores = np.where(learnt.is_sampled[columns], passed, FOLLOWER + passed)
-    confidence = expit(LOG_ODDS * np.where(learnt.is_sampled[columns], leads, passed))
-    return Pairs.joined([votes[~is_overruled], block.given(clauses, learnt.themes[columns], scores, confidence, MODEL)])
+    leads = passed
+    if not block.multi:
+        leads = passed - _best_rival(np.where(learnt.is_sampled, margins, 0), clauses, columns)
+    return block.given(clauses, learnt.themes[columns], passed, expit(LOG_ODDS * leads), MODEL)
+
+
+def _followers(block: Block, learnt: Learnt, margins: Array, is_voted: Array) -> Pairs:
+    """Return the pairs of the clauses that are so like a person's examples that they follow them."""
+    clauses, columns = np.nonzero((margins > 0) & ~learnt.is_sampled & ~is_voted)
+    passed = margins[clauses, columns]
+    return block.given(clauses, learnt.themes[columns], FOLLOWER + passed, expit(LOG_ODDS * passed), MODEL)
 
 
 def above_threshold(scores: Pairs) -> Pairs:

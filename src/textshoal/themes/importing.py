@@ -73,6 +73,17 @@ def written_fields(row: Definition, privacy: Privacy) -> dict[str, Any]:
     }
 
 
+def description_fields(theme: Theme, description: str) -> dict[str, Any]:
+    """Return the fields that a new description changes. It teaches only a theme that was made from its wording."""
+    if theme.name_seed is None or description == theme.description:
+        return {"description": description}
+    old = _keys([theme.description, *theme.description.splitlines()])
+    seeds = [seed for seed in theme.other_seeds if seed not in old]
+    if description:
+        seeds += _keys([description])
+    return {"description": description, "other_seeds": tuple(seeds)}
+
+
 def _added(decisions: Decisions, row: Definition, privacy: Privacy) -> Decisions:
     theme = decisions.codeframe.next_id
     decisions = edits.add(decisions, row.name, **written_fields(row, privacy))
@@ -87,7 +98,8 @@ def _revised(
     """Change what the row says otherwise than the theme does. A column that the table lacks changes nothing."""
     changes: dict[str, Any] = {}
     if row.description is not None and _lines(row.description) != _lines(shown.description):
-        changes["description"] = "" if row.description == drafted.description else row.description
+        description = "" if row.description == drafted.description else row.description
+        changes |= description_fields(decisions.codeframe[theme], description)
     if row.keywords is not None:
         changes["keywords"] = tuple(row.keywords)
     if row.examples is not None and row.examples != shown.examples:

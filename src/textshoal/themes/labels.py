@@ -61,22 +61,26 @@ def superseded(old: Iterable[Label], new: Sequence[Label]) -> tuple[Label, ...]:
 
     A row of a random sample stays in its sample. If its text is corrected, it takes the new themes.
     """
-    picked = {label.key: label for label in new if label.drawn_from is None}
-    drawn_from = {label.key: label.drawn_from for label in new if label.drawn_from is not None}
-    drawn_rows = {label.row for label in new if label.drawn_from is not None}
-    kept, corrected = [], set()
+    corrections = {label.key: label for label in new if label.drawn_from is None}
+    drawn = [label for label in new if label.drawn_from is not None]
+    sample_of = {label.key: label.drawn_from for label in drawn}
+    drawn_rows = {label.row for label in drawn}
+
+    labels = list(drawn)
+    unplaced = dict(corrections)
     for label in old:
-        if label.key in drawn_from:  # only another row of the same sample stays beside the new one
-            if label.drawn_from == drawn_from[label.key] and label.row not in drawn_rows:
-                kept.append(label)
-        elif label.key not in picked:
-            kept.append(label)
+        if label.key in sample_of:
+            is_another_copy = label.drawn_from == sample_of[label.key] and label.row not in drawn_rows
+            if is_another_copy:
+                labels.append(label)
+        elif label.key not in corrections:
+            labels.append(label)
         elif label.drawn_from is not None:
-            given = picked[label.key]
-            kept.append(replace(label, themes=given.themes, unasked=given.unasked, undivided=given.undivided))
-            corrected.add(label.key)
-    kept += [label for label in new if label.drawn_from is not None or label.key not in corrected]
-    return tuple(sorted(kept, key=lambda label: (label.key, label.row, label.themes)))
+            given = corrections[label.key]
+            labels.append(replace(given, row=label.row, drawn_from=label.drawn_from, weight=label.weight))
+            unplaced.pop(label.key, None)
+    labels += [label for label in new if label.drawn_from is None and label.key in unplaced]
+    return tuple(sorted(labels, key=lambda label: (label.key, label.row, label.themes)))
 
 
 def renumbered(label: Label, heir_of: Callable[[int], int | None]) -> Label:
@@ -113,7 +117,7 @@ class LabelIndex:
         copies.update((label.key, [label]) for label in labels if label.is_pending)
         by_key, by_row = {}, {}
         for key, own in copies.items():
-            by_key[key] = _commonest(own)
+            by_key[key] = commonest(own)
             by_row.update({(key, label.row): label.themes for label in own if label.themes != by_key[key]})
         return cls(np.array(sorted(by_key), np.uint64), by_key, by_row)
 
@@ -124,7 +128,7 @@ class LabelIndex:
         return places, [self.by_row.get((key, row), self.by_key[key]) for key, row in entries]
 
 
-def _commonest(copies: Sequence[Label]) -> tuple[int, ...]:
+def commonest(copies: Sequence[Label]) -> tuple[int, ...]:
     """Return the themes that most copies have. A tie goes to the earliest row."""
     if len(copies) == 1:
         return copies[0].themes

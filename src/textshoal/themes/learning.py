@@ -6,6 +6,7 @@ its share of the texts, and any other theme takes only the texts that are much l
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -29,6 +30,15 @@ SEED_SHARE = 0.3  # of a name's own score, which is what a text scores that hold
 TRUST_IN_VOTES = 1.0  # in rows: before any is read, the classifier's vote is taken at its word
 
 
+class _Sample(NamedTuple):
+    """The random sample as tables of (rows, themes), with each row's weight."""
+
+    truth: Array
+    scores: Array  # held out
+    is_ruled: Array
+    weights: Array
+
+
 def learn(
     decisions: Decisions, kept: KeptTexts, reference: KeptTexts, guides: Mapping[int, int], coder: Coder
 ) -> Learnt | None:
@@ -47,20 +57,29 @@ def learn(
     return sampled or picked
 
 
+def _errors(lessons: Lessons, sampled: Learnt | None, coder: Coder) -> Array:
+    """Return, as (texts, themes), 1 where a vote is missing and -1 where one is wrong, if that is yet to be learnt."""
+    errors = lessons.targets - lessons.votes
+    is_none = lessons.themes < 0
+    if coder.multi:
+        errors[:, is_none] = 0  # having no theme follows from lacking each
+        errors[lessons.is_seed] = np.maximum(errors[lessons.is_seed], 0)
+    else:
+        errors = np.maximum(errors, 0)  # a move to another theme already takes a text from the old one
+    errors[lessons.has_led] = 0
+    has_no_words = np.diff(lessons.texts.whole.features.indptr) == 0
+    errors[has_no_words] = 0
+
+    # The sample has had its say on the classifier's themes, on those that it taught, and on having none.
+    errors[np.ix_(lessons.is_sampled, np.isin(lessons.themes, coder.theme_of) | is_none)] = 0
+    if sampled:
+        errors[:, np.isin(lessons.themes, sampled.themes) | is_none] = 0
+    return errors
+
+
 def _from_examples(lessons: Lessons, sampled: Learnt | None, coder: Coder) -> Learnt | None:
     """Learn where the votes were wrong about the picked rows and the seeds, for the themes that no sample taught."""
-    errors = lessons.targets - lessons.votes
-    if coder.multi:
-        errors[:, lessons.themes < 0] = 0
-        errors[lessons.is_seed] = np.maximum(errors[lessons.is_seed], 0)
-    else:  # a move to another theme already takes a text from the old one
-        errors = np.maximum(errors, 0)
-    errors[lessons.has_led] = 0
-    errors[np.diff(lessons.texts.whole.features.indptr) == 0] = 0
-    # The sample has had its say on the classifier's themes, and on having none.
-    errors[np.ix_(lessons.is_sampled, np.isin(lessons.themes, coder.theme_of) | (lessons.themes < 0))] = 0
-    if sampled:
-        errors[:, np.isin(lessons.themes, sampled.themes) | (lessons.themes < 0)] = 0
+    errors = _errors(lessons, sampled, coder)
     columns = np.flatnonzero(errors.any(axis=0))
     if not len(columns):
         return None
@@ -76,11 +95,13 @@ def _from_examples(lessons: Lessons, sampled: Learnt | None, coder: Coder) -> Le
     def mean_on_examples(scores: Array) -> Array:
         return texts.best_clause(scores * errors[owners]).sum(axis=0) / np.square(errors).sum(axis=0)
 
-    # Examples that have little in common predict each other badly, and then only their near copies follow.
-    level, expected = mean_on_examples(fitted), mean_on_examples(held_out)
-    needed = PICKED_SHARE * np.maximum(expected, level - expected)
+    # A text follows if it scores nearly what an example would have scored, had it been left out. Examples that have
+    # little in common score far better than that only by being in the regression, and then only near copies follow.
+    as_fitted, as_left_out = mean_on_examples(fitted), mean_on_examples(held_out)
+    to_follow_rows = PICKED_SHARE * np.maximum(as_left_out, as_fitted - as_left_out)
+    to_follow_seeds = np.maximum(SEED_SHARE * as_fitted, PICKED_SHARE * as_left_out)
     has_only_seeds = ~errors[~lessons.is_seed].any(axis=0)
-    needed = np.where(has_only_seeds, np.maximum(SEED_SHARE * level, PICKED_SHARE * expected), needed)
+    needed = np.where(has_only_seeds, to_follow_seeds, to_follow_rows)
     scales = np.where(needed > 0, HALFWAY / np.maximum(needed, 1e-6), 0).astype(np.float32)
     return Learnt(
         themes=lessons.themes[columns],
@@ -100,9 +121,8 @@ def _from_the_sample(
     sample = [label for label in decisions.sample if label.weight > 0]
     places = kept.places([label.key for label in sample])
     unasked = [theme for label in sample for theme in label.unasked]
-    is_met = (lessons.targets + lessons.votes)[lessons.is_sampled].any(axis=0) | ~np.isin(
-        lessons.themes, coder.theme_of
-    )
+    is_in_the_sample = (lessons.targets + lessons.votes)[lessons.is_sampled].any(axis=0)
+    is_met = is_in_the_sample | ~np.isin(lessons.themes, coder.theme_of)
     columns = np.flatnonzero(is_met & (lessons.themes >= 0) & ~np.isin(lessons.themes, unasked))
     if not (sample and len(columns)) or (places < 0).any():
         return None
@@ -110,8 +130,18 @@ def _from_the_sample(
 
     truth = as_table([label.themes for label in sample], learnt.themes)
     weights = np.array([label.weight for label in sample])
-    texts = kept.take(places)
-    scores, is_voted, is_ruled = _scored(texts, learnt, coder)
+    scores, is_voted, is_ruled = _scored(kept.take(places), learnt, coder)
+    thresholds = _thresholds(_Sample(truth, scores, is_ruled, weights), reference, decisions, learnt, coder)
+    margins = scores - thresholds
+    by_votes = _agreement(truth, is_voted, is_ruled, margins, coder.multi)
+    if by_votes > _agreement(truth, margins > 0, is_ruled, margins, coder.multi):
+        return None
+    return replace(learnt, thresholds=thresholds)
+
+
+def _thresholds(sample: _Sample, reference: KeptTexts, decisions: Decisions, learnt: Learnt, coder: Coder) -> Array:
+    """Set the thresholds that give each theme the share of the uncoded rows which the sample says that it has."""
+    truth, scores, is_ruled, weights = sample
     if len(reference):
         others, _, others_ruled = _scored(reference, learnt, coder)
         labelled, themes = decisions.taught_index.find(reference.keys)
@@ -132,17 +162,10 @@ def _from_the_sample(
         is_open = is_free[:, None] & ~others_ruled
         by_theme = zip(others.T, is_open.T, wanted, strict=True)
         thresholds = np.array([threshold(own[some], other_weights[some], count) for own, some, count in by_theme])
-        thresholds = in_any_gap(thresholds, scores, truth)
-    else:
-        is_free &= ~others_ruled.any(axis=1)
-        may_have_none = not truth.any(axis=1).all()
-        thresholds = rival_thresholds(others[is_free], other_weights[is_free], wanted, may_have_none=may_have_none)
-
-    margins = scores - thresholds
-    by_votes = _agreement(truth, is_voted, is_ruled, margins, coder.multi)
-    if by_votes > _agreement(truth, margins > 0, is_ruled, margins, coder.multi):
-        return None
-    return replace(learnt, thresholds=thresholds)
+        return in_any_gap(thresholds, scores, truth)
+    is_free &= ~others_ruled.any(axis=1)
+    may_have_none = not truth.any(axis=1).all()
+    return rival_thresholds(others[is_free], other_weights[is_free], wanted, may_have_none=may_have_none)
 
 
 def _regression(lessons: Lessons, columns: Array, coder: Coder) -> Learnt:

@@ -1,6 +1,6 @@
 """The classifier's votes: the themes that it gives texts by their clusters alone."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -26,6 +26,7 @@ class Block:
     starts: Array  # each text's first clause, and then the number of clauses
     theme_of: Array  # each subcluster's theme, or -1
     multi: bool
+    earlier_votes: Callable[["Block"], Pairs] | None = None  # only in a model of an earlier release
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -58,6 +59,13 @@ class Block:
 
     @cached_property
     def votes(self) -> Pairs:
+        """Return a pair for each clause and theme that the model gives it before anything is learnt."""
+        if self.earlier_votes:
+            return self.earlier_votes(self)
+        return self.cluster_votes
+
+    @cached_property
+    def cluster_votes(self) -> Pairs:
         """Return a pair for each clause and theme that its clusters give it. A dropped theme's have the theme -1."""
         if self.multi:
             return self._votes_by_anchor_words()

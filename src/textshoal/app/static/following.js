@@ -38,7 +38,7 @@ export function followingChoice(theme, done) {
     say(`Added ${counted(theme.n_following, "text")} to “${theme.name}”, and saved.`);
     done();
   }
-  const advice = "These texts would follow the new theme. Click Accept on any that should stay where it is.";
+  const advice = "These texts would follow the new theme. Keep out any that should not.";
   const add = primary(`Add all ${counted(theme.n_following, "text")}`, admit, { id: "admit" });
   const buttons = h("div.buttons", {}, button("Not now", done, {}), add);
   return h("div.remark.spread", {}, h("span", {}, advice), buttons);

@@ -59,6 +59,9 @@ export function textList(filter, { onpage = () => {}, nothing = "Try another wor
   let page = { rows: [], total: 0 };
   let [selected, isAll, cursor, nShown, latest] = [new Set(), false, 0, PAGE, 0];
 
+  // Among the texts that would follow a new theme, accepting one as it is keeps it out of that theme.
+  const acceptWord = () => (filter().show === "following" ? "Keep out" : "Accept");
+
   async function load(afresh = false) {
     if (afresh) [selected, isAll, cursor, nShown] = [new Set(), false, 0, PAGE];
     const turn = (latest += 1);
@@ -124,7 +127,7 @@ export function textList(filter, { onpage = () => {}, nothing = "Try another wor
       "li",
       { id: `row-${text.row}`, ...stop },
       h("input", { type: "checkbox", id: `select-${text.row}`, checked: isAll || selected.has(text.row), onchange: () => toggle(text), "aria-label": `Select row ${text.row + 1}`, ...stop }),
-      h("div", {}, words, h("div.about", {}, themes, text.is_coded && !text.code_again ? h("span.tag.new", {}, "✓ coded") : button("Accept", () => code("accept", text), { className: "quiet", ...stop }), whole, h("span.soft", {}, facts))),
+      h("div", {}, words, h("div.about", {}, themes, text.is_coded && !text.code_again ? h("span.tag.new", {}, "✓ coded") : button(acceptWord(), () => code("accept", text), { className: "quiet", ...stop }), whole, h("span.soft", {}, facts))),
     );
     made.addEventListener("focusin", onfocusin);
     return made;
@@ -134,7 +137,7 @@ export function textList(filter, { onpage = () => {}, nothing = "Try another wor
     const count = isAll ? page.total : selected.size;
     const onchange = () => draw(([selected, isAll] = [new Set(), !isAll]));
     const all = tick(count ? `${number(count)} of ${number(page.total)} selected` : counted(page.total, "text"), { id: "select-all", checked: isAll, indeterminate: selected.size > 0, onchange, title: "Select all" });
-    const actions = [button("Code, or make a theme", () => code("pick"), { className: "primary" }), button("Accept", () => code("accept")), button("No theme", () => code("none"))];
+    const actions = [button("Code, or make a theme", () => code("pick"), { className: "primary" }), button(acceptWord(), () => code("accept")), button("No theme", () => code("none"))];
     fill(tools, all, count ? h("div.buttons", {}, actions) : h("span.keys.soft", {}, KEYS.map(([key, use]) => h("span", {}, h("kbd", {}, key), ` ${use}`))));
   }
 
