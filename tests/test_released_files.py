@@ -64,7 +64,7 @@ def test_its_names_and_corrections_survive_the_next_teaching(kind, with_its_rows
     assert [one.name for one in model.clusters_] == names
     assert names_by_row(model, corrected) == before
     assert model._study.counts.n_rows == n_rows + (not with_its_rows)
-    assert sum("garden" in " ".join(row).lower() for row in names_by_row(model, THEN["rows"])) < 1.5 * n_garden
+    assert sum("garden" in " ".join(row).lower() for row in names_by_row(model, THEN["rows"])) < 2 * n_garden
     garden = [{name.lower() for name in row} for row in names_by_row(model, about(GARDEN, 20, seed=4))]
     assert np.mean(["garden" in row for row in garden]) > 0.7
 

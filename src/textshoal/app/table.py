@@ -24,7 +24,7 @@ class Table:
         self.chunk = Chunk.joined(chunks)
         workers = Workers()
         weights = corpus.rows.weights if corpus.rows.is_weighted else None
-        self.rows = Rows(workers, [Batch(self.chunk.texts, weights=weights)])
+        self.rows = Rows(workers, [Batch(self.chunk.texts, weights=weights)], keeps_scores=True)
         self.corpus = replace(corpus, workers=workers, chunks=[self.chunk], rows=self.rows)
 
     def __len__(self) -> int:

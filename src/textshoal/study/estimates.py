@@ -86,11 +86,8 @@ def estimate(
     weights = rows.weights[is_sampled]
     shares = estimate_shares(truth, scores, weights, uncoded)
     known = weights @ truth
-    lows = known + shares.low * uncoded.weight
-    highs = known + shares.high * uncoded.weight
-    scale = other_weight / max(weights.sum() + uncoded.weight, 1e-9)
-    lows += np.minimum(others, scale * lows)
-    highs += np.maximum(others, scale * highs)
+    lows = known + shares.low * uncoded.weight + np.minimum(others, shares.low * other_weight)
+    highs = known + shares.high * uncoded.weight + np.maximum(others, shares.high * other_weight)
 
     found = _with_other_copies(held_out.found, sample, ids)
     n_right, n_found, n_coded = (table[is_fair].sum(axis=0).tolist() for table in (found & truth, found, truth))

@@ -9,6 +9,7 @@ import numpy as np
 from textshoal.discovery.classifier import Classifier
 from textshoal.discovery.encoding import Batch, Encoded, encode_batch
 from textshoal.discovery.messages import as_units
+from textshoal.discovery.scores import Scores
 from textshoal.runtime.arrays import Array, mix_bits, offsets
 from textshoal.runtime.memo import Memo
 from textshoal.runtime.progress import log
@@ -19,13 +20,16 @@ from textshoal.themes.deciding import Coder, decide
 from textshoal.themes.kept_texts import KeptTexts
 from textshoal.themes.labels import keys_of
 
+MOST_KEPT_SCORES = 25_000_000  # 100 MB
+
 
 class Rows:
     """Rows are texts with their weights. They remember how they were last cut into clauses, encoded and scored."""
 
-    def __init__(self, workers: Workers, batches: list[Handle]) -> None:
+    def __init__(self, workers: Workers, batches: list[Handle], *, keeps_scores: bool = False) -> None:
         self.workers = workers
         self.batches = batches
+        self.keeps_scores = keeps_scores  # it makes edits quicker, and is only for a single part in memory
         self.memo = Memo()
 
     def __len__(self) -> int:
@@ -108,7 +112,10 @@ class Rows:
         parts = self.parts(coder)
         log.debug("Assigning")
         n_jobs = self.workers.n_jobs if len(self.batches) == 1 else 1
-        return self.workers.keep(decide, *parts, coder=coder, n_jobs=n_jobs)
+        scores: dict[int, Scores] | None = None
+        if self.keeps_scores and len(self) * coder.classifier.n_clusters <= MOST_KEPT_SCORES:
+            scores = self.memo.get("scores", coder.classifier, dict)
+        return self.workers.keep(decide, *parts, coder=coder, n_jobs=n_jobs, kept_scores=scores)
 
     def remember_encoded(self, vocabulary: Vocabulary, encoded: list[Handle]) -> None:
         self.memo.put("encoded", vocabulary, encoded)

@@ -17,6 +17,7 @@ from scipy.special import expit
 
 from textshoal.discovery.classifier import Classifier
 from textshoal.discovery.encoding import Batch, Encoded
+from textshoal.discovery.scores import Scores
 from textshoal.runtime.arrays import Array, offsets, spans
 from textshoal.runtime.threads import thread_map
 from textshoal.text.non_answers import EMPTY, ORDINARY, WEAK
@@ -34,7 +35,7 @@ from textshoal.themes.codings import (
 from textshoal.themes.keywords import Hits, Rule, find_hits
 from textshoal.themes.labels import LabelIndex
 from textshoal.themes.learnt import Learnt
-from textshoal.themes.votes import Block, block_ranges, columns_of
+from textshoal.themes.votes import Block, block_ranges, columns_of, scored
 
 FOLLOWER = 2 * VOTE  # the least score of a text that follows a person's examples
 CLEAR_MARGIN = 0.5  # by which a theme passes or fails where the learnt layer has no say
@@ -78,20 +79,31 @@ class Coder:
         return not (self.multi or self.rules or self.learnt or self.reject_weak or self.earlier_steps)
 
     def block(self, clauses: Encoded, starts: Array) -> Block:
-        block = Block.of(self.classifier, clauses, starts, self.theme_of, self.multi)
+        return self.block_of(scored(self.classifier, clauses), starts)
+
+    def block_of(self, scores: Scores, starts: Array) -> Block:
+        block = Block(scores, starts, self.theme_of, self.multi)
         if self.earlier_steps and self.earlier_steps.are_votes:
             return replace(block, earlier_votes=self.earlier_steps.votes)
         return block
 
 
-def decide(batch: Batch, units: Encoded, *, coder: Coder, n_jobs: int | None = 1) -> Codings:
-    """Take the first three steps for a batch of texts. The `units` are their clauses, encoded."""
+def decide(
+    batch: Batch, units: Encoded, *, coder: Coder, n_jobs: int | None = 1, kept_scores: dict[int, Scores] | None = None
+) -> Codings:
+    """Take the first three steps for a batch of texts. The `units` are their clauses, encoded.
+
+    `kept_scores` holds each block's scores by its first row, for a caller that will decide the same rows again.
+    """
     starts = batch.starts
     hits = find_hits(batch, coder.rules, coder.classifier.vocabulary.analyser)
 
     def decide_range(ranges: tuple[slice, slice]) -> Codings:
         rows, clauses = ranges
-        block = coder.block(units.take(clauses), starts[rows.start : rows.stop + 1] - clauses.start)
+        known = {} if kept_scores is None else kept_scores
+        if rows.start not in known:
+            known[rows.start] = scored(coder.classifier, units.take(clauses))
+        block = coder.block_of(known[rows.start], starts[rows.start : rows.stop + 1] - clauses.start)
         return decide_block(block, hits.within(clauses), coder)
 
     ranges = list(block_ranges(starts))

@@ -1,6 +1,7 @@
 """Kernel ridge regression on a text's words, its nearness to the classifier's clusters, and its embedding."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy import linalg, sparse
@@ -55,6 +56,7 @@ class Space:
     usual_shares: Array  # of the corpus, that each of those stands for
 
     @classmethod
+    @lru_cache(maxsize=1)  # every edit of a taught model learns afresh, in the same space
     def of(cls, classifier: Classifier) -> "Space":
         sums = classifier.cluster_sums.take(slice(classifier.n_fitted))
         levels = [sums]

@@ -31,12 +31,6 @@ class Block:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
-    @classmethod
-    def of(cls, classifier: Classifier, clauses: Encoded, starts: Array, theme_of: Array, multi: bool) -> "Block":
-        """Score some clauses. A label that led the fit has no say here, so a saved model gives the same votes."""
-        unled = replace(clauses, codes=np.full(len(clauses), -1, np.int32))
-        return cls(score(classifier, unled), starts, theme_of, multi)
-
     @cached_property
     def owners(self) -> Array:
         """Return each clause's text."""
@@ -171,6 +165,11 @@ class Block:
             confidence=chance.astype(np.float32),
             source=np.full(len(clauses), source, np.int8),
         )
+
+
+def scored(classifier: Classifier, clauses: Encoded) -> Scores:
+    """Score some clauses. A label that led the fit has no say here, so a saved model gives the same votes."""
+    return score(classifier, replace(clauses, codes=np.full(len(clauses), -1, np.int32)))
 
 
 def block_ranges(starts: Array) -> Iterator[tuple[slice, slice]]:
