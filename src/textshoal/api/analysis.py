@@ -52,7 +52,7 @@ def analyse(
         Numbers, or cells such as "4/5" and "9 - Very likely". Blanks are left out.
     score_best : {"high", "low"}, default="high"
     sentiment : bool, default=False
-        Judge each text, and each theme by the words that earned it. English only.
+        Give each text and theme a tone. Outside English, it needs `score` or labels such as "Food (-)" to learn from.
     weight : sequence of numbers, optional
     weight_kind : {"survey", "count"}, default="survey"
         Whether the weights are survey weights, or count identical rows.

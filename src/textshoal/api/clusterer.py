@@ -111,6 +111,8 @@ class TextClusterer(ClusterMixin, TextEstimator):
         examples, and gives a name and a description. A key is taken from OPENAI_API_KEY. Neither is saved.
     embed_backend : {"onnx", "sentence-transformers"}, default="onnx"
         What runs the embedding model. The second takes any model of that library, and implies `embed`.
+    count_non_answers : bool, default=False
+        Make a theme of answers such as "n/a" and "don't know", so that they are in the base of the shares.
 
     Attributes
     ----------
@@ -203,6 +205,7 @@ class TextClusterer(ClusterMixin, TextEstimator):
         llm_url: str | None = None,
         llm_model: str | None = None,
         embed_backend: str = "onnx",
+        count_non_answers: bool = False,
     ) -> None:
         self.n_clusters = n_clusters
         self.method = method
@@ -241,6 +244,7 @@ class TextClusterer(ClusterMixin, TextEstimator):
         self.llm_url = llm_url
         self.llm_model = llm_model
         self.embed_backend = embed_backend
+        self.count_non_answers = count_non_answers
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Find the themes.

@@ -27,6 +27,7 @@ from textshoal.themes.codeframe import Codeframe
 from textshoal.themes.codings import Codings, moved_rows
 from textshoal.themes.definitions import by_name, combined, keywords_in
 from textshoal.themes.labels import NO_THEME
+from textshoal.themes.tones import TONES, ToneName
 
 MOST_LISTED_MOVES = 20_000
 Name = Annotated[str, Meta(max_length=200)]
@@ -56,7 +57,7 @@ class Configure(Action, frozen=True):
         state = replace(step.state, setup=self.setup)
         if step.study_if_run is None:
             return Step(state)
-        fixed = ("text", "multi", "embed", "mask", "n_clusters", "reading")
+        fixed = ("text", "multi", "embed", "mask", "n_clusters", "reading", "count_non_answers")
         if any(getattr(step.state.setup, name) != getattr(self.setup, name) for name in fixed):
             raise TextshoalError("That would change the themes; start another project from this file instead.")
         table = read_table(files, state)
@@ -78,6 +79,7 @@ class Run(Action, frozen=True):
             rows = read_uploaded_codeframe(files, state.first_codeframe)
             themes = [combined([rows[number] for number in numbers]) for numbers in by_name(rows)]
         parameters = DEFAULTS | {"multi": setup.multi, "embed": setup.embed, "mask": setup.mask}
+        parameters["count_non_answers"] = setup.count_non_answers
         if setup.n_clusters is not None:
             parameters["n_clusters"] = setup.n_clusters
         settings = Settings.of(parameters, labelled=bool(themes), embedded=setup.embed)
@@ -202,7 +204,26 @@ class Correct(_OnRows, frozen=True):
         for row, own in self.themes_by_row(step).items():
             kept = [theme for theme in own if theme not in self.remove] if keeps_its_own else []
             given[row] = kept + added
-        return Step(step.state, step.table, teaching.corrected(study, given))
+        return Step(step.state, step.table, teaching.corrected(study, given, step.tones_in_the_sample(given)))
+
+
+class Tone(_OnRows, frozen=True):
+    """Give rows a tone in one of their themes, or in all. That confirms their themes too."""
+
+    tone: ToneName
+    theme: int | None = None
+
+    def label(self) -> str:
+        return "Change a tone"
+
+    def apply(self, step: Step, files: Files) -> Step:
+        given = self.themes_by_row(step)
+        value = next(value for value, name in TONES.items() if name == self.tone)
+        shown = step.tones_in_the_sample(given)
+        tones = {}
+        for row, themes in given.items():
+            tones[row] = shown.get(row, {}) | {theme: value for theme in themes if self.theme in (None, theme)}
+        return Step(step.state, step.table, teaching.corrected(step.study, given, tones))
 
 
 class Learn(Action, frozen=True):
@@ -334,7 +355,21 @@ class Append(_WithFile, frozen=True):
 
 
 PageAction = (
-    Configure | Run | Describe | Merge | Drop | Split | Cut | Group | Admit | Correct | Learn | Found | Draw | Unlist
+    Configure
+    | Run
+    | Describe
+    | Merge
+    | Drop
+    | Split
+    | Cut
+    | Group
+    | Admit
+    | Correct
+    | Tone
+    | Learn
+    | Found
+    | Draw
+    | Unlist
 )
 
 

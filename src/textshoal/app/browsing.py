@@ -9,13 +9,15 @@ import numpy as np
 
 from textshoal.app.step import Step
 from textshoal.app.table import Table
+from textshoal.findings.sentiment import tone_names
 from textshoal.runtime.arrays import Array, mix_bits
 from textshoal.study.study import Study
 from textshoal.study.teaching import followers
 from textshoal.text.analyser import CONTENT, NEGATED
 from textshoal.text.non_answers import FLAGS, WEAK
 from textshoal.text.search import spans_of
-from textshoal.themes.codings import SOURCES, quotes_of
+from textshoal.themes.codings import SOURCES, Pairs, quotes_of
+from textshoal.themes.tones import ToneName
 
 PAGE_ROWS = 40
 LONGEST_SHOWN, LONGEST_QUOTE, LONGEST_FACT = 20_000, 200, 40  # characters
@@ -39,6 +41,7 @@ class Filter:
     least: float | None = None
     most: float | None = None
     file: str | None = None
+    tone: ToneName | None = None  # in the chosen theme, or else in any
 
 
 def select_rows(step: Step, wanted: Filter) -> Array:
@@ -46,13 +49,15 @@ def select_rows(step: Step, wanted: Filter) -> Array:
 
     Doubtful rows come worst first, and a sample comes as it was drawn.
     """
-    codings, table = step.codings, step.table
-    pairs = codings.pairs if wanted.theme is None else codings.pairs[codings.pairs.theme == wanted.theme]
+    table = step.table
+    pairs = _pairs(step, wanted.theme, None)
     confidence = np.full(len(table), np.inf)
     np.minimum.at(confidence, pairs.row, pairs.confidence.astype(np.float64))
     is_kept = _shown(step, wanted, confidence) & _by_columns(table, wanted)
     if wanted.theme is not None and wanted.show not in ("none", "following"):
         is_kept &= np.isfinite(confidence)
+    if wanted.tone:
+        is_kept &= np.isin(np.arange(len(table)), _pairs(step, wanted.theme, wanted.tone).row)
     if wanted.search.strip():
         is_kept &= table.index.holding(wanted.search)
 
@@ -64,7 +69,7 @@ def select_rows(step: Step, wanted: Filter) -> Array:
 
 def page(step: Step, wanted: Filter, start: int, n_rows: int = PAGE_ROWS) -> dict[str, Any]:
     """Return some of the wanted rows, and how many of the rows that pass the rest of the filter each theme has."""
-    rows, pairs = select_rows(step, wanted), step.codings.pairs
+    rows, pairs = select_rows(step, wanted), _pairs(step, None, wanted.tone)
     anywhere = rows
     if wanted.theme is not None and wanted.show != "following":
         anywhere = select_rows(step, replace(wanted, theme=None))
@@ -76,6 +81,14 @@ def page(step: Step, wanted: Filter, start: int, n_rows: int = PAGE_ROWS) -> dic
         "counts": dict(zip(themes.tolist(), counts.tolist(), strict=True)),
         "rows": [_row(step, row, wanted, earning) for row in shown],
     }
+
+
+def _pairs(step: Step, theme: int | None, tone: ToneName | None) -> Pairs:
+    """Return the codings' pairs that have this theme and this tone."""
+    pairs = step.codings.pairs
+    if tone and step.tones is not None:
+        pairs = pairs[np.array(tone_names(step.tones)) == tone]
+    return pairs if theme is None else pairs[pairs.theme == theme]
 
 
 def _shown(step: Step, wanted: Filter, confidence: Array) -> Array:
@@ -137,7 +150,8 @@ def _earning_terms(study: Study, theme: int) -> set[str]:
 def _row(step: Step, row: int, wanted: Filter, earning: dict[int, set[str]]) -> dict[str, Any]:
     study, codings = step.study, step.codings
     text = step.table.chunk.texts[row][:LONGEST_SHOWN]
-    pairs = codings.pairs[slice(*np.searchsorted(codings.pairs.row, [row, row + 1]))]
+    own = slice(*np.searchsorted(codings.pairs.row, [row, row + 1]))
+    pairs = codings.pairs[own]
     (batch,), _ = study.parts
     themes, quotes = pairs.theme.tolist(), quotes_of(pairs, batch)
 
@@ -164,6 +178,7 @@ def _row(step: Step, row: int, wanted: Filter, earning: dict[int, set[str]]) -> 
         "themes": themes,
         "quotes": [quote[:LONGEST_QUOTE] for quote in quotes] if study.model.multi else [],
         "sources": [SOURCES[source] for source in pairs.source.tolist()],
+        "tones": [] if step.tones is None else tone_names(step.tones[own]),
         "is_coded": bool(codings.is_labelled[row]),
         "code_again": row in step.to_code_again,
         "flag": FLAGS[codings.flags[row]],

@@ -15,6 +15,7 @@ from textshoal.outputs.results import Results
 from textshoal.outputs.tables import WRITERS, write_chunk
 from textshoal.outputs.theme_tables import codeframe_table
 from textshoal.runtime.progress import holding_messages
+from textshoal.study.analysing import with_what_scores_taught
 from textshoal.study.layout import remembered
 from textshoal.study.model import Details
 from textshoal.study.model_file import save_study
@@ -30,7 +31,9 @@ def export(step: Step, files: Files, name: str) -> bytes:
     with tempfile.TemporaryDirectory(prefix="textshoal-") as temporary, holding_messages():
         folder = Path(temporary)
         if name == MODEL_FILE:
-            save_study(folder / name, study.with_details(_with_the_columns(step)))
+            save_study(
+                folder / name, with_what_scores_taught(study.with_details(_with_the_columns(step)), step.analysed)
+            )
         elif name == CODEFRAME:
             write_chunk(folder / name, codeframe_table(study), escape=True)
         elif name == REPORT_FILE:

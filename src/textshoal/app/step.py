@@ -1,5 +1,6 @@
 """One step of a project, open in memory."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -7,6 +8,8 @@ import numpy as np
 
 from textshoal.app.table import Table
 from textshoal.errors import TextshoalError
+from textshoal.findings.sentiment import Sentiments
+from textshoal.runtime.arrays import Array
 from textshoal.runtime.progress import holding_messages
 from textshoal.study.analysing import Analysed, analyse_corpus
 from textshoal.study.project_state import State
@@ -46,6 +49,27 @@ class Step:
     def analysed(self) -> Analysed:
         with holding_messages():
             return analyse_corpus(self.study, self.table.corpus)
+
+    @property
+    def tones(self) -> Array | None:
+        """Return the tone of each of the codings' pairs, if the project has tones."""
+        if not (self.state.setup and self.state.setup.sentiment):
+            return None
+        judged: Sentiments = self.analysed.sentiments[0]
+        return judged.pair_tones
+
+    def tones_in_the_sample(self, rows: Iterable[int]) -> dict[int, dict[int, int]]:
+        """Return the tones shown for those of these rows that are in the sample. To accept such a row accepts them.
+
+        Were only the changed tones kept, the sample would say that every tone is wrong.
+        """
+        tones, pairs = self.tones, self.codings.pairs
+        found: dict[int, dict[int, int]] = {}
+        if tones is not None:
+            is_wanted = np.isin(pairs.row, np.intersect1d(list(rows), self.state.sample)) & np.isfinite(tones)
+            for at in np.flatnonzero(is_wanted):
+                found.setdefault(int(pairs.row[at]), {})[int(pairs.theme[at])] = int(tones[at])
+        return found
 
     @property
     def coded_sample(self) -> list[int]:

@@ -50,6 +50,7 @@ def findings(step: Step) -> dict[str, Any]:
             column: differences(found.segments, column)[:MOST_LISTED] for column in step.analysed.questions.by
         },
         "sentiment": sorted(found.theme_sentiment.items(), key=lambda entry: entry[1]),
+        "tones": list(found.theme_tones.items()),
     }
 
 
@@ -93,5 +94,6 @@ def _theme(step: Step, one: Cluster) -> dict[str, Any]:
         "rules": study.codeframe[one.cluster].keywords,
         "is_new": one.cluster in step.state.new,
         "is_outside": estimate is not None and not estimate.holds(one.size),
+        "tones": None if step.tones is None else step.analysed.findings.theme_tones.get(one.cluster),
         "n_following": len(followers(study, one.cluster)),
     }

@@ -153,7 +153,8 @@ def _coding_facts(study: "Study") -> Iterator[str]:
             f"the {study.base:,.0f} texts that say something."
         )
     if (unthemed := study.counts.tally.total - study.with_a_theme) >= 0.5:
-        yield f"Texts with no theme: {unthemed:,.0f}."
+        reason = ". They hold no subject that enough others share" if study.codeframe.scraps else ""
+        yield f"Texts with no theme: {unthemed:,.0f}{reason}."
     if n_suggested := sum(one.suggested for one in study.themes):
         yield f"Suggested themes, which the codeframe lacks: {n_suggested}."
     if details.update and details.update.n_moved is not None:

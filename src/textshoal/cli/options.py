@@ -13,7 +13,13 @@ _MAIN, _LABELS, _COLUMNS, _READING, _OUTPUT, _WORDS, _METHODS, _RUNNING = (
     Group.create_ordered(name)
     for name in ("Clustering", "Labels", "Columns", "Reading", "Output", "Words", "Methods", "Running")
 )
-_PARAMETERS = ("draw", "examples", "llm_url", "llm_model")  # the shared options that are also parameters of a fit
+_PARAMETERS = (
+    "draw",
+    "examples",
+    "llm_url",
+    "llm_model",
+    "count_non_answers",
+)  # the shared options that are also parameters of a fit
 Files = Annotated[
     str,
     Parameter(
@@ -75,7 +81,9 @@ class Shared:
     score_best: Literal["high", "low"] | None = None
     """Which end of that scale is good. The default is high."""
     sentiment: bool = False
-    """Judge each text and each theme, from -1 to 1. English only."""
+    """Give each text and theme a tone. Outside English, it needs --score or labels such as "Food (-)" to learn from."""
+    count_non_answers: Annotated[bool | None, Parameter(group=_OUTPUT)] = None
+    """Make a theme of answers such as "n/a" and "don't know", so that they are in the base."""
     format: Annotated[Literal["csv", "xlsx", "jsonl", "parquet"], Parameter(group=_OUTPUT)] = "csv"
     """The format of the tables."""
     no_escape: Annotated[bool, Parameter(group=_OUTPUT)] = False

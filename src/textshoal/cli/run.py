@@ -20,7 +20,7 @@ from textshoal.outputs.tables import WRITERS
 from textshoal.runtime.files import staged
 from textshoal.runtime.progress import log, note
 from textshoal.runtime.threads import thread_count, thread_map
-from textshoal.study.analysing import analyse_corpus
+from textshoal.study.analysing import analyse_corpus, with_what_scores_taught
 from textshoal.study.cautions import warn_of_estimates
 from textshoal.study.coded_samples import given_labels
 from textshoal.study.corpus import Corpus, open_corpus
@@ -43,6 +43,7 @@ from textshoal.tables.sources import (
     is_our_result,
 )
 from textshoal.tables.streams import open_text
+from textshoal.themes import edits
 from textshoal.themes.definitions import read_codeframe
 
 
@@ -108,9 +109,12 @@ def update_files(request: Request, model_path: Path, min_size: int | None) -> Fi
 def _opened(request: Request, model_path: Path) -> Study:
     study = read_study(model_path)
     reject_weak = study.parameters["reject_weak"] or request.reject_weak
-    return study.with_parameters(
+    study = study.with_parameters(
         {**study.parameters, **request.parameters, "n_jobs": request.n_jobs, "reject_weak": reject_weak}
     )
+    if request.parameters.get("count_non_answers"):
+        return study.edited(edits.count_non_answers)
+    return study
 
 
 def _labels(request: Request, corpus: Corpus) -> dict[int, Given] | None:
@@ -175,7 +179,7 @@ def _write(folder: Path, results: Results, request: Request, job: _Job) -> None:
         partial(WRITERS[request.format], folder, results),
     ]
     if job.saves:
-        writers.append(partial(_save, folder / MODEL_FILE, study))
+        writers.append(partial(_save, folder / MODEL_FILE, with_what_scores_taught(study, results.analysed)))
     thread_map(call, writers, len(writers) if thread_count(request.n_jobs) > 1 else 1)
 
 

@@ -32,6 +32,7 @@ from textshoal.runtime.arrays import (
 from textshoal.text.vocabulary import Vocabulary
 
 KernelArrays = tuple[Array, Array, Array]
+IDLE_WEIGHT = 0.4  # a factor on words of tone and filler, the same as function words have
 ANCHOR_SHARE = 0.5  # of a word's uses that are in its cluster; so no word anchors two
 ANCHOR_DOUBT = 5  # uses elsewhere that every word is credited with, since a rare word is in one cluster by chance
 

@@ -9,6 +9,7 @@ from textshoal.discovery.classifier import Classifier
 from textshoal.discovery.embedder import Embedder
 from textshoal.discovery.encoding import encode
 from textshoal.discovery.extension import extend_to_all_rows, with_new_features
+from textshoal.discovery.general_kinds import for_a_draft
 from textshoal.discovery.given_themes import GivenThemes
 from textshoal.discovery.methods import agreement
 from textshoal.discovery.methods.dataset import Clustering
@@ -20,6 +21,7 @@ from textshoal.runtime.progress import log
 from textshoal.runtime.threads import in_background
 from textshoal.runtime.workers import Handle, Workers
 from textshoal.text.analyser import Analyser
+from textshoal.text.general import GeneralWords, Kind
 from textshoal.text.selection import build_vocabulary, extend_vocabulary
 from textshoal.text.word_counts import WordCounts
 
@@ -38,6 +40,8 @@ class Lead:
 
     names: Sequence[str] = ()
     given: GivenThemes | None = None  # without it, the settings' method follows the labels
+    is_draft: bool = False  # nothing is given, and the default method is to find themes that are subjects
+    kinds: Sequence[Kind] = ()  # of the texts with no subject, those that given themes are named for
 
 
 def discover(
@@ -58,8 +62,16 @@ def discover(
         vocabulary = workers.call(build_vocabulary, drawn.tokens, repeats=drawn.repeats, options=settings.text)
         wait()
     vocabulary = vocabulary.with_blocks(blocks)
+    languages = vocabulary.analyser.languages
+    if lead.is_draft:
+        general = workers.call(for_a_draft, drawn.tokens, repeats=drawn.repeats, languages=languages, settings=settings)
+        vocabulary = vocabulary.with_general(general)
+        if settings.n_clusters:
+            settings = replace(settings, n_clusters=settings.n_clusters - len(general.kinds))
+    elif lead.kinds:
+        vocabulary = vocabulary.with_general(replace(GeneralWords.of(languages), kinds=lead.kinds))
     if embedder:
-        embedder = embedder.for_languages(vocabulary.analyser.languages).identified()
+        embedder = embedder.for_languages(languages).identified()
 
     # Embedding every row of a large corpus would take hours, so there the embeddings only shape the sample's clusters.
     embeds_the_sample_only = bool(embedder and embedder.encoder and not drawn.sampling.is_whole)

@@ -145,7 +145,9 @@ def encode(
     """With an `embedder`, the batch is embedded too, and a text then needs no known word."""
     features, unknown = vocabulary.count(part.tokens)
     n_words = features @ (vocabulary.kinds == CONTENT).astype(np.float32) + (unknown if embedder else 0)
-    flags = np.where((part.flags == ORDINARY) & (n_words == 0), NO_KNOWN_WORDS, part.flags).astype(np.uint8)
+    general = vocabulary.analyser.general
+    flags = general.flags(part.tokens, part.flags) if general else part.flags
+    flags = np.where((flags == ORDINARY) & (n_words == 0), NO_KNOWN_WORDS, flags).astype(np.uint8)
     codes = np.full(len(flags), -1, np.int32)
     if part.labels is not None and names:
         numbers = {label_key(name): number for number, name in enumerate(names)}

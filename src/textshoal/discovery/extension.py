@@ -6,7 +6,7 @@ from operator import add
 
 import numpy as np
 
-from textshoal.discovery.classifier import Classifier, Sums
+from textshoal.discovery.classifier import IDLE_WEIGHT, Classifier, Sums
 from textshoal.discovery.encoding import Encoded
 from textshoal.discovery.methods.linear import inverse_document_frequency
 from textshoal.discovery.sample import Sample
@@ -33,6 +33,7 @@ def with_new_features(sample: Sample, *, classifier: Classifier, vocabulary: Voc
     n_old = len(classifier.weights)
     frequency = np.maximum(document_frequency(sample.texts.features)[n_old:], 1)
     idf = inverse_document_frequency(frequency, classifier.n_texts + len(sample.texts))
+    idf[vocabulary.is_idle[n_old:]] *= IDLE_WEIGHT
     weights = np.append(classifier.weights, idf * classifier.kind_weights[vocabulary.kinds[n_old:]]).astype(np.float32)
     sums = replace(classifier.sums, features=widened(classifier.sums.features, len(weights)))
     coefficients = np.insert(classifier.coefficients, [n_old] * len(idf), 0, axis=1)

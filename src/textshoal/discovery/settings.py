@@ -43,6 +43,7 @@ DEFAULTS: dict[str, Any] = {
     "llm_url": None,
     "llm_model": None,
     "embed_backend": "onnx",
+    "count_non_answers": False,
     **asdict(TextOptions()),
     **{name: option.default for name, option in all_options().items()},
 }
@@ -67,6 +68,7 @@ class Settings:
     keep_boilerplate: bool
     n_examples: int
     llm: Server | None
+    count_non_answers: bool
 
     @classmethod
     def of(cls, parameters: Mapping[str, Any], *, labelled: bool, embedded: bool) -> "Settings":
@@ -100,6 +102,7 @@ class Settings:
             keep_boilerplate=bool(parameters["keep_boilerplate"]),
             n_examples=n_examples,
             llm=Server.of(parameters["llm_url"], parameters["llm_model"]),
+            count_non_answers=bool(parameters["count_non_answers"]),
         )
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from textshoal.discovery.calibration import fill_empty_clusters
-from textshoal.discovery.classifier import Classifier, Sums
+from textshoal.discovery.classifier import IDLE_WEIGHT, Classifier, Sums
 from textshoal.discovery.embedder import Embedder
 from textshoal.discovery.given_themes import GivenThemes
 from textshoal.discovery.methods.consensus.cluster_count import READABLE, working_count
@@ -27,6 +27,7 @@ from textshoal.text.vocabulary import Vocabulary
 
 # Content words, function words, pairs, pieces. The others far outnumber the words, and must not outweigh them.
 KIND_WEIGHTS = (1.0, 0.4, 0.4, 0.25)
+SPARE_CLUSTERS = 0.7  # finer clusters of clauses more often have one subject, and a draft keeps the best of them
 MIN_SIZE_ATTEMPTS = 30
 NEAR_COPY = 0.8  # of a repeated text's own score: a word more or less, but not one word in common
 PROVISIONAL_FLOOR = 1e-9  # marks the cluster of a repeated text, until its copies have been scored
@@ -53,10 +54,13 @@ def train(
     kind_weights = np.array(KIND_WEIGHTS)
     kind_weights[PIECE] *= need_for_pieces(n_texts)
     idf = inverse_document_frequency(np.maximum(document_frequency(sample.texts.features), 1), n_texts)
+    idf[vocabulary.is_idle] *= IDLE_WEIGHT
     data = sample.dataset(vocabulary, idf * kind_weights[vocabulary.kinds], embedder)
     with serial_blas():
         if settings.multi:  # a clause has so few words that any common one looks like a clean theme
             data = replace(data, most_clusters=max(working_count(data) // 2, READABLE[1]))
+            if vocabulary.analyser.general and not given:
+                data = replace(data, spare_clusters=SPARE_CLUSTERS)
         if given:
             found = given.run(data, sample.texts, vocabulary.kinds, rng, settings.n_jobs)
         else:

@@ -1,6 +1,9 @@
 """What the coded rows say. The tables, the report, the workbook, the app and Python all take it from here."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,9 +14,12 @@ from textshoal.findings.questions import Overview, Questions
 from textshoal.findings.scores import Scores, score_themes
 from textshoal.findings.segments import Segment, compare_segments, number_segments
 from textshoal.findings.sentences import Sentence
+from textshoal.findings.sentiment import tone_names
 from textshoal.findings.timeline import Timeline, timeline
-from textshoal.runtime.arrays import Array, row_of_entries
+from textshoal.findings.tones import ThemeTones, count_tones, mean_sentiments
+from textshoal.runtime.arrays import Array
 from textshoal.runtime.progress import warn
+from textshoal.themes.tones import Agreement
 
 
 @dataclass(frozen=True)
@@ -30,9 +36,16 @@ class Findings:
         Every theme in every segment.
     scores : Scores or None
     sentiment : ndarray of shape (n_texts,) or None
-        From -1 to 1; NaN for a text that says nothing or is not in English.
+        From -1 to 1; NaN for a text that says nothing, or is not in English and nothing has taught its language.
     theme_sentiment : dict of int to float
         By id, the mean sentiment of the words that earned the theme.
+    theme_tones : dict of int to ThemeTones
+        By id, how many of the theme's texts are `positive`, `neutral` and `negative` about it.
+    tones : list of dict of int to str
+        For each text, the tone of each of its themes, by id.
+    tone_agreement : Agreement or None
+        If a random sample of these texts was given tones: the `share` of them that ours agree with, its 90% interval
+        from `low` to `high`, and their number, `n_tones`.
     """
 
     summary: list[Sentence]
@@ -42,9 +55,26 @@ class Findings:
     sentiment: Array | None = None
     theme_sentiment: dict[int, float] = field(default_factory=dict)
     _timeline: Timeline | None = field(default=None, repr=False)
+    theme_tones: dict[int, ThemeTones] = field(default_factory=dict)
+    tone_agreement: Agreement | None = None
+    _rows: Observations | None = field(default=None, repr=False)
+    _ids: Sequence[int] = field(default=(), repr=False)
+
+    @cached_property
+    def tones(self) -> list[dict[int, str]]:
+        """Return, for each text, the tone of each of its themes. It is empty if that was not asked for."""
+        if self._rows is None or self._rows.theme_tones is None:
+            return []
+        themes = self._rows.themes
+        entries = list(
+            zip(np.array(self._ids)[themes.indices].tolist(), tone_names(self._rows.theme_tones), strict=True)
+        )
+        return [dict(entries[start:end]) for start, end in pairwise(themes.indptr.tolist())]
 
 
-def find(overview: Overview, rows: Observations | None, questions: Questions) -> Findings:
+def find(
+    overview: Overview, rows: Observations | None, questions: Questions, agreement: Agreement | None = None
+) -> Findings:
     """Answer the questions. Without `rows`, only the themes' sizes are known."""
     summary = list(sentences.on_sizes(overview))
     names = {one.cluster: one.name for one in overview.clusters}
@@ -55,31 +85,30 @@ def find(overview: Overview, rows: Observations | None, questions: Questions) ->
     }
     changes = find_changes(rows, names, {name: segment_of for name, (_, segment_of) in columns.items()})
     found = Findings(
-        summary,
-        changes,
-        compare_segments(rows, names, columns),
-        score_themes(rows, names, questions.score_best),
-        rows.sentiment,
-        _theme_sentiment(rows, [*names]),
-        timeline(rows),
+        summary=summary,
+        changes=changes,
+        segments=compare_segments(rows, names, columns),
+        scores=score_themes(rows, names, questions.score_best),
+        sentiment=rows.sentiment,
+        theme_sentiment=mean_sentiments(rows, list(names)),
+        theme_tones=count_tones(rows, list(names)),
+        tone_agreement=agreement,
+        _timeline=timeline(rows),
+        _rows=rows if questions.sentiment else None,
+        _ids=list(names),
     )
-    more = [
-        *(sentences.on_scores(found.scores, questions.score or "score", names) if found.scores else ()),
-        *(sentences.on_changes(changes, len(np.unique(rows.days[rows.days > 0]))) if found._timeline else ()),
-        *(one for column in columns for one in sentences.on_segments(found.segments, column)),
-        *(sentences.on_sentiment(found.theme_sentiment, overview) if rows.sentiment is not None else ()),
-    ]
+    more: list[Sentence] = []
+    if found.scores:
+        more += sentences.on_scores(found.scores, questions.score or "score", names)
+    if found._timeline:
+        more += sentences.on_changes(changes, len(np.unique(rows.days[rows.days > 0])))
+    for column in columns:
+        more += sentences.on_segments(found.segments, column)
+    if rows.sentiment is not None:
+        more += sentences.on_tones(found.theme_tones, agreement, overview)
+    if rows.n_foreign:
+        warn(
+            f"Until it is taught, `sentiment` can judge only English, so it is blank for {rows.n_foreign:,} of the "
+            "texts; give a `score` column, or labels such as Food (-)."
+        )
     return replace(found, summary=summary + more)
-
-
-def _theme_sentiment(rows: Observations, ids: list[int]) -> dict[int, float]:
-    if rows.theme_sentiment is None or rows.sentiment is None:
-        return {}
-    if n_foreign := np.count_nonzero(np.isnan(rows.sentiment) & (np.diff(rows.themes.indptr) > 0)):
-        warn(f"`sentiment` can judge only English, so it is blank for {n_foreign:,} of the texts.")
-    weights = rows.weights[row_of_entries(rows.themes.indptr)] * np.isfinite(rows.theme_sentiment)
-    totals, sizes = (
-        np.bincount(rows.themes.indices, one, len(ids))
-        for one in (weights * np.nan_to_num(rows.theme_sentiment), weights)
-    )
-    return {theme: round(float(total / size), 3) for theme, total, size in zip(ids, totals, sizes, strict=True) if size}

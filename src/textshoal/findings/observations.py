@@ -54,6 +54,9 @@ class Observations:
     columns: Columns
     sentiment: Array | None = None  # of each row; NaN where it cannot be judged
     theme_sentiment: Array | None = None  # of the words behind each entry of `themes`
+    tones: Array | None = None  # the tones that go with those two
+    theme_tones: Array | None = None
+    n_foreign: int = 0
 
     @classmethod
     def of(
@@ -79,6 +82,9 @@ class Observations:
             columns=columns,
             sentiment=sentiments.rows if sentiments else None,
             theme_sentiment=sentiments.pairs[order] if sentiments else None,
+            tones=sentiments.row_tones if sentiments else None,
+            theme_tones=sentiments.pair_tones[order] if sentiments else None,
+            n_foreign=sentiments.n_foreign if sentiments else 0,
         )
 
     @classmethod
@@ -97,6 +103,9 @@ class Observations:
             Columns(join(columns, "days"), join(columns, "scores"), segments),
             join(parts, "sentiment"),
             join(parts, "theme_sentiment"),
+            join(parts, "tones"),
+            join(parts, "theme_tones"),
+            sum(part.n_foreign for part in parts),
         )
 
     @cached_property

@@ -29,3 +29,4 @@ class Overview:
     base: float  # what the shares are of
     multi: bool
     new: list[int]  # the themes that the last update added
+    general: list[int]  # the themes that have no subject, such as general praise

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 from textshoal.findings.changes import Change
 from textshoal.findings.questions import Overview
-from textshoal.findings.scores import LEAST_ROWS, Scores, ThemeScore
+from textshoal.findings.scores import Scores, ThemeScore
 from textshoal.findings.segments import Segment
+from textshoal.findings.tones import ThemeTones
+from textshoal.themes.tones import Agreement
 
 MOST_OF_A_KIND = 3
 _VERBS = {"rise": "rose", "fall": "fell"}
@@ -41,10 +43,10 @@ def on_sizes(overview: Overview) -> Iterator[Sentence]:
 
 
 def on_scores(scores: Scores, column: str, names: Mapping[int, str]) -> Iterator[Sentence]:
-    left_out = f"; {scores.n_left_out:,} with none are left out" * bool(scores.n_left_out)
+    left_out = f"; {scores.n_left_out:,} with none are left out" if scores.n_left_out else ""
     nps = "" if scores.nps is None else f" The Net Promoter Score is {scores.nps:+.0f}."
     direction = f"where {'higher' if scores.best == 'high' else 'lower'} is better"
-    rows = f"{scores.n_scored:,} row{'s' * (scores.n_scored > 1)}"
+    rows = "1 row" if scores.n_scored == 1 else f"{scores.n_scored:,} rows"
     mean = f"The mean {_quoted(column)} is {scores.mean:.2f}, {direction}"
     yield Sentence(f"{mean}, from {rows}{left_out}.{nps}", "score")
 
@@ -57,7 +59,7 @@ def on_scores(scores: Scores, column: str, names: Mapping[int, str]) -> Iterator
     if worse:
         yield Sentence(f"The score is hurt most by {_listed(worse)}.{caution}", "score")
     if better:
-        yield Sentence(f"It is helped most by {_listed(better)}.{caution * (not worse)}", "score")
+        yield Sentence(f"It is helped most by {_listed(better)}.{'' if worse else caution}", "score")
     if not (worse or better):
         yield Sentence(f"No theme goes with a better or worse score beyond chance.{caution}", "score")
 
@@ -81,7 +83,9 @@ def describe_change(one: Change) -> str:
         text = f"spiked to {after} {when}, against {before} around it"
     else:
         text = f"{_VERBS[one.kind]} from {before} to {after} around {day(one.date)}"
-    mix = f" That comes only from a change in who answered, by {_quoted(one.explained_by)}." * bool(one.explained_by)
+    mix = ""
+    if one.explained_by:
+        mix = f" That comes only from a change in who answered, by {_quoted(one.explained_by)}."
     return f"{_quoted(one.cluster_name)} {text}.{mix}"
 
 
@@ -103,14 +107,26 @@ def differences(segments: Sequence[Segment], column: str) -> list[Segment]:
     return sorted(found, key=lambda one: (-round(one.gap, 5), one.differs))
 
 
-def on_sentiment(by_theme: Mapping[int, float], overview: Overview) -> Iterator[Sentence]:
-    themes = [one for one in overview.clusters if one.cluster in by_theme and one.size >= LEAST_ROWS and not one.mixed]
-    themes.sort(key=lambda one: by_theme[one.cluster])
+def on_tones(by_theme: Mapping[int, ThemeTones], agreement: Agreement | None, overview: Overview) -> Iterator[Sentence]:
+    """Say which subjects are praised most often, which are complained of, and how far to trust that."""
     if not by_theme:
-        yield Sentence("Sentiment can be judged only in English, so there is none for these texts.", "about")
-    elif len(themes) > 1:
-        least, most = (f"{_quoted(one.name)} ({by_theme[one.cluster]:+.2f})" for one in (themes[0], themes[-1]))
-        yield Sentence(f"On a scale of -1 to 1, sentiment is lowest in {least} and highest in {most}.", "sentiment")
+        yield Sentence("Until it is taught, tone can be judged only in English, so these texts have none.", "about")
+        return
+    subjects = [one for one in overview.clusters if not (one.mixed or one.cluster in overview.general)]
+    tones = [(one.name, by_theme[one.cluster]) for one in subjects if one.cluster in by_theme]
+    praised = [(name, own.positive, own.total) for name, own in tones if own.positive > own.negative]
+    blamed = [(name, own.negative, own.total) for name, own in tones if own.negative > own.positive]
+    for start, found, tone in (("Most praised:", praised, "positive"), ("Most complained of:", blamed, "negative")):
+        largest = sorted(found, key=lambda entry: -entry[1])[:MOST_OF_A_KIND]
+        listed = [f"{_quoted(name)} ({number(count)} of {number(total)} {tone})" for name, count, total in largest]
+        if listed:
+            yield Sentence(f"{start} {_listed(listed)}.", "sentiment")
+    if agreement:
+        yield Sentence(
+            f"In the random sample, {agreement.share:.0%} of {agreement.n_tones:,} tones agree with the coder's "
+            f"(90% interval {agreement.low:.0%} to {agreement.high:.0%}).",
+            "sentiment",
+        )
 
 
 def number(value: float) -> str:

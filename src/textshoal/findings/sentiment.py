@@ -1,108 +1,75 @@
-"""Sentiment from -1 to 1, of English texts: by VADER's word list, joined with embeddings where there are any."""
+"""Each row's and each coding's sentiment and tone."""
 
-from collections.abc import Container
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 
 import numpy as np
 
-from textshoal.discovery.classifier import Classifier
 from textshoal.discovery.encoding import Batch, Encoded
-from textshoal.runtime.arrays import Array, count_pairs, membership, row_of_entries
+from textshoal.runtime.arrays import Array
 from textshoal.text.non_answers import EMPTY, NON_ANSWER
-from textshoal.text.stop_words import LANGUAGES_WITH_STOP_WORDS, negations, stop_words
-from textshoal.text.tokens import Tokens, tokenise
-from textshoal.text.words import BREAK
-from textshoal.themes.codings import Codings
-
-NEGATED, NEGATION_REACH, HALFWAY = -0.74, 3, 15  # as in VADER (Hutto and Gilbert, 2014)
-BARE_NEGATION = -1.0  # "does not load" is a complaint, though it has no word of feeling
-EMBEDDING_SCALE = 5  # brings the cosines with the direction from blame to praise to about the words' range
-# VADER was made from social media. It lacks the plain words of feedback, and counts some subjects as feelings.
-_OWN_WORDS = {
-    -1.5: """slow slowly slower late bug bugs buggy crashes crashed crashing freeze freezes freezing laggy lags glitch
-    glitches glitchy expensive overpriced overcharged pricey bland stale soggy greasy cold undercooked overcooked
-    noisy cramped unhelpful unusable unreliable unresponsive unprofessional unfriendly uninstall uninstalled
-    uninstalling fix waited queue queues cancelled canceled delays understaffed faulty mediocre inattentive tasteless
-    rubbish too""",
-    1.5: """fast quick quickly prompt promptly speedy works reliable tasty attentive professional polite courteous
-    affordable reasonable convenient intuitive smooth handy informative knowledgeable thorough cozy spacious""",
-    0: """please pls help support care credit interest number party pay paid play playing share shared want wish hope
-    yes ok okay like well pretty sure united emergency hand""",
-}
-_PRAISE = """This is excellent, I love it.|Very happy with the service.|Works perfectly every time.|The people were
-kind and helpful.|Great value, highly recommended.|Quick and easy, thank you.|The best I have tried.|A wonderful
-experience."""
-_BLAME = """This is terrible, I hate it.|Very unhappy with the service.|It does not work at all.|The people were rude
-and unhelpful.|A waste of money, avoid it.|Slow and difficult, please fix it.|The worst I have tried.|An awful
-experience."""
+from textshoal.text.valence import valences
+from textshoal.themes.codings import Codings, pair_keys
+from textshoal.themes.labels import LabelIndex
+from textshoal.themes.opinions import opinions
+from textshoal.themes.tones import TONES, ToneJudge
 
 
 @dataclass(frozen=True)
 class Sentiments:
-    """NaN for a text that says nothing, or is not in English."""
+    """Sentiments run from -1 to 1, and tones are -1, 0 or 1. Both are NaN for a text that cannot be judged."""
 
     rows: Array
     pairs: Array  # of the words that earned each of the codings' pairs
+    row_tones: Array
+    pair_tones: Array
+    n_foreign: int  # texts with a theme, in a language that nothing has taught
 
 
-def can_judge(classifier: Classifier) -> bool:
-    languages = classifier.vocabulary.analyser.languages
-    return not languages or "en" in languages
+def valences_in(batch: Batch, *, languages: Sequence[str]) -> Array:
+    return valences(batch.units, batch.starts, languages)
 
 
-def judge(batch: Batch, units: Encoded | None, codings: Codings, *, classifier: Classifier) -> Sentiments:
-    """A text's sentiment does not depend on the other texts."""
-    tokens, owners = tokenise(batch.units, pretokenized=False), row_of_entries(batch.starts)
-    join = membership(owners, len(codings)).T
-    valences, encoder = _valences(tokens), classifier.embedder and classifier.embedder.encoder
-    by_unit, by_row = (sums / np.sqrt(sums**2 + HALFWAY) for sums in (valences, join @ valences))
-    if encoder and classifier.embedder and units and units.vectors is not None:
-        praise, blame = (
-            classifier.embedder.vectors(" ".join(own.split()).split("|"), None) for own in (_PRAISE, _BLAME)
-        )
-        direction = praise.mean(axis=0) - blame.mean(axis=0)
-        leanings = units.vectors @ direction * (EMBEDDING_SCALE / np.linalg.norm(direction))
-        by_unit, by_row = (by_unit + np.tanh(leanings)) / 2, (by_row + np.tanh(join @ leanings / join.sum(axis=1))) / 2
-    is_english = _are_english(tokens, owners, len(codings)) & can_judge(classifier)
-    by_row[~is_english | np.isin(codings.flags, [EMPTY, NON_ANSWER])] = np.nan
-    return Sentiments(
-        by_row.round(3), np.where(np.isnan(by_row[owners]), np.nan, by_unit)[codings.pairs.clause].round(3)
-    )
+def judge(
+    batch: Batch,
+    units: Encoded,
+    codings: Codings,
+    words: Array,
+    keys: Array,
+    first_row: int,
+    *,
+    by: ToneJudge,
+    labels: LabelIndex,
+) -> Sentiments:
+    """Judge one part's rows, whose units have the valences `words`. A person's tone overrules the judge's."""
+    starts, pairs, classifier = batch.starts, codings.pairs, by.classifier
+    first = opinions(words, units, starts, classifier, by.from_scores)
+    says_nothing = np.isin(units.summed(starts).flags, [EMPTY, NON_ANSWER])
+    by_pair = by.sentiments(units, starts, first, pairs)
+    by_pair[says_nothing[pairs.row]] = np.nan
+
+    rows, themes, tones = labels.find_tones(keys, first_row)
+    given = dict(zip(pair_keys(rows, themes).tolist(), tones.tolist(), strict=True))
+    labelled = np.flatnonzero(np.isin(pairs.keys, list(given)))
+    by_pair[labelled] = [given[key] for key in pairs.keys[labelled].tolist()]
+
+    # A text moves from its first opinion as far as its themes have, on average.
+    moves = np.nan_to_num(by_pair - np.nan_to_num(first.clauses[pairs.clause]))
+    n_judged = np.bincount(pairs.row, np.isfinite(by_pair), len(codings))
+    moved = np.nan_to_num(first.texts) + np.bincount(pairs.row, moves, len(codings)) / np.maximum(n_judged, 1)
+    by_row = np.where(n_judged > 0, moved, first.texts).clip(-1, 1)
+    by_row[says_nothing] = np.nan
+
+    by_row, by_pair = by_row.round(3), by_pair.round(3)
+    pair_tones = by.tones(by_pair)
+    pair_tones[labelled] = by_pair[labelled]
+    n_foreign = np.count_nonzero(np.isnan(by_row) & codings.has_a_theme & ~says_nothing)
+    row_tones = by.tones(by_row)
+    if not codings.multi:
+        row_tones[pairs.row] = pair_tones
+    return Sentiments(by_row, by_pair, row_tones, pair_tones, int(n_foreign))
 
 
-def _valences(tokens: Tokens) -> Array:
-    """The sum for each text. A negation turns the next few words, up to a mark or "but"."""
-    lexicon, rows, places = _lexicon(), tokens.rows(), np.arange(len(tokens.ids))
-    valences = np.array([lexicon.get(form, 0.0) for form in tokens.forms])[tokens.ids]
-    is_negation, is_stop = (_marks(tokens, words)[tokens.ids] for words in (negations(["en"]), {BREAK, "but"}))
-    last, runs = np.maximum.accumulate(np.where(is_negation, places, 0)), np.cumsum(is_stop) + rows
-    is_turned = is_negation[last] & (places - last <= NEGATION_REACH) & (runs == runs[last]) & ~is_negation
-    valences = np.where(is_negation, BARE_NEGATION, np.where(is_turned, NEGATED * valences, valences))
-    valences[last[is_turned & (valences != 0)]] = 0
-    return np.bincount(rows, valences, len(tokens))
-
-
-def _are_english(tokens: Tokens, owners: Array, n_texts: int) -> Array:
-    """Unless it is mostly in another script, or has more of another language's function words."""
-    counts, english = count_pairs(owners[tokens.rows()], tokens.ids, (n_texts, len(tokens.forms))), stop_words("en")
-    is_word, is_latin = (
-        np.array([(form[0].isalpha(), form[0] < "\u0250") for form in tokens.forms], bool).reshape(-1, 2).T
-    )
-    others = [counts @ _marks(tokens, stop_words(language) - english) for language in LANGUAGES_WITH_STOP_WORDS]
-    in_script = counts @ (is_word & is_latin) >= counts @ (is_word & ~is_latin)
-    return in_script & (np.max(others, axis=0) <= np.maximum(counts @ _marks(tokens, english), 1))
-
-
-def _marks(tokens: Tokens, words: Container[str]) -> Array:
-    return np.array([form in words for form in tokens.forms], bool)
-
-
-@cache
-def _lexicon() -> dict[str, float]:
-    lines = files("vaderSentiment").joinpath("vader_lexicon.txt").read_text(encoding="utf-8").splitlines()
-    words = {word: float(valence) for word, valence, *_ in (line.split("\t") for line in lines if line)}
-    words = {word: valence for word, valence in words.items() if not word.isdigit() and len(word) > 2}
-    emoji = dict.fromkeys("👍❤😍😊😀😁🙂👌👏💯", 2.0) | dict.fromkeys("👎😡😠😞😢😭🙁😒😤💩", -2.0)
-    return words | emoji | {word: valence for valence, own in _OWN_WORDS.items() for word in own.split()}
+def tone_names(tones: Array) -> list[str]:
+    """Turn tones into words. A text that cannot be judged has an empty one."""
+    return [TONES.get(tone, "") for tone in tones.tolist()]

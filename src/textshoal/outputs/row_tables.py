@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from textshoal.discovery.encoding import Batch
-from textshoal.findings.sentiment import Sentiments
+from textshoal.findings.sentiment import Sentiments, tone_names
 from textshoal.outputs.results import Results
 from textshoal.runtime.arrays import Array
 from textshoal.runtime.workers import Handle
@@ -21,7 +21,7 @@ from textshoal.themes.results import Coding, Naming
 TYPES = {
     **dict.fromkeys(("cluster", "second_cluster", "group", "row", "size_low", "size_high", "n_scored"), "int64"),
     **dict.fromkeys(("confidence", "share", "stability", "size", "added", "precision", "recall"), "float64"),
-    **dict.fromkeys(("base", "group_size", "sentiment"), "float64"),
+    **dict.fromkeys(("base", "group_size", "sentiment", "positive", "neutral", "negative"), "float64"),
     **dict.fromkeys(("mean_score", "impact", "impact_low", "impact_high", "nps"), "float64"),
     **dict.fromkeys(("mixed", "suggested", "size_is_current"), "bool"),
 }
@@ -43,7 +43,7 @@ def row_tables(results: Results, *, for_workbook: bool) -> dict[str, RowTable]:
     if study.model.multi:
         names = [field.name for field in fields(Coding)]
         if results.analysed.questions.sentiment:
-            names.append("sentiment")
+            names += ["sentiment", "tone"]
         units, _ = study.parts
         tables[CODINGS] = RowTable(names, quoting.codings, (units, study.codings, first_rows, sentiments))
     if study.before:
@@ -69,7 +69,7 @@ class _Assignments:
         if study.model.multi:
             own.append("themes")
         if results.analysed.questions.sentiment:
-            own.append("sentiment")
+            own += ["sentiment", "tone"]
         inputs: dict[str, str] = {}
         for name in corpus.columns:
             inputs[name] = unused_name(f"{name}_input", {*corpus.columns, *inputs.values()}) if name in own else name
@@ -100,6 +100,7 @@ class _Assignments:
             columns["themes"] = ["|".join(names) for names in self.naming.names_by_row(codings)]
         if judged:
             columns["sentiment"] = _or_blank(judged.rows)
+            columns["tone"] = tone_names(judged.row_tones)
         pairs = codings.pairs
         for theme, name in self.marks.items():
             columns[name] = np.bincount(pairs.row[pairs.theme == theme], minlength=len(rows)).tolist()
@@ -116,6 +117,7 @@ class _Quoting:
         columns["quote"] = self._shown(columns["quote"])
         if judged:
             columns["sentiment"] = _or_blank(judged.pairs)
+            columns["tone"] = tone_names(judged.pair_tones)
         return Chunk({**columns}, len(codings.pairs), types=TYPES)
 
     def moved(self, chunk: Chunk, before: Codings, after: Codings, first_row: int) -> Chunk:

@@ -8,7 +8,7 @@ from textshoal.findings.findings import Findings
 from textshoal.findings.questions import Questions
 from textshoal.outputs.report.comparisons import comparisons
 from textshoal.outputs.report.evidence import clipped
-from textshoal.outputs.report.page import COLOURS
+from textshoal.outputs.report.page import COLOURS, TONE_COLOURS
 from textshoal.study.study import Study
 from textshoal.tables.workbook import write_text
 
@@ -24,6 +24,7 @@ class _Chart:
     series: dict[str, Sequence[float | None]] = field(default_factory=dict)
     number_format: str = "0.0%"
     kind: str = "bar"
+    is_of_tones: bool = False  # its bars are stacked, in the tones' colours
 
 
 def add_summary(workbook: Any, *, study: Study, findings: Findings, questions: Questions) -> None:
@@ -66,10 +67,11 @@ def _charts(study: Study, findings: Findings, questions: Questions) -> Iterator[
         yield _Chart(
             f"By {clipped(one.column, 60)}, largest differences first", [row[0].cluster_name for row in rows], series
         )
-    means = findings.theme_sentiment
-    judged = sorted((one.cluster for one in largest if one.cluster in means), key=means.__getitem__)
-    series = {"sentiment": [means[theme] for theme in judged]}
-    yield _Chart("Sentiment of the largest themes, from -1 to 1", [names[theme] for theme in judged], series, "0.00")
+    judged = [one.cluster for one in largest if one.cluster in findings.theme_tones]
+    counts = {tone: [getattr(findings.theme_tones[theme], tone) for theme in judged] for tone in TONE_COLOURS}
+    yield _Chart(
+        "Tone of the largest themes", [names[theme] for theme in judged], {**counts}, "#,##0", is_of_tones=True
+    )
 
 
 def _drawn(workbook: Any, figures: Any, top: int, chart: _Chart) -> Any:
@@ -80,8 +82,9 @@ def _drawn(workbook: Any, figures: Any, top: int, chart: _Chart) -> Any:
     for row, (label, *values) in enumerate(zip(chart.labels, *chart.series.values(), strict=True), top + 1):
         write_text(figures, row, 0, clipped(label, 80))
         figures.write_row(row, 1, values, style)
-    drawn = workbook.add_chart({"type": chart.kind})
-    for column, colour in enumerate(COLOURS[: len(chart.series)], 1):
+    drawn = workbook.add_chart({"type": "bar", "subtype": "stacked"} if chart.is_of_tones else {"type": chart.kind})
+    colours = tuple(TONE_COLOURS.values()) if chart.is_of_tones else COLOURS
+    for column, colour in enumerate(colours[: len(chart.series)], 1):
         look = (
             {"line": {"color": colour, "width": 2}} if chart.kind == "line" else {"fill": {"color": colour}, "gap": 50}
         )

@@ -1,7 +1,7 @@
 """The small tables: those that have a row for each theme, finding or drawn text."""
 
 import datetime
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
@@ -17,6 +17,7 @@ from textshoal.tables.cells import Chunk
 from textshoal.tables.sources import CODEFRAME, LABEL_SAMPLE
 from textshoal.themes.definitions import COLUMNS
 from textshoal.themes.results import Cluster
+from textshoal.themes.tones import TONES
 
 _SCORE_COLUMNS = ("mean_score", "impact", "impact_low", "impact_high", "n_scored")
 _FIELD_TYPES: dict[object, str] = {int: "int64", float: "float64", datetime.date: "date32"}
@@ -58,7 +59,7 @@ def _counted(study: Study, one: Cluster) -> dict[str, Any]:
         "size": one.size,
         "share": round(one.share, 6),
         "keywords": ", ".join(word[:LONGEST_TOP_WORD] for word in one.keywords),
-        "examples": "\n".join(" ".join(example.splitlines()) for example in one.examples),
+        "examples": _lines(one.examples),
         "group": one.group,
         "stability": one.stability,
         "group_name": one.group_name,
@@ -88,6 +89,9 @@ def _found(analysed: Analysed, one: Cluster) -> dict[str, Any]:
         row |= {column: getattr(own, column, None) for column in columns}
     if questions.sentiment:
         row["sentiment"] = findings.theme_sentiment.get(one.cluster)
+        counts, quotes = findings.theme_tones.get(one.cluster), analysed.tone_quotes.get(one.cluster, {})
+        row |= {tone: getattr(counts, tone, 0) for tone in TONES.values()}
+        row |= {f"{tone}_examples": _lines(quote.text for quote in quotes.get(tone, [])) for tone in TONES.values()}
     return row
 
 
@@ -99,6 +103,10 @@ def _marked(study: Study, one: Cluster) -> dict[str, Any]:
     if not study.sizes_are_current:
         row["size_is_current"] = False
     return row
+
+
+def _lines(texts: Iterable[str]) -> str:
+    return "\n".join(" ".join(text.splitlines()) for text in texts)
 
 
 def _direction(added: float) -> str:

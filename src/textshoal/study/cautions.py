@@ -5,6 +5,7 @@ from collections.abc import Container
 from textshoal.runtime.progress import note, warn
 from textshoal.study.estimates import ENOUGH_ROWS, NOT_CODED_FOR, OUT_OF_DATE
 from textshoal.study.study import Study
+from textshoal.text.general import tone_of_name
 
 GIANT_SHARE = 0.5
 GIANT_FACTOR = 1.6  # times an even share, where there are only two or three themes
@@ -49,6 +50,20 @@ def warn_of_empty_themes(study: Study, ids: Container[int]) -> None:
     ]
     if empty:
         warn_that_no_text_matches(study, empty)
+
+
+def warn_of_names_with_a_tone(study: Study, ids: Container[int]) -> None:
+    """Warn of any of these themes that is named for praise or complaint, since only labels can keep it to that."""
+    labelled = {theme for label in study.model.decisions.labels for theme in label.themes}
+    general = study.model.classifier.vocabulary.analyser.general
+    kinds = set(general.kinds if general else ())
+    themes = [one for one in study.codeframe.themes if one.id in ids and one.id not in labelled]
+    toned = [one.id for one in themes if tone_of_name(one.name) and kinds.isdisjoint(one.takes)]
+    if toned:
+        warn(
+            f"Texts join a theme by its subject, so these may hold either tone, whatever their names say: "
+            f"{study.codeframe.listed(toned)}; name each for its subject, and count its tones with `sentiment`."
+        )
 
 
 def warn_that_no_text_matches(study: Study, ids: list[int]) -> None:

@@ -11,6 +11,7 @@ from textshoal.study.counts import Counts, Heirs
 from textshoal.study.examples import Example
 from textshoal.study.model import Model
 from textshoal.study.rows import Rows
+from textshoal.text.non_answers import NON_ANSWER
 
 MOST_HELD_ROWS = 200_000  # a program may call `partial_fit` on a stream that would not fit in memory
 
@@ -56,6 +57,10 @@ def counts_survive(old: Model, new: Model) -> bool:
     moved = before.theme_of != after.theme_of
     touched = np.append(before.theme_of[moved], after.theme_of[moved])
     has_the_same_rules = before.rules == after.rules and not any(theme in touched for _, theme in before.rules)
+    has_the_same_rules = has_the_same_rules and not any(theme in touched for theme in before.takers if theme >= 0)
+    heirs = tuple(new.codeframe.heirs.get(theme, -1) for theme in before.takers)
+    has_the_same_base = (before.taker_of[NON_ANSWER] < 0) == (after.taker_of[NON_ANSWER] < 0)
+    has_the_same_rules = has_the_same_rules and heirs == after.takers and has_the_same_base
     has_the_same_labels = [one.key for one in old.decisions.labels] == [one.key for one in new.decisions.labels]
     is_plain = old.learnt is None and new.learnt is None and (before.theme_of[moved] >= 0).all()
     return bool(is_plain and has_the_same_rules and has_the_same_labels and _labels_follow(old, new))

@@ -8,7 +8,7 @@ from msgspec import structs
 from textshoal.discovery.discover import learn_words
 from textshoal.runtime.progress import note
 from textshoal.runtime.workers import Workers
-from textshoal.study.cautions import warn_of_empty_themes, warn_that_no_text_matches
+from textshoal.study.cautions import warn_of_empty_themes, warn_of_names_with_a_tone, warn_that_no_text_matches
 from textshoal.study.compatibility import ready_to_learn
 from textshoal.study.fitting import seed_batch
 from textshoal.study.model import Model
@@ -75,6 +75,9 @@ def take_codeframe(study: Study, table: Sequence[Definition], *, only: bool = Fa
         n_without = study.counts.tally.total - study.with_a_theme
         note(f"There are now {len(study.codeframe.themes)} themes. Texts that have none: {n_without:,.0f}.")
     _warn_of_empty(study, new)
+    warn_of_names_with_a_tone(
+        study, [one.id for one in study.codeframe.themes if one.name not in old.codeframe.names.values()]
+    )
     return study
 
 

@@ -114,7 +114,7 @@ def _with_other_copies(found: Array, sample: list[Label], ids: Array) -> Array:
     for at, label in enumerate(sample):
         others = [copy for copy in copies[label.key] if copy is not label]
         if others:
-            found[at] = as_table([commonest(others)], ids)[0]
+            found[at] = as_table([commonest(others).themes], ids)[0]
     return found
 
 

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from msgspec import Struct, structs
@@ -10,17 +11,18 @@ from msgspec import Struct, structs
 from textshoal.discovery.encoding import Batch, Encoded
 from textshoal.runtime.arrays import Array, compact, first_of_each_kind, row_hashes
 from textshoal.study.counts import Heirs
+from textshoal.study.quotes import quotability, whole_quote
 from textshoal.text.non_answers import WEAK
 from textshoal.text.privacy import masked
-from textshoal.text.tokens import as_string
+from textshoal.text.tokens import Text, as_string
 from textshoal.themes.codings import Codings, Pairs, pair_keys, quotes_of
 
 USUAL_EXAMPLES = 5
 TYPICAL_PER_PART, BORDERLINE_PER_PART = 3, 1  # a theme nearly always has several parts
 BORDERLINE_EXAMPLES = 3
+WORD_LENGTH = 6  # characters, with the space
 SURE = 0.9  # a text with such confidence is no borderline case
 NEAR_COPY = 0.6  # of two examples' words, those that they share
-SHORT_EXAMPLE, LONGEST_EXAMPLE = 300, 2000  # characters
 
 
 class Example(Struct, frozen=True, gc=False):
@@ -28,12 +30,13 @@ class Example(Struct, frozen=True, gc=False):
 
     theme: int
     subcluster: int
-    text: str  # with several themes a text, the clause
+    text: str  # the whole text, or whole sentences of a long one
     row: int  # in the input that it came from, from 0
-    fit: float
+    fit: float  # to its theme, times how well it suits a slide
     confidence: float
     typical: bool  # or else borderline
     key: int = 0  # a hash, which settles ties whatever the order of the rows
+    clause: str = ""  # with several themes a text, the words that earned the theme
 
     @property
     def rank(self) -> tuple[float, int]:
@@ -42,36 +45,69 @@ class Example(Struct, frozen=True, gc=False):
         return self.confidence, self.key
 
 
+@dataclass(frozen=True)
+class Quoter:
+    """A quoter turns some of a batch's pairs into examples. Its arrays have an entry for each pair."""
+
+    batch: Batch
+    pairs: Pairs
+    hashes: Array  # of the clauses' words
+    merits: Array
+    confidence: Array
+    first_row: int
+    mask: bool
+
+    @classmethod
+    def of(cls, batch: Batch, units: Encoded, pairs: Pairs, first_row: int, mask: bool) -> "Quoter":
+        hashes = row_hashes(units.features)[pairs.clause] >> np.uint64(11)  # small enough for any reader of JSON
+        lengths = _lengths(batch.units)[pairs.clause]
+        text_lengths = _lengths(batch.messages or batch.texts)[pairs.row] if batch.multi else lengths
+        merits = (pairs.fit * quotability(text_lengths, lengths)).round(4)
+        return cls(batch, pairs, hashes, merits, pairs.confidence.astype(np.float64).round(4), first_row, mask)
+
+    def distinct(self, kinds: Array) -> Array:
+        """Return the places of the pairs that are the best of their kind with the same words."""
+        order = np.argsort(-self.merits, kind="stable") if self.batch.multi else np.arange(len(kinds))
+        firsts, _ = first_of_each_kind((self.hashes + kinds.astype(np.uint64))[order])
+        return order[firsts]
+
+    def examples(self, places: Array, *, typical: bool) -> list[Example]:
+        pairs, examples = self.pairs[places], []
+        clauses = quotes_of(pairs, self.batch)
+        for at, place in enumerate(places.tolist()):
+            row = int(pairs.row[at])
+            text, clause = as_string(self.batch.texts[row]), clauses[at] if self.batch.multi else None
+            if self.mask:
+                text, clause = masked(text), clause and masked(clause)
+            quote = whole_quote(text, clause)
+            example = Example(
+                theme=int(pairs.theme[at]),
+                subcluster=int(pairs.subcluster[at]),
+                text=quote,
+                row=self.first_row + row,
+                fit=float(self.merits[place]),
+                confidence=float(self.confidence[place]),
+                typical=typical,
+                key=int(self.hashes[place]),
+                clause=clause if clause and clause in quote else "",
+            )
+            examples.append(example)
+        return examples
+
+
 def examples_in(
     batch: Batch, units: Encoded, codings: Codings, first_row: int, *, n_typical: int, mask: bool
 ) -> list[Example]:
     """Find the most typical and the most borderline texts of each part, among some rows."""
-    hashes = row_hashes(units.features)[codings.pairs.clause] >> np.uint64(11)  # small enough for any reader of JSON
-    parts = compact(pair_keys(codings.pairs.theme, codings.pairs.subcluster))
-    distinct, _ = first_of_each_kind(hashes + parts.astype(np.uint64))
-    pairs, hashes, parts = codings.pairs[distinct], hashes[distinct], parts[distinct]
-
-    lengths = np.fromiter(map(len, batch.units), np.int64, len(batch.units))[pairs.clause]
-    fit = (pairs.fit * np.minimum(1, SHORT_EXAMPLE / np.maximum(lengths, 1)) ** 0.25).round(4)
-    confidence = pairs.confidence.astype(np.float64).round(4)
-    doubt = np.where(codings.flags[pairs.row] == WEAK, np.inf, confidence)  # a weak text is no borderline case
+    pairs = codings.pairs
+    quoter = Quoter.of(batch, units, pairs, first_row, mask)
+    parts = compact(pair_keys(pairs.theme, pairs.subcluster))
+    distinct = quoter.distinct(parts)
+    doubt = np.where(codings.flags[pairs.row] == WEAK, np.inf, quoter.confidence)  # a weak text is no borderline case
     examples = []
-    for typical, rank in ((True, -fit * confidence), (False, doubt)):
-        best = _lowest_of_each(parts, rank, hashes, _per_part(n_typical, typical))
-        chosen = pairs[best]
-        examples += [
-            Example(theme, subcluster, _shortened(masked(text) if mask else text), row, near, sure, typical, key)
-            for theme, subcluster, text, row, near, sure, key in zip(
-                chosen.theme.tolist(),
-                chosen.subcluster.tolist(),
-                _texts(chosen, batch),
-                (first_row + chosen.row).tolist(),
-                fit[best].tolist(),
-                confidence[best].tolist(),
-                hashes[best].tolist(),
-                strict=True,
-            )
-        ]
+    for typical, rank in ((True, -quoter.merits * quoter.confidence), (False, doubt)):
+        best = lowest_of_each(parts[distinct], rank[distinct], quoter.hashes[distinct], _per_part(n_typical, typical))
+        examples += quoter.examples(distinct[best], typical=typical)
     return examples
 
 
@@ -103,11 +139,11 @@ def by_theme(examples: Iterable[Example], count: int, near_copy: float, *, typic
     chosen = defaultdict[int, list[Example]](list)
     for theme, entries in ranked.items():
         in_turn = [example for _, example in sorted(entries, key=lambda entry: entry[0])]
-        chosen[theme] = _varied(in_turn, count, near_copy)
+        chosen[theme] = varied(in_turn, count, near_copy)
     return chosen
 
 
-def _varied(examples: list[Example], count: int, near_copy: float) -> list[Example]:
+def varied(examples: list[Example], count: int, near_copy: float) -> list[Example]:
     """Take the first `count`, but a near copy of an earlier one only where there are too few others."""
     chosen: dict[str, Example] = {}
     spare: dict[str, Example] = {}
@@ -124,7 +160,7 @@ def _varied(examples: list[Example], count: int, near_copy: float) -> list[Examp
     return [*chosen.values(), *spare.values()][:count]
 
 
-def _lowest_of_each(parts: Array, rank: Array, hashes: Array, count: int) -> Array:
+def lowest_of_each(parts: Array, rank: Array, hashes: Array, count: int) -> Array:
     """Return the places of each part's `count` lowest finite ranks. The hashes settle ties."""
     by_hash = np.argsort(hashes)
     order = by_hash[np.argsort(((parts.astype(np.int64) << 32) + compact(rank))[by_hash], kind="stable")]
@@ -138,11 +174,6 @@ def _per_part(n_typical: int, typical: bool) -> int:
     return n_typical if n_typical > USUAL_EXAMPLES else min(n_typical, TYPICAL_PER_PART)
 
 
-def _texts(pairs: Pairs, batch: Batch) -> list[str]:
-    if batch.multi:
-        return quotes_of(pairs, batch)
-    return [as_string(batch.texts[row]) for row in pairs.row.tolist()]
-
-
-def _shortened(text: str) -> str:
-    return text if len(text) <= LONGEST_EXAMPLE else text[:LONGEST_EXAMPLE] + "…"
+def _lengths(texts: Sequence[Text]) -> Array:
+    """Return each text's length in characters. A list of tokens is taken to have usual words."""
+    return np.fromiter((len(text) if type(text) is str else WORD_LENGTH * len(text) for text in texts), np.int64)

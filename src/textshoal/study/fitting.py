@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import structs
 
 from textshoal.discovery.discover import Discovery, discover
+from textshoal.discovery.draft import LEEWAY, Draft, draft_of_clauses, draft_of_texts
 from textshoal.discovery.embedder import Embedder
 from textshoal.discovery.encoding import Batch, label_key
 from textshoal.discovery.given_themes import LEAST_LEFT, MOST_SUGGESTED
@@ -19,10 +20,15 @@ from textshoal.discovery.names.top_words import promoted_words
 from textshoal.discovery.settings import Settings
 from textshoal.runtime.arrays import Array, rank_by_size
 from textshoal.runtime.progress import log
-from textshoal.runtime.threads import in_background
+from textshoal.runtime.threads import in_background, serial_blas
 from textshoal.runtime.workers import Workers
 from textshoal.study import naming
-from textshoal.study.cautions import warn_of_empty_themes, warn_of_estimates, warn_of_one_giant_theme
+from textshoal.study.cautions import (
+    warn_of_empty_themes,
+    warn_of_estimates,
+    warn_of_names_with_a_tone,
+    warn_of_one_giant_theme,
+)
 from textshoal.study.given_labels import Answers, Given, with_reference
 from textshoal.study.llm_names import with_llm_names
 from textshoal.study.model import Details, Model
@@ -31,6 +37,7 @@ from textshoal.study.plan import Plan
 from textshoal.study.rows import Rows
 from textshoal.study.seen import Seen
 from textshoal.study.study import Study
+from textshoal.text.general import NAMES
 from textshoal.text.privacy import Privacy, masked_names
 from textshoal.themes.codeframe import Codeframe, Group, Theme
 from textshoal.themes.codings import Codings
@@ -52,13 +59,15 @@ def fit(
 ) -> Study:
     """Find the themes. The `settings` are those of the `parameters`, and `given` holds the labels by row."""
     answers = None if given is None else Answers.of(given, settings.multi, [row.name for row in table])
+    if settings.count_non_answers and settings.n_clusters and settings.n_clusters > max(len(table), 1):
+        settings = replace(settings, n_clusters=settings.n_clusters - 1)  # they are one of the themes
     plan = Plan.of(table, answers, settings)
     privacy = Privacy(settings.keep_texts, settings.text.mask)
     seeds = _seeds(rows, plan)
     discovery = _discover(rows, seeds, plan, answers, settings, embedder)
 
     labels = answers.as_labels(rows, plan.ids, privacy) if answers else []
-    model = _first_model(discovery, plan, rows, seeds, labels, settings.multi, privacy)
+    model = _first_model(discovery, plan, rows, seeds, labels, settings, privacy)
     if answers:
         details = replace(model.details, n_picked=answers.n_picked, n_random=len(answers.random_rows))
         model = replace(model, details=details)
@@ -69,7 +78,8 @@ def fit(
     warn_of_empty_themes(study, study.codeframe.ids.tolist())
     warn_of_one_giant_theme(study)
     given_names = {*plan.ids, *map(label_key, _stored_names(plan, privacy))}
-    found = [theme.id for theme in study.codeframe.themes if label_key(theme.name) not in given_names]
+    found = [one.id for one in study.codeframe.themes if label_key(one.name) not in given_names and not one.takes]
+    warn_of_names_with_a_tone(study, study.codeframe.names.keys() - found)
     return with_llm_names(study, found)
 
 
@@ -117,12 +127,12 @@ def _first_model(
     rows: Rows,
     seeds: Batch | None,
     labels: list[Label],
-    multi: bool,
+    settings: Settings,
     privacy: Privacy,
 ) -> Model:
     """Make a model in which the given themes come first, and then a theme for each of the other clusters."""
     classifier, clustering = discovery.classifier, discovery.clustering
-    codeframe = _first_codeframe(classifier.cluster_of, plan, privacy)
+    codeframe = _first_codeframe(discovery, plan, settings, privacy)
     found = tuple(theme.id for theme in codeframe.themes[len(plan.themes) :])
     labels = [label if label.drawn_from is None else structs.replace(label, unasked=found) for label in labels]
 
@@ -137,7 +147,7 @@ def _first_model(
     promoted = [] if clustering.emphasis is None else promoted_words(classifier, clustering.emphasis)
     model = Model(
         classifier=classifier,
-        multi=multi,
+        multi=settings.multi,
         stability=agreement.stability(clustering.labels, clustering.runs)[classifier.cluster_of],
         subcluster_sizes=classifier.sums.counts,
         phrases=Phrases(),
@@ -161,18 +171,35 @@ def _first_model(
     return model.relearnt()
 
 
-def _first_codeframe(cluster_of: Array, plan: Plan, privacy: Privacy) -> Codeframe:
-    def subclusters(cluster: int) -> tuple[int, ...]:
-        return tuple(np.flatnonzero(cluster_of == cluster).tolist())
-
+def _first_codeframe(discovery: Discovery, plan: Plan, settings: Settings, privacy: Privacy) -> Codeframe:
+    draft = _draft(discovery, plan, settings)
     themes = []
     for number, (row, name) in enumerate(zip(plan.themes, _stored_names(plan, privacy), strict=True)):
         fields = {} if plan.is_guided else written_fields(row, privacy)
-        themes.append(Theme(number, name, 0, subclusters(number) if number < plan.n_seeded else (), **fields))
+        themes.append(Theme(number, name, 0, draft.themes[number] if number < plan.n_seeded else (), **fields))
     if plan.n_others != 0:
-        for cluster in range(len(plan.lead.names), cluster_of.max() + 1):
-            themes.append(Theme(len(themes), UNNAMED, 0, subclusters(cluster), is_suggested=plan.is_listed))
-    return Codeframe(tuple(themes), (Group(""),), len(themes), len(themes), plan.is_listed)
+        for subclusters in draft.themes[len(plan.lead.names) :]:
+            themes.append(Theme(len(themes), UNNAMED, 0, subclusters, is_suggested=plan.is_listed))
+    general = discovery.classifier.vocabulary.analyser.general
+    if plan.is_draft and general:
+        for kind in general.kinds:
+            themes.append(Theme(len(themes), NAMES[kind], 0, takes=(kind,)))
+    if settings.count_non_answers:
+        themes.append(Theme(len(themes), NAMES["non_answer"], 0, takes=("non_answer",)))
+    return Codeframe(tuple(themes), (Group(""),), len(themes), len(themes), plan.is_listed, draft.scraps)
+
+
+def _draft(discovery: Discovery, plan: Plan, settings: Settings) -> Draft:
+    """Choose among the clusters only where the user has left it to us which themes there are."""
+    classifier, clustering = discovery.classifier, discovery.clustering
+    n_clusters = classifier.n_clusters
+    if not plan.is_draft or settings.n_clusters:
+        return Draft.of(classifier, np.arange(n_clusters), np.ones(n_clusters, bool))
+    with serial_blas():
+        if clustering.n_spare:
+            n_wanted = n_clusters - clustering.n_spare - clustering.n_repeated
+            return draft_of_clauses(classifier, round(LEEWAY * n_wanted))
+        return draft_of_texts(classifier, agreement.stability(clustering.labels, clustering.runs))
 
 
 def _stored_names(plan: Plan, privacy: Privacy) -> list[str]:
@@ -182,10 +209,15 @@ def _stored_names(plan: Plan, privacy: Privacy) -> list[str]:
 
 def _with_wanted_others(study: Study, plan: Plan) -> Study:
     """Beside themes that were learnt, keep as themes only the clusters whose texts those have mostly left."""
-    others = study.codeframe.themes[len(plan.themes) :]
+    later = study.codeframe.themes[len(plan.themes) :]
+    others = [theme for theme in later if theme.subclusters]
     if not (others and plan.has_learnt_themes):
         return study
-    sizes = study.sizes[len(plan.themes) :] * len(study.rows_in_hand) / max(study.rows_in_hand.weights.sum(), 1e-9)
+    sizes = (
+        study.sizes[[theme.id for theme in others]]
+        * len(study.rows_in_hand)
+        / max(study.rows_in_hand.weights.sum(), 1e-9)
+    )
     whole = np.array([study.model.classifier.sums.counts[list(theme.subclusters)].sum() for theme in others])
     largest = np.argsort(-sizes, kind="stable")
     if plan.n_others is None:
@@ -193,6 +225,7 @@ def _with_wanted_others(study: Study, plan: Plan) -> Study:
     else:
         wanted = largest[: plan.n_others]
     kept = [*range(len(plan.themes)), *(others[at].id for at in sorted(wanted))]
+    kept += [theme.id for theme in later if not theme.subclusters]
     ids = np.full(study.codeframe.next_id, -1)
     ids[kept] = np.arange(len(kept))
     return _renumbered(study, study.codeframe, ids)

@@ -6,21 +6,23 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import structs
 
 from textshoal.discovery.encoding import label_key
 from textshoal.errors import TextshoalError
 from textshoal.runtime.arrays import mix_bits
 from textshoal.runtime.progress import warn
-from textshoal.study.examples import LONGEST_EXAMPLE
 from textshoal.study.model import Model
+from textshoal.study.quotes import LONGEST_QUOTE
 from textshoal.study.rows import Rows
 from textshoal.text.privacy import Privacy
 from textshoal.text.tokens import Text, as_string
 from textshoal.themes.codeframe import NO_THEME_ID, Codeframe, quoted
 from textshoal.themes.kept_texts import KeptTexts
-from textshoal.themes.labels import NO_THEME, Label, names_in
+from textshoal.themes.labels import NO_THEME, Label, as_tones, names_in, without_tone
 
 REFERENCE_TEXTS = 5000  # they place a threshold several times as exactly as a sample of 300 gives a share
+Tones = Mapping[int, Mapping[int, int]]  # by row and theme
 
 
 class Given(NamedTuple):
@@ -36,14 +38,17 @@ class Answers:
 
     names_by_row: dict[int, tuple[str, ...]]  # in the order of the rows
     random_rows: frozenset[int]
+    tones_by_row: dict[int, list[tuple[str, int]]]  # each name that came with a tone, and that tone
 
     @classmethod
     def of(cls, given: Mapping[int, Given], multi: bool, known: Iterable[str]) -> "Answers":
         """Split the cells into names. A `known` name is one name, even if it holds a separator."""
         keys = {label_key(name) for name in known}
-        names_by_row = {}
+        names_by_row, tones_by_row = {}, {}
         for row in sorted(given):
-            names = {label_key(name): name for cell in given[row].cells for name in names_in(cell, multi, keys)}
+            entries = [without_tone(name, keys) for cell in given[row].cells for name in names_in(cell, multi, keys)]
+            names = {label_key(name): name for name, _ in entries}
+            tones_by_row[row] = [(name, tone) for name, tone in entries if tone is not None]
             if len(names) > 1 and not multi:
                 raise TextshoalError(
                     f"Row {row + 1} is coded more than once, as {quoted(names.values())}; keep one, or give `multi`."
@@ -52,7 +57,7 @@ class Answers:
                 names_by_row[row] = tuple(names.values())
         if not names_by_row:
             raise TextshoalError("No row has a label; fill in a few for each theme, or leave the labels out.")
-        return cls(names_by_row, frozenset(row for row in names_by_row if given[row].is_random))
+        return cls(names_by_row, frozenset(row for row in names_by_row if given[row].is_random), tones_by_row)
 
     @property
     def uses(self) -> Counter[str]:
@@ -77,11 +82,19 @@ class Answers:
         themes = {
             row: [ids.get(label_key(name), NO_THEME_ID) for name in names] for row, names in self.names_by_row.items()
         }
-        return labels_on(rows, themes, privacy, self.random_rows)
+        tones = {
+            row: dict(as_tones((ids.get(label_key(name), NO_THEME_ID), tone) for name, tone in entries))
+            for row, entries in self.tones_by_row.items()
+        }
+        return labels_on(rows, themes, privacy, self.random_rows, tones)
 
 
 def labels_on(
-    rows: Rows, themes: Mapping[int, Iterable[int]], privacy: Privacy, random_rows: frozenset[int] = frozenset()
+    rows: Rows,
+    themes: Mapping[int, Iterable[int]],
+    privacy: Privacy,
+    random_rows: frozenset[int] = frozenset(),
+    tones: Tones | None = None,
 ) -> list[Label]:
     """Make a label for each of these rows, in their order. A blank row is in no sample, since none is ever drawn."""
     numbers = sorted(themes)
@@ -90,18 +103,19 @@ def labels_on(
         numbers, map(as_string, rows.texts_at(numbers)), rows.keys[numbers].tolist(), strict=True
     ):
         own = tuple(sorted({theme for theme in themes[row] if theme != NO_THEME_ID}))
-        shown = shown_in_a_label(text, privacy)
+        given = (tones or {}).get(row, {})
+        own_tones = tuple((theme, given[theme]) for theme in own if theme in given)
+        label = Label(key, own, shown_in_a_label(text, privacy), row, tones=own_tones)
         if row in random_rows and text.strip():
-            labels.append(Label(key, own, shown, row, drawn_from=rows.fingerprint, weight=float(rows.weights[row])))
-        else:
-            labels.append(Label(key, own, shown, row))
+            label = structs.replace(label, drawn_from=rows.fingerprint, weight=float(rows.weights[row]))
+        labels.append(label)
     return labels
 
 
 def shown_in_a_label(text: Text, privacy: Privacy) -> str | None:
     shown = privacy.shown(as_string(text))
     # JSON input can hold half of a surrogate pair, which no file can.
-    return shown and shown[:LONGEST_EXAMPLE].encode(errors="replace").decode()
+    return shown and shown[:LONGEST_QUOTE].encode(errors="replace").decode()
 
 
 def known_names(codeframe: Codeframe) -> dict[str, int]:

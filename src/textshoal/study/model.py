@@ -19,6 +19,7 @@ from textshoal.themes.kept_texts import KeptTexts
 from textshoal.themes.keywords import rules_of
 from textshoal.themes.learning import learn
 from textshoal.themes.learnt import Learnt
+from textshoal.themes.opinions import FromScores
 
 SETTLED_SHARE = 0.05  # of the texts, moved by the last sweep
 
@@ -68,6 +69,7 @@ class Model:
     reference: KeptTexts  # some of the rows that the random sample was drawn from
 
     learnt: Learnt | None = None
+    from_scores: FromScores | None = None  # what a column of scores has taught of tone
     estimates: Estimates | None = None  # as they were last saved; a study checks whether they still hold
     earlier_steps: EarlierSteps | None = None  # only in a model of an earlier release
 
@@ -89,6 +91,7 @@ class Model:
             classifier=self.classifier,
             subcluster_themes=tuple(self.codeframe.theme_of(len(self.classifier.sums)).tolist()),
             multi=self.multi,
+            takers=self.codeframe.takers,
             rules=rules_of(self.codeframe),
             learnt=self.learnt,
             awaiting_review=tuple(theme.id for theme in self.codeframe.themes if theme.awaits_review and self.learnt),
@@ -113,6 +116,8 @@ class Model:
             kept=self.kept.widened(n_features),
             reference=self.reference.widened(n_features),
             learnt=self.learnt and self.learnt.widened(n_features),
+            from_scores=self.from_scores
+            and replace(self.from_scores, linear=self.from_scores.linear.widened(n_features)),
         )
 
     def with_texts_from(self, rows: Rows, keys: set[int] | None = None) -> "Model":

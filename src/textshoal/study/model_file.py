@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO, Annotated, Any
+from typing import IO, Annotated, Any, Literal
 
 import numpy as np
 from msgspec import Meta, Struct, ValidationError, convert, structs, to_builtins
@@ -29,12 +29,14 @@ from textshoal.study.seen import Seen
 from textshoal.study.study import Study
 from textshoal.text.analyser import PIECE, Analyser
 from textshoal.text.embedding.encoder import ONNX, SentenceEncoder
+from textshoal.text.general import N_UNIT_FLAGS
 from textshoal.text.non_answers import FLAGS
 from textshoal.text.vocabulary import Vocabulary
 from textshoal.text.words import RULES
 from textshoal.themes.decisions import Decisions
 from textshoal.themes.kept_texts import KeptTexts
 from textshoal.themes.learnt import Learnt, Linear
+from textshoal.themes.opinions import FromScores
 from textshoal.version import VERSION
 
 FORMAT = "textshoal-model"
@@ -84,6 +86,7 @@ class _DecisionsHeader(Struct):
     details: Details
     estimates: Estimates | None
     released_steps: list[tuple[bool, int]] | None
+    scored: tuple[Count, Literal["high", "low"]] | None = None  # the rows whose scores taught it, and the good end
 
 
 class _CountsHeader(Struct):
@@ -191,13 +194,16 @@ def decision_entries(model: Model) -> Entries:
     if estimates and estimates.state == model.decisions.state:
         estimates = structs.replace(estimates, state=PRESENT)
     steps = compatibility.put_steps(entries, model.earlier_steps)
-    entries.headers[DECISIONS] = _as_json(_DecisionsHeader(model.decisions, model.details, estimates, steps))
+    scored: Any = None
+    if model.from_scores:
+        scored = model.from_scores.n_rows, model.from_scores.best
+        _put_linear(entries, "scored_", model.from_scores.linear)
+    entries.headers[DECISIONS] = _as_json(_DecisionsHeader(model.decisions, model.details, estimates, steps, scored))
     _put_texts(entries, "kept_", model.kept)
     _put_texts(entries, "reference_", model.reference)
     if learnt := model.learnt:
         entries.put_fields("learnt_", learnt, ("themes", "vote_weights", "thresholds", "taught_keys", "held_out"))
-        entries.put_fields("learnt_", learnt.linear, ("vectors", "intercepts"))
-        entries.put_matrix("learnt_", learnt.linear.words)
+        _put_linear(entries, "learnt_", learnt.linear)
         entries.arrays["learnt_is_sampled"] = learnt.is_sampled.astype(np.int8)
     return entries
 
@@ -214,6 +220,11 @@ def _count_entries(study: Study) -> Entries:
     return entries
 
 
+def _put_linear(entries: Entries, prefix: str, linear: Linear) -> None:
+    entries.put_fields(prefix, linear, ("vectors", "intercepts"))
+    entries.put_matrix(prefix, linear.words)
+
+
 def _put_sums(entries: Entries, prefix: str, sums: Sums) -> None:
     entries.put_fields(prefix, sums, ("totals", "vectors", "counts"))
     entries.put_matrix(prefix, sums.features)
@@ -225,6 +236,8 @@ def _put_texts(entries: Entries, prefix: str, texts: KeptTexts) -> None:
     entries.put_fields(prefix, texts, ("keys", "starts", "weights"))
     entries.put_fields(prefix, texts.clauses, ("unknown", "flags"))
     entries.put_matrix(prefix, texts.clauses.features)
+    entries.arrays[f"{prefix}valences"] = np.nan_to_num(texts.valences)
+    entries.arrays[f"{prefix}is_english"] = np.isfinite(texts.valences).astype(np.int8)
     if texts.clauses.vectors is not None:
         entries.arrays[f"{prefix}vectors"] = texts.clauses.vectors.astype(np.float16)
 
@@ -267,6 +280,7 @@ def model_in(entries: Entries) -> tuple[Model, dict[str, Any]]:
         kept=_texts(entries, "kept_", classifier, header.multi),
         reference=_texts(entries, "reference_", classifier, header.multi),
         learnt=_learnt(entries, classifier, decided.decisions),
+        from_scores=decided.scored and FromScores(_linear(entries, "scored_", classifier, 1), *decided.scored),
         estimates=estimates,
         earlier_steps=compatibility.steps_in(entries, decided.released_steps, classifier),
     )
@@ -340,11 +354,21 @@ def _texts(entries: Entries, prefix: str, classifier: Classifier, multi: bool) -
     clauses = Encoded(
         features=entries.matrix(prefix, n_clauses, len(classifier.weights)),
         unknown=entries.whole(f"{prefix}unknown", 0, ANY_COUNT, n_clauses),
-        flags=entries.whole(f"{prefix}flags", 0, len(FLAGS), n_clauses),
+        flags=entries.whole(f"{prefix}flags", 0, N_UNIT_FLAGS, n_clauses),
         codes=np.full(n_clauses, -1, np.int32),
         vectors=vectors,
     )
-    return KeptTexts(keys, starts, clauses, entries.shaped(f"{prefix}weights", len(keys)))
+    is_english = entries.shaped(f"{prefix}is_english", n_clauses) != 0
+    valences = np.where(is_english, entries.shaped(f"{prefix}valences", n_clauses), np.float32(np.nan))
+    return KeptTexts(keys, starts, clauses, entries.shaped(f"{prefix}weights", len(keys)), valences)
+
+
+def _linear(entries: Entries, prefix: str, classifier: Classifier, n_columns: int) -> Linear:
+    words = entries.matrix(prefix, len(classifier.weights), n_columns)
+    if not words.has_canonical_format:
+        raise ValueError("a word has two coefficients")
+    vectors = entries.shaped(f"{prefix}vectors", classifier.dimensions, n_columns)
+    return Linear(words, vectors, entries.shaped(f"{prefix}intercepts", n_columns))
 
 
 def _learnt(entries: Entries, classifier: Classifier, decisions: Decisions) -> Learnt | None:
@@ -352,13 +376,11 @@ def _learnt(entries: Entries, classifier: Classifier, decisions: Decisions) -> L
         return None
     themes, keys = entries.whole("learnt_themes", -1, ANY_COUNT), entries.keys("learnt_taught_keys")
     n_columns = len(themes)
-    words = entries.matrix("learnt_", len(classifier.weights), n_columns)
-    if not (n_columns and np.isin(themes[themes >= 0], decisions.codeframe.ids).all() and words.has_canonical_format):
+    if not (n_columns and np.isin(themes[themes >= 0], decisions.codeframe.ids).all()):
         raise ValueError("the learnt layer does not match the themes")
-    vectors = entries.shaped("learnt_vectors", classifier.dimensions, n_columns)
     return Learnt(
         themes=themes,
-        linear=Linear(words, vectors, entries.shaped("learnt_intercepts", n_columns)),
+        linear=_linear(entries, "learnt_", classifier, n_columns),
         vote_weights=entries.shaped("learnt_vote_weights", n_columns),
         thresholds=entries.shaped("learnt_thresholds", n_columns),
         is_sampled=entries.shaped("learnt_is_sampled", n_columns) != 0,
@@ -389,6 +411,7 @@ def _check_decisions(model: Model) -> None:
     codeframe, classifier = model.codeframe, model.classifier
     ids = codeframe.ids.tolist()
     subclusters = [subcluster for theme in codeframe.themes for subcluster in theme.subclusters]
+    subclusters += codeframe.scraps
     labelled = {theme for label in model.decisions.labels for theme in (*label.themes, *label.unsure)}
     checks = (
         ids and ids == sorted(set(ids)) and ids[-1] < codeframe.next_id,
@@ -396,6 +419,7 @@ def _check_decisions(model: Model) -> None:
         all(theme.group < len(codeframe.groups) for theme in codeframe.themes),
         all(theme.parent is None or theme.parent < theme.id for theme in codeframe.themes),
         labelled <= set(ids),
+        all(theme in label.themes for label in model.decisions.labels for theme, _ in label.tones),
         model.multi or all(len(label.themes) <= 1 for label in model.decisions.labels),
         all(0 <= key < 2**64 for key in model.decisions.keys),
         all(cluster < classifier.n_clusters for cluster in model.guides.values()),

@@ -10,7 +10,7 @@ from msgspec import structs
 from textshoal.discovery.classifier import Sums
 from textshoal.discovery.encoding import label_key
 from textshoal.discovery.names.choosing import group_names, theme_names
-from textshoal.discovery.names.groups import group_clusters, similarities
+from textshoal.discovery.names.groups import RELATED, group_clusters, relatedness
 from textshoal.discovery.names.top_words import TopWord, top_words_of
 from textshoal.runtime.arrays import largest_first
 from textshoal.runtime.threads import serial_blas
@@ -33,8 +33,11 @@ def grouped(study: Study, given: Sequence[str]) -> Codeframe:
         keys += [f" {theme.id}" for theme in codeframe.themes[len(given) :]]
         numbers = largest_first(np.array(keys), study.sizes)
     else:
+        has_a_subject = np.flatnonzero([not theme.takes for theme in codeframe.themes])
+        numbers = np.arange(len(sums)) + len(sums)
         with serial_blas():
-            numbers = group_clusters(similarities(sums, classifier), study.sizes)
+            numbers[has_a_subject] = group_clusters(sums.take(has_a_subject), classifier)
+        numbers = largest_first(numbers, study.sizes)
     top_words = top_words_of(sums.grouped(numbers), classifier.vocabulary)
     groups = [Group(name) for name in group_names(top_words, classifier.vocabulary.analyser)]
     for number in np.flatnonzero(np.bincount(numbers) == 1):
@@ -78,18 +81,18 @@ def with_names(study: Study) -> Study:
 
 
 def in_nearest_groups(study: Study, new: Sequence[int]) -> Study:
-    """Put each new theme in the group of the older found theme that it is most like.
+    """Put each new theme in the group of the older found theme that it is most like, if they are related.
 
     A group that a person made holds only what they put there, so then a new theme gets a group to itself.
     """
     codeframe, found = study.codeframe, study.found_profiles
     old = np.flatnonzero(~np.isin(found.ids, new))
     with serial_blas():
-        cosines = similarities(found.sums, study.model.classifier)
+        cosines = relatedness(found.sums, study.model.classifier)
     members = Counter(theme.group for theme in codeframe.themes if theme.id not in new)
     has_own_groups = any(codeframe.groups[number].is_given for number in members)
     for theme in new:
-        if has_own_groups or not len(old):
+        if has_own_groups or cosines[found.place(theme), old].max(initial=0) < RELATED:
             codeframe, number = codeframe.with_group(codeframe[theme].name, is_given=False)
         else:
             number = codeframe[int(found.ids[old[cosines[found.place(theme), old].argmax()]])].group

@@ -11,6 +11,7 @@ from textshoal.discovery.settings import MOST_CLUSTERS, Settings
 from textshoal.errors import TextshoalError
 from textshoal.study.estimates import ENOUGH_ROWS
 from textshoal.study.given_labels import Answers, warn_of_lists
+from textshoal.text.general import kind_of_name
 from textshoal.themes.codeframe import quoted
 from textshoal.themes.definitions import Definition
 from textshoal.themes.labels import NO_THEME
@@ -30,11 +31,13 @@ class Plan:
     has_a_class_for_none: bool = False  # the guided method takes the rows with no theme as one more class
     labels_lead: bool = False  # the labelled rows start in their themes' clusters
     n_others: int | None = None  # themes to find beside the given ones; None for as many as suit
+    is_draft: bool = False  # the default method finds all the themes, in texts whose words it can read
 
     @classmethod
     def of(cls, table: Sequence[Definition], answers: Answers | None, settings: Settings) -> "Plan":
         if answers is None and not table:
-            return cls()
+            reads_words = not (settings.text.pretokenized or settings.text.keep_stop_words)
+            return cls(is_draft=reads_words and settings.method.name == DEFAULT_METHOD)
         themes = _given_themes(table, answers)
         uses = answers.uses if answers else {}
         has_a_sample = bool(answers and answers.random_rows)
@@ -78,8 +81,9 @@ class Plan:
         if self.has_a_class_for_none:
             names.append(NO_THEME)
         if self.is_guided or not names:
-            return Lead(names)
-        return Lead(names, GivenThemes(self.n_seeded, None if self.has_learnt_themes else self.n_others))
+            return Lead(names, is_draft=self.is_draft)
+        given = GivenThemes(self.n_seeded, None if self.has_learnt_themes else self.n_others)
+        return Lead(names, given, kinds=sorted(set(filter(None, map(kind_of_name, names)))))
 
     @property
     def has_learnt_themes(self) -> bool:

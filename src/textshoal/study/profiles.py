@@ -46,6 +46,6 @@ def made_profiles(classifier: Classifier, ids: Array, sums: Sums) -> Profiles:
     corpus = classifier.sums.grouped(np.zeros(len(classifier.sums), np.int32))
     together = Sums.stacked([sums, corpus])
     sums = together.take(slice(len(ids)))
-    scores = top_word_scores(together, classifier.vocabulary)[: len(ids)]
+    scores = top_word_scores(together, classifier.vocabulary, shows_idle=True)[: len(ids)]
     top_words = top_words_of(sums, classifier.vocabulary, scores)
     return Profiles(ids, sums, scores, top_words, np.ones(len(ids)), np.zeros(len(ids), bool))

@@ -52,6 +52,7 @@ class Setup:
     mask: bool = False
     n_clusters: int | None = None
     reading: Reading = field(default_factory=Reading)
+    count_non_answers: bool = False
 
 
 @dataclass(frozen=True)

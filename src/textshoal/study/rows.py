@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 import numpy as np
 
 from textshoal.discovery.classifier import Classifier
-from textshoal.discovery.encoding import Batch, Encoded, encode_batch
+from textshoal.discovery.encoding import Batch, encode_batch
 from textshoal.discovery.messages import as_units
 from textshoal.discovery.scores import Scores
 from textshoal.runtime.arrays import Array, mix_bits, offsets
@@ -126,7 +126,9 @@ class Rows:
     def kept_texts(self, keys: Collection[int], coder: Coder) -> KeptTexts:
         """Return the word counts of those of these texts that are among the rows."""
         wanted = np.array(sorted(keys), np.uint64)
-        parts = self.workers.fetch(_kept_texts, *self.parts(coder), self.by_part(self.keys), wanted=wanted)
+        languages = coder.classifier.vocabulary.analyser.languages
+        columns = self.by_part(self.keys), *self.parts(coder)
+        parts = self.workers.fetch(KeptTexts.of, *columns, wanted=wanted, languages=languages)
         return KeptTexts.joined(list(parts))
 
 
@@ -144,7 +146,3 @@ def _texts(batch: Batch, is_wanted: Array) -> list[Text]:
 
 def _some_rows(batch: Batch, is_wanted: Array) -> Batch:
     return batch.take(np.flatnonzero(is_wanted))
-
-
-def _kept_texts(batch: Batch, units: Encoded, keys: Array, *, wanted: Array) -> KeptTexts:
-    return KeptTexts.of(keys, batch.starts, units, wanted)

@@ -33,6 +33,7 @@ from textshoal.themes.decisions import Decisions
 from textshoal.themes.definitions import Definition
 from textshoal.themes.importing import as_definition
 from textshoal.themes.results import Cluster, Naming
+from textshoal.themes.tones import ToneJudge, learn_tones
 from textshoal.themes.votes import columns_of
 
 LONGEST_TOP_WORD = 100  # characters
@@ -122,6 +123,12 @@ class Study:
     @cached_property
     def coder(self) -> Coder:
         return self.model.coder(self.settings.reject_weak)
+
+    @property
+    def tone_judge(self) -> ToneJudge:
+        model, decisions = self.model, self.model.decisions
+        key = self.coder, model.from_scores, decisions.taught, decisions.sampled_rows
+        return self.memo.get("tones", key, lambda: learn_tones(decisions, model.kept, model.from_scores, self.coder))
 
     @cached_property
     def naming(self) -> Naming:
@@ -286,7 +293,8 @@ class Study:
     @property
     def overview(self) -> Overview:
         update = self.model.details.update
-        return Overview(self.themes, self.base, self.model.multi, update.new if update else [])
+        general = [theme.id for theme in self.codeframe.themes if theme.takes and not theme.subclusters]
+        return Overview(self.themes, self.base, self.model.multi, update.new if update else [], general)
 
     @cached_property
     def drafted(self) -> dict[int, Definition]:

@@ -10,7 +10,7 @@ from textshoal.discovery.encoding import label_key
 from textshoal.runtime.arrays import Array
 from textshoal.runtime.progress import note, warn
 from textshoal.study.compatibility import ready_to_learn
-from textshoal.study.given_labels import Answers, known_names, labels_on, warn_of_lists, with_reference
+from textshoal.study.given_labels import Answers, Tones, known_names, labels_on, warn_of_lists, with_reference
 from textshoal.study.model import Model
 from textshoal.study.rows import Rows
 from textshoal.study.study import Study
@@ -20,7 +20,7 @@ from textshoal.themes.codeframe import Codeframe, quoted
 from textshoal.themes.codings import Codings
 from textshoal.themes.deciding import labelled_pairs
 from textshoal.themes.decisions import Decisions
-from textshoal.themes.labels import Label
+from textshoal.themes.labels import Label, with_moved_themes
 
 
 def taught_by_names(model: Model, rows: Rows, answers: Answers, privacy: Privacy) -> Model:
@@ -46,9 +46,9 @@ def taught_by_names(model: Model, rows: Rows, answers: Answers, privacy: Privacy
     return _taught(model, decisions.all_taught().with_taught(labels), rows, privacy)
 
 
-def corrected(study: Study, themes: Mapping[int, Iterable[int]]) -> Study:
-    """Give these rows, and their copies, exactly these themes. Nothing is learnt yet."""
-    labels = labels_on(study.rows_in_hand, themes, study.privacy)
+def corrected(study: Study, themes: Mapping[int, Iterable[int]], tones: Tones | None = None) -> Study:
+    """Give these rows, and their copies, exactly these themes, and any `tones`. Nothing is learnt yet."""
+    labels = labels_on(study.rows_in_hand, themes, study.privacy, tones=_with_earlier_tones(study, themes, tones or {}))
     return study.edited(Decisions.with_pending, labels)
 
 
@@ -56,7 +56,9 @@ def founded(study: Study, name: str, themes: Mapping[int, Iterable[int]]) -> Stu
     """Add a theme with the next id, and teach these rows' themes. The texts that would follow it await review."""
     rows = study.rows_in_hand
     decisions = edits.add(study.model.decisions, name, awaits_review=True)
-    decisions = decisions.with_taught(labels_on(rows, themes, study.privacy))
+    decisions = decisions.with_taught(
+        labels_on(rows, themes, study.privacy, tones=_with_earlier_tones(study, themes, {}))
+    )
     return study.with_model(_taught(study.model, decisions, rows, study.privacy))
 
 
@@ -66,11 +68,11 @@ def learnt(study: Study, sample: Sequence[int] = ()) -> Study:
     decisions = study.model.decisions.all_taught()
     if sample:
         places = sorted(sample)
-        by_key = {label.key: label for label in decisions.labels}
-        _, themes = decisions.index.find(rows.keys[places])
-        labels = labels_on(rows, dict(zip(places, themes, strict=True)), study.privacy, frozenset(places))
+        by_key = decisions.index.by_key
+        labels = labels_on(rows, dict.fromkeys(places, ()), study.privacy, frozenset(places))
         labels = [
-            structs.replace(one, unasked=by_key[one.key].unasked, undivided=by_key[one.key].undivided) for one in labels
+            structs.replace(by_key[one.key], row=one.row, drawn_from=one.drawn_from, weight=one.weight)
+            for one in labels
         ]
         unasked = {theme for label in labels for theme in label.unasked}
         decisions = _reviewed(decisions.with_taught(labels), decisions.codeframe.names.keys() - unasked)
@@ -93,6 +95,16 @@ def followers(study: Study, theme: int) -> Array:
 
     found = rows.memo.get(f"followers of {theme}", study.coder, find)
     return found[~np.isin(rows.keys[found], study.model.decisions.index.keys)]
+
+
+def _with_earlier_tones(study: Study, rows: Iterable[int], tones: Tones) -> Tones:
+    """Add to the `tones` those that these rows' texts were given before."""
+    keys, labels = study.rows_in_hand.keys, study.model.decisions.index.by_key
+    found = {}
+    for row in rows:
+        earlier = labels.get(int(keys[row]))
+        found[row] = dict(earlier.tones if earlier else ()) | dict(tones.get(row, {}))
+    return found
 
 
 def _taught(model: Model, decisions: Decisions, rows: Rows, privacy: Privacy) -> Model:
@@ -150,10 +162,11 @@ def _in_their_parts(labels: list[Label], model: Model, rows: Rows) -> list[Label
     fit = dict(zip(options, pairs.fit.tolist(), strict=True))
 
     def moved(label: Label) -> Label:
-        themes = set(label.themes).difference(*label.undivided)
+        given = earlier[label.key].themes if label.key in earlier else ()
+        moves: dict[int, int] = {}
         for parts in label.undivided:
-            themes.add(max(parts, key=lambda part: (part in earlier.get(label.key, ()), fit[label.key, part])))
-        return structs.replace(label, themes=tuple(sorted(themes)))
+            moves |= dict.fromkeys(parts, max(parts, key=lambda part: (part in given, fit[label.key, part])))
+        return with_moved_themes(label, moves)
 
     return [moved(label) for label in labels]
 

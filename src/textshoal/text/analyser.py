@@ -1,7 +1,7 @@
 """From words as written to the terms that are counted."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
 from operator import not_
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from textshoal.runtime.arrays import Array, number_distinct
+from textshoal.text.general import GeneralWords
 from textshoal.text.language import lemmas, stems, with_turkish_vowels, without_particles
 from textshoal.text.stop_words import negations, stop_words
 from textshoal.text.tokens import Text, Tokens, tokenise
@@ -38,6 +39,7 @@ class Analyser:
     rules: int = RULES
     negated: Sequence[str] = ()  # terms that count as another term after a negation
     blocks: Sequence[int] | None = None  # the keys of recurring blocks to set aside; None to read texts whole
+    general: GeneralWords | None = None  # None where tone and filler are words like any others
 
     @staticmethod
     def function_words_of(languages: Sequence[str]) -> list[str]:
@@ -87,7 +89,7 @@ class Analyser:
         return [term or next(unused) for term in known]
 
     def __getstate__(self) -> dict[str, Any]:
-        return asdict(self)
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
     def fresh_terms(self, forms: list[str]) -> list[tuple[int, str]]:
         """As `terms`, for a caller that remembers them itself."""

@@ -11,6 +11,7 @@ _MARK = "\u02c6"  # a letter that has no case, and so outlasts lowering
 _CAPITALS = re.compile(rb"[A-Z](?<![\w\x80-\xff'@#./].)[A-Z]{1,2}(?![\w\x80-\xff'@])")
 _ORDINARY_BEFORE = re.compile(rb"(?:^|\0|[a-z0-9.!?])[^\w\0]*\Z")
 _ORDINARY_AFTER = re.compile(rb"[^\w\0]*[A-Z]?[a-z]")
+_END = re.compile(rb"[^\w\0]*\0")
 _LAST = re.compile(rb"(?<=[a-z] )[A-Z]+[^\w\0]*\0")
 
 
@@ -23,10 +24,11 @@ def marked(texts: bytes) -> bytes:
     for start in np.flatnonzero(is_capital[:-1] & is_capital[1:] & ~np.append(False, is_capital[:-2])).tolist():
         if (word := _CAPITALS.match(texts, start)) and word[0] in _function_words():
             before = texts[max(start - 4, 0) : start]
-            if (_ORDINARY_AFTER.match(texts, word.end()) and _ORDINARY_BEFORE.search(before)) or _LAST.match(
-                texts, start
-            ):
-                pieces.append(texts[done : (done := word.end())])
+            is_amid_ordinary = _ORDINARY_AFTER.match(texts, word.end()) and _ORDINARY_BEFORE.search(before)
+            is_whole_text = not texts[max(start - 1, 0) : start].strip(b"\0") and _END.match(texts, word.end())
+            if is_amid_ordinary or is_whole_text or _LAST.match(texts, start):
+                pieces.append(texts[done : word.end()])
+                done = word.end()
     return _MARK.encode().join([*pieces, texts[done:]])
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from textshoal.runtime.arrays import Array, Matrix, count_pairs, offsets, with_data
 from textshoal.text.analyser import CONTENT, FUNCTION, IGNORED, MOST_REMEMBERED, PAIR, PIECE, Analyser
+from textshoal.text.general import GeneralWords
 from textshoal.text.runs import find_pairs
 from textshoal.text.stop_words import VAGUE_WORDS
 from textshoal.text.tokens import Tokens
@@ -39,6 +40,9 @@ class Vocabulary:
         if blocks == self.analyser.blocks:
             return self
         return replace(self, analyser=replace(self.analyser, blocks=blocks))
+
+    def with_general(self, general: GeneralWords) -> "Vocabulary":
+        return replace(self, analyser=replace(self.analyser, general=general))
 
     def words(self, tokens: Tokens) -> Tokens:
         """The texts as feature numbers, in order. Other tokens are IGNORED or UNKNOWN."""
@@ -87,8 +91,9 @@ class Vocabulary:
         return features, np.bincount(rows[ids == UNKNOWN], minlength=len(words)).astype(np.int32)
 
     def content(self, features: Matrix) -> Matrix:
-        """Only the entries of content words, in the same columns."""
-        content = with_data(features, features.data * (self.kinds == CONTENT)[features.indices]).copy()
+        """Keep only the entries of content words that are not idle, in the same columns."""
+        is_kept = (self.kinds == CONTENT) & ~self.is_idle
+        content = with_data(features, np.where(is_kept[features.indices], features.data, 0)).copy()
         content.eliminate_zeros()
         return content
 
@@ -118,10 +123,21 @@ class Vocabulary:
         return {entry: number for number, entry in entries if entry[0] in (CONTENT, FUNCTION)}
 
     @cached_property
+    def is_idle(self) -> Array:
+        """Say which features are words of tone or filler, or pairs that hold one, in a model that sets those aside.
+
+        A word is judged by its commonest form, so that "Excel" is not taken for "excellent".
+        """
+        general = self.analyser.general
+        idle = general.idle_words if general else frozenset()
+        words = (self.kinds == CONTENT) & np.array([word.rpartition(" ")[2] in idle for word in self.shown], bool)
+        return np.where(self.kinds == PAIR, words[self.halves].any(axis=1), words)
+
+    @cached_property
     def telling(self) -> Array:
         """Which features can stand for a subject: content words that are not vague, and pairs that hold one."""
         words = (self.kinds == CONTENT) & np.array([word not in VAGUE_WORDS for word in self.shown], bool)
-        return np.where(self.kinds == PAIR, words[self.halves].any(axis=1), words)
+        return np.where(self.kinds == PAIR, words[self.halves].any(axis=1), words) & ~self.is_idle
 
     @cached_property
     def _pair_table(self) -> tuple[Array, Array, Array]:
@@ -133,7 +149,7 @@ class Vocabulary:
     @cached_property
     def _piece_table(self) -> Matrix:
         numbers = {self.terms[piece]: piece for piece in np.flatnonzero(self.kinds == PIECE).tolist()}
-        words = np.flatnonzero(self.kinds == CONTENT).tolist() if numbers else []
+        words = np.flatnonzero((self.kinds == CONTENT) & ~self.is_idle).tolist() if numbers else []
         links = [(word, numbers[piece]) for word in words for piece in pieces(self.terms[word]) if piece in numbers]
         word_of, piece_of = np.array(links, np.int32).reshape(-1, 2).T
         return count_pairs(word_of, piece_of, (len(self), len(self)))

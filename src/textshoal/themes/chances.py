@@ -18,7 +18,7 @@ def voted_themes(texts: Encoded, *, coder: Coder) -> Array:
 
     def themes(scores: Scores) -> Array:
         subclusters = scores.placement[0] if is_split else first_subclusters[scores.cluster]
-        return np.where(scores.flags == ORDINARY, theme_of[subclusters], -1)
+        return np.where(scores.flags == ORDINARY, theme_of[subclusters], coder.taker_of[scores.flags])
 
     return np.concatenate(map_scores(themes, classifier, texts))
 

@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 from textshoal.discovery.encoding import label_key
 from textshoal.errors import TextshoalError
 from textshoal.runtime.arrays import Array
+from textshoal.text.general import KINDS, Kind
 
 NO_THEME_ID = -1
 ThemeId = Annotated[int, Meta(ge=0, lt=2**30)]
@@ -27,6 +28,7 @@ class Theme(Struct, frozen=True, omit_defaults=True):
     name: str
     group: Annotated[int, Meta(ge=0)]
     subclusters: tuple[int, ...] = ()
+    takes: tuple[Kind, ...] = ()  # the kinds of text with no subject that are its own
     description: str = ""  # as a person wrote it
     llm_description: str = ""
     keywords: tuple[str, ...] = ()  # rules that always hold
@@ -67,6 +69,7 @@ class Codeframe:
     next_id: ThemeId
     first_later_id: int  # themes from this id on were made after the fit
     is_listed: bool = False  # a person gave a table of themes, so any that is found later is only suggested
+    scraps: tuple[int, ...] = ()  # the subclusters that the fit left with no theme, for having no one subject
 
     def __getitem__(self, theme: int) -> Theme:
         return self._by_id[theme]
@@ -97,6 +100,11 @@ class Codeframe:
         for theme in self.themes:
             themes[list(theme.subclusters)] = theme.id
         return themes
+
+    @cached_property
+    def takers(self) -> tuple[int, ...]:
+        """Return the theme that takes each kind of text with no subject, or -1. Of several, the earliest does."""
+        return tuple(next((one.id for one in self.themes if kind in one.takes), NO_THEME_ID) for kind in KINDS)
 
     def find(self, theme: int | str) -> Theme:
         """Return the theme that has this id or this name."""

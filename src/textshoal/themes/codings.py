@@ -15,6 +15,7 @@ MODEL, KEYWORD, KEYWORD_OUTSIDE, LABEL = range(4)
 SOURCES = ("model", "keyword", "keyword", "label")
 # The scores of the classifier's votes. Only what people have taught can stand between them, or above.
 VOTE, LEFTOVER_VOTE = 10.0, 1e-6
+GENERAL_VOTE = 15.0  # for a text with no subject, which is sure of its theme without a cluster
 
 
 @dataclass(frozen=True)
@@ -55,10 +56,12 @@ class Pairs:
         return (self.source == MODEL) & ((self.score == VOTE) | self.is_leftover)
 
     def ranked(self) -> "Pairs":
-        """Sort the pairs by row, and within a row the surest first."""
+        """Sort the pairs by row, and within a row the surest first, but a general theme after any subject."""
         if (np.diff(self.row) > 0).all():
             return self
-        return self[np.lexsort((self.theme, self.subcluster, -self.fit, -self.confidence, -self.source, self.row))]
+        has_no_subject = self.score == GENERAL_VOTE
+        keys = self.theme, self.subcluster, -self.fit, -self.confidence, -self.source, has_no_subject, self.row
+        return self[np.lexsort(keys)]
 
     def places(self) -> Array:
         """Return each ranked pair's place within its row, from 0."""

@@ -20,6 +20,7 @@ from textshoal.discovery.encoding import Batch, Encoded
 from textshoal.discovery.scores import Scores
 from textshoal.runtime.arrays import Array, offsets, spans
 from textshoal.runtime.threads import thread_map
+from textshoal.text.general import FLAG_OF, KINDS, N_UNIT_FLAGS
 from textshoal.text.non_answers import EMPTY, ORDINARY, WEAK
 from textshoal.themes.codings import (
     KEYWORD,
@@ -63,6 +64,7 @@ class Coder:
     classifier: Classifier
     subcluster_themes: tuple[int, ...]
     multi: bool
+    takers: tuple[int, ...]  # the theme of each kind of text with no subject, or -1
     rules: tuple[Rule, ...] = ()
     learnt: Learnt | None = None
     awaiting_review: tuple[int, ...] = ()  # themes that the learnt layer may not give yet
@@ -73,6 +75,18 @@ class Coder:
     def theme_of(self) -> Array:
         return np.array(self.subcluster_themes, np.int64)
 
+    @cached_property
+    def taker_of(self) -> Array:
+        """Return, for each flag of a unit, the theme that takes it or -1."""
+        themes = np.full(N_UNIT_FLAGS, -1)
+        themes[[FLAG_OF[kind] for kind in KINDS]] = self.takers
+        return themes
+
+    @cached_property
+    def voted_themes(self) -> Array:
+        """Return the themes that can get a vote, and -1."""
+        return np.union1d(self.theme_of, self.taker_of)
+
     @property
     def only_votes(self) -> bool:
         """Say whether each text simply has the theme of its nearest cluster."""
@@ -82,7 +96,7 @@ class Coder:
         return self.block_of(scored(self.classifier, clauses), starts)
 
     def block_of(self, scores: Scores, starts: Array) -> Block:
-        block = Block(scores, starts, self.theme_of, self.multi)
+        block = Block(scores, starts, self.theme_of, self.multi, self.taker_of)
         if self.earlier_steps and self.earlier_steps.are_votes:
             return replace(block, earlier_votes=self.earlier_steps.votes)
         return block

@@ -58,7 +58,7 @@ class Decisions:
         themes = [(one.id, one.subclusters, sorted(one.keywords), sorted(one.seeds)) for one in self.codeframe.themes]
         labels = [(label.key, label.themes) for label in self.taught]
         sample = [(label.key, label.weight, label.unasked) for label in self.sample]
-        return _fingerprint([themes, labels, sample])
+        return _fingerprint([themes, self.codeframe.takers, labels, sample])
 
     @cached_property
     def state(self) -> str:

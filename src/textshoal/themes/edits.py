@@ -10,6 +10,7 @@ from msgspec import structs
 from textshoal.discovery.encoding import label_key
 from textshoal.errors import TextshoalError
 from textshoal.runtime.progress import warn
+from textshoal.text.general import NAMES
 from textshoal.themes.codeframe import Group, Theme
 from textshoal.themes.decisions import Decisions
 from textshoal.themes.labels import renumbered
@@ -60,6 +61,13 @@ def add(decisions: Decisions, name: str, **fields: Any) -> Decisions:
     return replace(decisions, codeframe=codeframe.with_themes([theme]), labels=labels)
 
 
+def count_non_answers(decisions: Decisions) -> Decisions:
+    """Add a theme for the non-answers, unless some theme has them."""
+    if any("non_answer" in theme.takes for theme in decisions.codeframe.themes):
+        return decisions
+    return add(decisions, NAMES["non_answer"], takes=("non_answer",))
+
+
 def merge(decisions: Decisions, themes: Iterable[int | str]) -> Decisions:
     """Let the first theme take in the others, with all that was written of them. It keeps its id, name and group."""
     codeframe = decisions.codeframe
@@ -96,6 +104,7 @@ def _merged(themes: Sequence[Theme]) -> Theme:
     return structs.replace(
         first,
         subclusters=tuple(sorted(subcluster for theme in themes for subcluster in theme.subclusters)),
+        takes=distinct(kind for theme in themes for kind in theme.takes),
         description=joined_descriptions(theme.description for theme in themes),
         llm_description="",
         keywords=distinct(keyword for theme in themes for keyword in theme.keywords),

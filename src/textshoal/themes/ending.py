@@ -20,18 +20,20 @@ ENDED_SAMPLE = 0  # the fingerprint of no rows
 
 
 def end_suggested(decisions: Decisions, kept: KeptTexts, classifier: Classifier, new: Collection[int]) -> Decisions:
-    """End the suggested themes, and give each of their subclusters to the nearest theme that is left.
+    """End the suggested themes, and give each of their subclusters, and each scrap, to the nearest theme that is left.
 
     A subcluster that was dropped earlier stays so, unless it is plainly about one of the `new` themes.
     """
     old = decisions.codeframe
     ended = {theme.id for theme in old.themes if theme.is_suggested}
-    codeframe = old.with_themes([], without=ended)
+    codeframe = replace(old.with_themes([], without=ended), scraps=())
     n_subclusters = len(classifier.sums)
     claimed, nearest = _nearest_themes(codeframe, kept, classifier)
     theme_of = old.theme_of(n_subclusters)
+    is_open = np.isin(theme_of, list(ended))
+    is_open[list(old.scraps)] = True
     theme_of = np.where((theme_of < 0) & np.isin(claimed, list(new)), claimed, theme_of)
-    theme_of = np.where(np.isin(theme_of, list(ended)), nearest, theme_of)
+    theme_of = np.where(is_open, nearest, theme_of)
     themes = [
         structs.replace(one, subclusters=tuple(np.flatnonzero(theme_of == one.id).tolist())) for one in codeframe.themes
     ]

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import structs
 
 from textshoal.discovery.encoding import label_key
+from textshoal.text.general import kind_of_name
 from textshoal.text.privacy import Privacy
 from textshoal.themes import edits
 from textshoal.themes.codeframe import Codeframe, Theme
@@ -64,7 +65,9 @@ def as_definition(theme: Theme, codeframe: Codeframe, drafted: Definition) -> De
 
 def written_fields(row: Definition, privacy: Privacy) -> dict[str, Any]:
     """Return the fields of a new `Theme` that a row gives, beside its name and group."""
+    kind = kind_of_name(row.name)
     return {
+        "takes": (kind,) if kind else (),
         "description": row.description or "",
         "keywords": tuple(row.keywords or ()),
         "name_seed": _keys([row.plain_name])[0],

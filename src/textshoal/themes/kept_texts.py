@@ -7,9 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from textshoal.discovery.classifier import Classifier
-from textshoal.discovery.encoding import Encoded
+from textshoal.discovery.encoding import Batch, Encoded
 from textshoal.runtime.arrays import Array, offsets, spans, widened
 from textshoal.text.non_answers import EMPTY
+from textshoal.text.valence import valences
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class KeptTexts:
     starts: Array  # each text's first clause, and then the number of clauses
     clauses: Encoded
     weights: Array  # how many rows each text stands for, where that matters
+    valences: Array  # of each clause by the word list, which needs the order of the words
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -29,14 +31,17 @@ class KeptTexts:
         features = sparse.csr_array((0, len(classifier.vocabulary)), dtype=np.float32)
         vectors = np.zeros((0, classifier.dimensions), np.float32) if classifier.embedder else None
         clauses = Encoded(features, np.empty(0, np.int32), np.empty(0, np.uint8), np.empty(0, np.int32), vectors)
-        return cls(np.empty(0, np.uint64), np.zeros(1, np.int64), clauses, np.empty(0))
+        return cls(np.empty(0, np.uint64), np.zeros(1, np.int64), clauses, np.empty(0), np.empty(0, np.float32))
 
     @classmethod
-    def of(cls, keys: Array, starts: Array, clauses: Encoded, wanted: Array) -> "KeptTexts":
-        """Keep the first copy of each wanted text among some rows, which have these keys, starts and clauses."""
+    def of(cls, keys: Array, batch: Batch, clauses: Encoded, wanted: Array, languages: Sequence[str]) -> "KeptTexts":
+        """Keep the first copy of each wanted text among a batch's rows, which have these keys and clauses."""
         rows = np.flatnonzero(np.isin(keys, wanted))
         rows = rows[np.unique(keys[rows], return_index=True)[1]]
-        kept = cls(keys, starts, clauses, np.ones(len(keys))).take(rows)
+        starts, units = batch.starts, batch.units
+        kept = cls(keys, starts, clauses, np.ones(len(keys)), np.zeros(len(clauses))).take(rows)
+        _, places = spans(starts[rows], starts[rows + 1])
+        kept = replace(kept, valences=valences([units[at] for at in places.tolist()], kept.starts, languages))
         vectors = kept.clauses.vectors
         if vectors is not None:  # a model file holds them in half precision
             vectors = vectors.astype(np.float16).astype(np.float32)
@@ -49,13 +54,21 @@ class KeptTexts:
         keys = np.concatenate([part.keys for part in parts])
         starts = offsets(np.concatenate([np.diff(part.starts) for part in parts]))
         weights = np.concatenate([part.weights for part in parts])
-        every = cls(keys, starts, Encoded.joined([part.clauses for part in parts]), weights)
+        every = cls(
+            keys,
+            starts,
+            Encoded.joined([part.clauses for part in parts]),
+            weights,
+            np.concatenate([part.valences for part in parts]),
+        )
         return every.take(np.unique(keys, return_index=True)[1])
 
     def take(self, texts: Array) -> "KeptTexts":
         _, clauses = spans(self.starts[texts], self.starts[texts + 1])
         starts = offsets(np.diff(self.starts)[texts])
-        return KeptTexts(self.keys[texts], starts, self.clauses.take(clauses), self.weights[texts])
+        return KeptTexts(
+            self.keys[texts], starts, self.clauses.take(clauses), self.weights[texts], self.valences[clauses]
+        )
 
     def only(self, keys: Collection[int]) -> "KeptTexts":
         is_wanted = np.isin(self.keys, np.array(list(keys), np.uint64))

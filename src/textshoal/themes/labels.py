@@ -1,7 +1,8 @@
 """Labels: the themes that were given to particular texts."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -14,6 +15,7 @@ from textshoal.runtime.arrays import Array, hash_strings
 from textshoal.text.tokens import Text, as_string
 
 NO_THEME = "(none)"  # the label of a row that was read, and has no theme
+_TONE = re.compile(r"(.*\S)\s*[(（]\s?([-+0−–])\s?[)）]", re.DOTALL)
 
 
 class Label(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -29,6 +31,9 @@ class Label(Struct, frozen=True, omit_defaults=True, gc=False):
     is_pending: bool = False  # it holds for its own text, but nothing has been learnt from it yet
     unasked: tuple[int, ...] = ()  # themes that whoever coded it could not choose
     undivided: tuple[tuple[int, ...], ...] = ()  # sets of themes that were still one theme when it was coded
+    tones: tuple[
+        tuple[int, Annotated[int, Meta(ge=-1, le=1)]], ...
+    ] = ()  # a theme and its tone, for those that have one
 
     @property
     def unsure(self) -> set[int]:
@@ -48,6 +53,28 @@ def names_in(cell: str, multi: bool, known: Container[str] = ()) -> list[str]:
         for separator in "|;":
             names = [piece for name in names for piece in _split_unless_known(name, separator, known)]
     return [name.strip() for name in names if name.strip()]
+
+
+def without_tone(name: str, known: Container[str] = ()) -> tuple[str, int | None]:
+    """Part a label such as "Food (-)" into its name and its tone. A `known` key is a name as it stands."""
+    found = _TONE.fullmatch(name)
+    if found is None or label_key(name) in known:
+        return name, None
+    return found[1], {"+": 1, "0": 0}.get(found[2], -1)
+
+
+def as_tones(entries: Iterable[tuple[int, int]]) -> tuple[tuple[int, int], ...]:
+    """Give each theme one tone. One that is both praised and complained of has the tone that it has more often."""
+    sums = defaultdict[int, int](int)
+    for theme, tone in entries:
+        sums[theme] += tone
+    return tuple((theme, int(np.sign(sums[theme]))) for theme in sorted(sums))
+
+
+def with_moved_themes(label: Label, moves: Mapping[int, int]) -> Label:
+    """Put other themes in the place of some of a label's, each with the tone of the one before."""
+    themes = tuple(sorted({moves.get(theme, theme) for theme in label.themes}))
+    return replace(label, themes=themes, tones=as_tones((moves.get(one, one), tone) for one, tone in label.tones))
 
 
 def _split_unless_known(name: str, separator: str, known: Container[str]) -> list[str]:
@@ -92,7 +119,8 @@ def renumbered(label: Label, heir_of: Callable[[int], int | None]) -> Label:
     themes = heirs(label.themes)
     undivided = tuple(parts for parts in map(heirs, label.undivided) if len(parts) > 1)
     unasked = tuple(theme for theme in heirs(label.unasked) if theme not in themes)
-    return replace(label, themes=themes, unasked=unasked, undivided=undivided)
+    tones = as_tones((heir, tone) for theme, tone in label.tones for heir in heirs([theme]))
+    return replace(label, themes=themes, unasked=unasked, undivided=undivided, tones=tones)
 
 
 @dataclass(frozen=True)
@@ -104,8 +132,8 @@ class LabelIndex:
     """
 
     keys: Array  # sorted
-    by_key: dict[int, tuple[int, ...]]
-    by_row: dict[tuple[int, int], tuple[int, ...]]  # by key and row
+    by_key: dict[int, Label]
+    by_row: dict[tuple[int, int], Label]  # by key and row
 
     @classmethod
     def of(cls, labels: Sequence[Label]) -> "LabelIndex":
@@ -117,20 +145,36 @@ class LabelIndex:
         copies.update((label.key, [label]) for label in labels if label.is_pending)
         by_key, by_row = {}, {}
         for key, own in copies.items():
-            by_key[key] = commonest(own)
-            by_row.update({(key, label.row): label.themes for label in own if label.themes != by_key[key]})
+            usual = by_key[key] = commonest(own)
+            by_row.update(
+                {(key, one.row): one for one in own if (one.themes, one.tones) != (usual.themes, usual.tones)}
+            )
         return cls(np.array(sorted(by_key), np.uint64), by_key, by_row)
 
-    def find(self, keys: Array, first_row: int = 0) -> tuple[Array, list[tuple[int, ...]]]:
-        """Return the places in `keys` that have a label, and each one's themes."""
+    def labels_of(self, keys: Array, first_row: int = 0) -> tuple[Array, list[Label]]:
+        """Return the places in `keys` that have a label, and each one's label."""
         places = np.flatnonzero(np.isin(keys, self.keys))
         entries = zip(keys[places].tolist(), (places + first_row).tolist(), strict=True)
         return places, [self.by_row.get((key, row), self.by_key[key]) for key, row in entries]
 
+    def find(self, keys: Array, first_row: int = 0) -> tuple[Array, list[tuple[int, ...]]]:
+        """Return the places in `keys` that have a label, and each one's themes."""
+        places, labels = self.labels_of(keys, first_row)
+        return places, [label.themes for label in labels]
 
-def commonest(copies: Sequence[Label]) -> tuple[int, ...]:
-    """Return the themes that most copies have. A tie goes to the earliest row."""
+    def find_tones(self, keys: Array, first_row: int = 0) -> tuple[Array, Array, Array]:
+        """Return the place in `keys`, the theme and the tone, of each tone that was given."""
+        places, labels = self.labels_of(keys, first_row)
+        entries = [(at, *given) for at, label in zip(places.tolist(), labels, strict=True) for given in label.tones]
+        places, themes, tones = np.array(entries, np.int64).reshape(-1, 3).T
+        return places, themes, tones
+
+
+def commonest(copies: Sequence[Label]) -> Label:
+    """Return a label with the themes and tones that most copies have. A tie goes to the earliest row."""
     if len(copies) == 1:
-        return copies[0].themes
+        return copies[0]
     in_order = sorted(copies, key=lambda label: label.row)
-    return Counter(label.themes for label in in_order).most_common(1)[0][0]
+    by_themes = Counter(label.themes for label in copies)
+    by_tones = Counter((label.themes, label.tones) for label in copies)
+    return max(in_order, key=lambda label: (by_themes[label.themes], by_tones[label.themes, label.tones]))

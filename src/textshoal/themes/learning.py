@@ -71,7 +71,7 @@ def _errors(lessons: Lessons, sampled: Learnt | None, coder: Coder) -> Array:
     errors[has_no_words] = 0
 
     # The sample has had its say on the classifier's themes, on those that it taught, and on having none.
-    errors[np.ix_(lessons.is_sampled, np.isin(lessons.themes, coder.theme_of) | is_none)] = 0
+    errors[np.ix_(lessons.is_sampled, np.isin(lessons.themes, coder.voted_themes) | is_none)] = 0
     if sampled:
         errors[:, np.isin(lessons.themes, sampled.themes) | is_none] = 0
     return errors
@@ -122,7 +122,7 @@ def _from_the_sample(
     places = kept.places([label.key for label in sample])
     unasked = [theme for label in sample for theme in label.unasked]
     is_in_the_sample = (lessons.targets + lessons.votes)[lessons.is_sampled].any(axis=0)
-    is_met = is_in_the_sample | ~np.isin(lessons.themes, coder.theme_of)
+    is_met = is_in_the_sample | ~np.isin(lessons.themes, coder.voted_themes)
     columns = np.flatnonzero(is_met & (lessons.themes >= 0) & ~np.isin(lessons.themes, unasked))
     if not (sample and len(columns)) or (places < 0).any():
         return None

@@ -33,6 +33,11 @@ class Linear:
             scores += np.einsum("td,dk->tk", vectors, self.vectors)  # BLAS would round by the batch
         return scores.astype(np.float32)
 
+    def widened(self, n_features: int) -> "Linear":
+        words = self.words.copy()
+        words.resize((n_features, words.shape[1]))
+        return replace(self, words=words)
+
     @cached_property
     def _table(self) -> tuple[Array, Array, Array]:
         return kernel_arrays(self.words)
@@ -65,9 +70,7 @@ class Learnt:
 
     def widened(self, n_features: int) -> "Learnt":
         """Add coefficients of 0 for the words that the vocabulary has gained."""
-        words = self.linear.words.copy()
-        words.resize((n_features, words.shape[1]))
-        return replace(self, linear=replace(self.linear, words=words))
+        return replace(self, linear=self.linear.widened(n_features))
 
     def recognises(self, texts: Encoded, classifier: Classifier) -> Array:
         """Say which texts are so like a person's examples that they need no vote to have a theme."""

@@ -16,7 +16,7 @@ from textshoal.runtime.threads import serial_blas
 from textshoal.themes import edits
 from textshoal.themes.codeframe import Theme
 from textshoal.themes.decisions import Decisions
-from textshoal.themes.labels import Label
+from textshoal.themes.labels import Label, with_moved_themes
 
 UNNAMED = ""  # the name of a new part, until its words give it one
 
@@ -78,11 +78,18 @@ def cut(decisions: Decisions, n_themes: int, leaves: Leaves, classifier: Classif
         raise TextshoalError(
             f"This model can be cut into at most {leaves.most_parts} clusters; fit again with a larger `n_clusters`."
         )
-    parts = cut_tree(_tree(leaves, classifier), n_themes)
-    if n_themes >= len(decisions.codeframe.themes):
+    n_before = len(decisions.codeframe.themes)
+    # A theme of texts with no subject has no place in the tree, and stays as it is if there is room.
+    general = [theme.id for theme in decisions.codeframe.themes if theme.takes and not theme.subclusters]
+    n_parts = n_themes
+    if n_themes > len(general) and len(general) < n_before:
+        leaves = leaves.take(~np.isin(leaves.themes, general))
+        n_parts -= len(general)
+    parts = cut_tree(_tree(leaves, classifier), n_parts)
+    if n_themes >= n_before:
         return _divided(decisions, leaves, parts)
     sizes = np.bincount(leaves.themes, leaves.sizes)
-    for part in range(n_themes):
+    for part in range(n_parts):
         themes = np.unique(leaves.themes[parts == part])
         if len(themes) > 1:
             decisions = edits.merge(decisions, themes[np.argsort(-sizes[themes], kind="stable")].tolist())
@@ -124,12 +131,11 @@ def _divided(decisions: Decisions, leaves: Leaves, parts: Array) -> Decisions:
         def family(ids: tuple[int, ...]) -> tuple[int, ...]:
             return tuple(sorted(part for theme in ids for part in families.get(theme, [theme])))
 
-        moved = (theme_of_leaf.get((one, leaves.nearest.get((label.key, one), -1)), one) for one in label.themes)
+        moves = {one: theme_of_leaf.get((one, leaves.nearest.get((label.key, one), -1)), one) for one in label.themes}
         undivided = [family(own) for own in label.undivided]
         undivided += [family((theme,)) for theme in label.themes if theme not in label.unsure]
         return structs.replace(
-            label,
-            themes=tuple(sorted(moved)),
+            with_moved_themes(label, moves),
             unasked=family(label.unasked),
             undivided=tuple(own for own in undivided if len(own) > 1),
         )

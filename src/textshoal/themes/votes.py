@@ -11,8 +11,8 @@ from textshoal.discovery.encoding import Encoded
 from textshoal.discovery.scores import BLOCK_ROWS, Scores, score
 from textshoal.runtime.arrays import Array, first_of_each_kind, row_of_entries
 from textshoal.runtime.threads import blocks
-from textshoal.text.non_answers import ORDINARY
-from textshoal.themes.codings import LEFTOVER_VOTE, MODEL, VOTE, Pairs, best_of_each
+from textshoal.text.non_answers import FLAGS, NON_ANSWER, ORDINARY
+from textshoal.themes.codings import GENERAL_VOTE, LEFTOVER_VOTE, MODEL, VOTE, Pairs, best_of_each
 
 CLOSE_SECOND = 0.25  # of the best theme's chance
 CLEAR_CHANCE = 0.75  # a clause with no anchor word earns its cluster if that is three times as likely as all the rest
@@ -26,6 +26,7 @@ class Block:
     starts: Array  # each text's first clause, and then the number of clauses
     theme_of: Array  # each subcluster's theme, or -1
     multi: bool
+    takers: Array  # by a unit's flag, the theme that takes it for having no subject; or -1
     earlier_votes: Callable[["Block"], Pairs] | None = None  # only in a model of an earlier release
 
     def __len__(self) -> int:
@@ -39,7 +40,7 @@ class Block:
     @cached_property
     def flags(self) -> Array:
         """Return each text's flag. A text is ordinary if any of its clauses is."""
-        flags = self.scores.flags
+        flags = np.where(self.scores.flags < len(FLAGS), self.scores.flags, ORDINARY).astype(np.uint8)
         if len(flags) == len(self):
             return flags
         is_ordinary = np.minimum.reduceat(flags, self.starts[:-1]) == ORDINARY
@@ -54,9 +55,21 @@ class Block:
     @cached_property
     def votes(self) -> Pairs:
         """Return a pair for each clause and theme that the model gives it before anything is learnt."""
-        if self.earlier_votes:
-            return self.earlier_votes(self)
-        return self.cluster_votes
+        votes = self.earlier_votes(self) if self.earlier_votes else self.cluster_votes
+        if not len(self.general_votes):
+            return votes
+        votes = Pairs.joined([votes, self.general_votes])
+        return votes[np.argsort(votes.clause, kind="stable")]
+
+    @cached_property
+    def general_votes(self) -> Pairs:
+        """Return a pair for each clause that has no subject, if a theme takes its kind."""
+        flags = self.scores.flags
+        is_in_an_answer = (flags == NON_ANSWER) & (self.flags[self.owners] != NON_ANSWER)
+        clauses = np.flatnonzero((self.takers[flags] >= 0) & ~is_in_an_answer)
+        ones = np.ones(len(clauses))
+        pairs = self.given(clauses, self.takers[flags[clauses]], GENERAL_VOTE * ones, ones, MODEL)
+        return replace(pairs, fit=ones.astype(np.float32))
 
     @cached_property
     def cluster_votes(self) -> Pairs:

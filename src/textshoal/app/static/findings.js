@@ -2,6 +2,7 @@
 import { address, ask, nameOf, open } from "./api.js";
 import { bar, button, fill, h, number, percent, table, waiting } from "./dom.js";
 import { changeColumns } from "./setup.js";
+import { toneTable } from "./tone.js";
 
 const SVG = "http://www.w3.org/2000/svg";
 const link = (id) => h("a", { href: `#${encodeURIComponent(open.id)}/review/${id}`, dir: "auto" }, nameOf(id));
@@ -42,9 +43,8 @@ function differencesCard([column, differences]) {
   return card(`By ${column}`, rows ? "Only differences beyond chance, the largest first." : "No theme differs beyond chance.", rows);
 }
 
-function sentimentCard(means) {
-  const row = ([id, mean]) => [link(id), fromTheMiddle(mean, mean < 0 ? "worse" : "better"), signed(mean, 2)];
-  return card("Sentiment", "From −1 to 1, of the words that earned each theme.", table(["Theme", "", "Mean"], means.map(row)));
+function toneCard(tones) {
+  return card("Tone", "How each theme is spoken of, in the words that earned it. Correct a text's tone under Review, and the others learn from it.", toneTable(tones, link));
 }
 
 export function findingsScreen() {
@@ -60,7 +60,7 @@ export function findingsScreen() {
       found.impacts && impactCard(found.impacts),
       found.changes && changesCard(found),
       Object.entries(found.differences).map(differencesCard),
-      found.sentiment.length > 0 && sentimentCard(found.sentiment),
+      found.tones.length > 0 && toneCard(found.tones),
     );
   }
   return { element, update };

@@ -4,6 +4,7 @@ import { button, counted, field, fill, h, primary, select } from "./dom.js";
 import { followingChoice, followingOffer } from "./following.js";
 import { textList } from "./texts.js";
 import { themeHeading, themeList } from "./themes.js";
+import { TONE_CHOICES } from "./tone.js";
 
 const SHOW = [["all", "All"], ["doubtful", "Doubtful, worst first"], ["none", "With no theme"], ["coded", "Coded by you"], ["moved", "Moved by learning"]];
 const TYPING = 150;
@@ -28,12 +29,13 @@ export function reviewScreen() {
 
   const search = h("input", { id: "search", name: "search", type: "search", dir: "auto", autocomplete: "off", placeholder: "A word or phrase; delay* for any ending" });
   const show = select(SHOW, "all", { name: "show" });
+  const tone = field("Tone", select(TONE_CHOICES, "", { name: "tone", id: "tone" }));
   const oninput = () => {
     clearTimeout(typing);
     typing = setTimeout(texts.load, TYPING, true);
   };
   const onsubmit = (event) => event.preventDefault();
-  const form = h("form.filters", { role: "search", oninput, onsubmit }, h("div.first", {}, field("Search", search), field("Show", show)), others);
+  const form = h("form.filters", { role: "search", oninput, onsubmit }, h("div.first", {}, field("Search", search), field("Show", show), tone), others);
 
   function narrowing() {
     const { segment, least, most, ...rest } = Object.fromEntries([...new FormData(form)].filter(([, value]) => value && value !== "all"));
@@ -82,6 +84,7 @@ export function reviewScreen() {
   }
 
   function update() {
+    tone.hidden = !open.project.setup.sentiment;
     const isGone = chosen !== null && !themeOf(chosen);
     if (isGone) chosen = null;
     if (!themeOf(chosen)?.n_following) isFollowing = false;

@@ -22,7 +22,7 @@ function questionFields(columns, chosen) {
       pick("weight_kind", "The weights are", [["survey", "Survey weights"], ["count", "Counts of rows"]]),
     ),
     ticks("by", "Segments to compare", columns, chosen.by),
-    tick("Judge sentiment", { name: "sentiment", checked: Boolean(chosen.sentiment) }, "English only"),
+    tick("Count praise and complaint in each theme", { name: "sentiment", checked: Boolean(chosen.sentiment) }, "Outside English, it learns from the score or from your corrections"),
   ];
 }
 
@@ -58,7 +58,7 @@ function choices(preview, reading, codeframe) {
     event.preventDefault();
     const form = new FormData(event.target);
     if (!form.has("text")) throw new Error("Choose the column that holds the texts.");
-    const options = Object.fromEntries(["multi", "embed", "mask"].map((name) => [name, form.has(name)]));
+    const options = Object.fromEntries(["multi", "embed", "mask", "count_non_answers"].map((name) => [name, form.has(name)]));
     const setup = { ...questionsIn(form), ...options, text: form.getAll("text"), n_clusters: Number(form.get("n_clusters")) || null, reading };
     await act("configure", { setup });
     await act("run");
@@ -76,6 +76,7 @@ function choices(preview, reading, codeframe) {
       h("h2", {}, "The themes"),
       option("multi", "A text can have several themes", "For reviews and longer answers"),
       option("embed", "Use meaning as well as words", canEmbed ? "Slower and usually better. It downloads a language model once, and sends nothing." : "Needs the embed extra", !canEmbed),
+      option("count_non_answers", "Count non-answers, such as “n/a”, as a theme", "They are then in the base of the shares"),
       option("mask", "Hide e-mail addresses and long numbers in the report and the model"),
       h("div.grid", {}, field("How many themes", h("input", { name: "n_clusters", type: "number", min: 1, max: 2000, placeholder: "Automatic", value: chosen.n_clusters ?? "" }))),
       codeframe,

@@ -1,6 +1,7 @@
 // A list of texts that can be selected and coded, by mouse or keyboard.
 import { act, address, ask, nameOf, open } from "./api.js";
 import { button, byId, counted, dialog, empty, field, fill, h, number, say, tick } from "./dom.js";
+import { TONE_KEYS, toneChoice } from "./tone.js";
 
 const PAGE = 40;
 const LONG = 600;
@@ -115,7 +116,9 @@ export function textList(filter, { onpage = () => {}, nothing = "Try another wor
     words.classList.toggle("cut", isLong);
     const stop = { tabIndex: at === cursor ? 0 : -1 };
     const chip = (id, place) => h("bdi.chip", { title: text.quotes[place] ?? "" }, nameOf(id), text.sources[place] === "keyword" && " (keyword)");
-    const themes = h("button.chips", { onclick: () => code("pick", text), title: "Change its themes", ...stop }, text.themes.length ? text.themes.map(chip) : h("span.chip.none", {}, "no theme"));
+    const chips = (content) => h("button.chips", { onclick: () => code("pick", text), title: "Change its themes", ...stop }, content);
+    const withTone = (id, place) => h("span.toned", {}, chips(chip(id, place)), toneChoice(text, place, stop.tabIndex));
+    const themes = text.tones.length ? text.themes.map(withTone) : chips(text.themes.length ? text.themes.map(chip) : h("span.chip.none", {}, "no theme"));
     const before = text.before && `was ${text.before.map(nameOf).join(", ") || "without a theme"}`;
     const facts = [FLAGS[text.flag], before, ...text.facts, `row ${number(text.row + 1)}`].filter(Boolean).join(" · ");
     const whole = isLong && button("Read all", (event) => event.target.remove(words.classList.remove("cut")), { className: "quiet", ...stop });
@@ -157,6 +160,8 @@ export function textList(filter, { onpage = () => {}, nothing = "Try another wor
       ...((isInside || isAll || selected.size) && { c: () => code("pick"), a: () => code("accept"), n: () => code("none") }),
       "/": () => byId("search")?.focus(),
     };
+    const text = page.rows[cursor];
+    if (isInside && text?.tones.length && event.key in TONE_KEYS) keys[event.key] = () => act("tone", { rows: [text.row], theme: filter().theme ?? null, tone: TONE_KEYS[event.key] });
     const action = keys[event.key.toLowerCase()];
     if (action) action(event.preventDefault());
   }

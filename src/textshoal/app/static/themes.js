@@ -2,6 +2,7 @@
 import { act, download, nameOf, open, themeOf } from "./api.js";
 import { bar, button, counted, dialog, field, h, number, percent, say } from "./dom.js";
 import { importCodeframe } from "./codeframe.js";
+import { toneCounts } from "./tone.js";
 
 const tags = (theme) => [theme.is_new && h("span.tag.new", {}, "new"), theme.mixed && h("span.tag", {}, "mixed"), theme.suggested && h("span.tag", {}, "suggested")];
 const saying = (text) => () => say(`${text}, and saved.`);
@@ -84,6 +85,7 @@ export function themeHeading(id) {
   return [
     h("div.spread", {}, h("h2", { dir: "auto" }, theme.name, tags(theme)), h("div.buttons", {}, button("Rename or describe", () => edit(theme), { id: "edit" }), button("Split", split, { id: "split" }), button("Drop", drop))),
     h("p", {}, h("b", {}, counted(theme.size, "text")), h("span.soft", {}, ` · ${percent(theme.share)} of ${base}. `), trust(theme)),
+    toneCounts(theme.tones),
     theme.description && h("p", { dir: "auto" }, theme.description),
     theme.mixed && h("p.soft", {}, "These texts have little in common, and the name fits only some."),
     h("p.words", {}, theme.rules.map((word) => h("bdi.rule", { title: "Your keyword" }, word)), theme.keywords.map((word) => h("bdi", {}, word))),

@@ -1,5 +1,14 @@
 // What the server says of a project, as `app/views.py` gives it.
 
+export type Tone = "positive" | "neutral" | "negative";
+export type ThemeTones = Record<Tone, number>;
+
+export interface Text {
+  row: number;
+  themes: number[];
+  tones: (Tone | "")[];
+}
+
 export interface Theme {
   cluster: number;
   name: string;

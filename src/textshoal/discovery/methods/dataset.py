@@ -26,6 +26,7 @@ class Dataset:
     codes: Array = field(default_factory=lambda: np.empty(0))  # the number of each text's label, or -1
     words: Tokens | None = None  # the content words in order, for a method that needs them
     most_clusters: int | None = None  # a limit on an automatic number
+    spare_clusters: float = 0  # of a working number, how many more to find, for the caller to choose among
     is_multilingual: bool = False
     embedding_weight: float = USUAL_EMBEDDING_WEIGHT
 
@@ -62,6 +63,7 @@ class Clustering:
     emphasis: Array | None = None  # a factor for each feature's weight
     coefficients: Array | None = None  # (clusters, features + dimensions + 1): a linear model that leads the classifier
     n_repeated: int = 0  # the last so many clusters are much repeated texts, and take only near copies
+    n_spare: int = 0  # it has so many clusters more than a reader wants
     selected: SelectedTerms | None = None
     embedding_weight: float = USUAL_EMBEDDING_WEIGHT
 

@@ -10,7 +10,7 @@ from textshoal.text.stop_words import VAGUE_WORDS, negations
 from textshoal.text.words import is_unspaced
 
 LEAST_COVERED = 0.2  # of a theme's texts, that some top word must be in for a phrase to name it
-WHOLE_SUBJECT = 0.45  # the same, for a single word to name it
+WHOLE_SUBJECT = 0.3  # the same, for a single word to name it
 LIST_WORDS = 3  # in the name of a theme that no phrase suits
 MOST_LIST_WORDS = 5  # where shorter lists are taken
 LEAST_GROUP_WORDS = 2

@@ -2,13 +2,17 @@
 
 import numpy as np
 from scipy import sparse
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
 
 from textshoal.discovery.classifier import Classifier, Sums
+from textshoal.discovery.methods.linear import dot_rows
 from textshoal.discovery.methods.partition import best_of_restarts
 from textshoal.discovery.methods.tree import profile_gram
-from textshoal.runtime.arrays import Array, largest_first, membership, unit_vectors
+from textshoal.runtime.arrays import Array, compact, membership, unit_rows, unit_vectors
 
 FEW_CLUSTERS = 6  # so few need no grouping
+RELATED = 0.08  # by how much the cosine between related clusters exceeds that between any two
 LEAST_GROUPS = 3
 MOST_GROUPS = 12
 DIMENSIONS = 48
@@ -24,11 +28,36 @@ def similarities(clusters: Sums, classifier: Classifier) -> Array:
     return gram / lengths / lengths[:, None]
 
 
-def group_clusters(cosines: Array, sizes: Array) -> Array:
-    """Group the clusters by k-means, into the number of groups with the best silhouette. The largest is group 0."""
-    n = len(sizes)
-    if n <= FEW_CLUSTERS:
-        return largest_first(np.arange(n), sizes)
+def relatedness(clusters: Sums, classifier: Classifier) -> Array:
+    """Return by how much each two clusters' cosine exceeds the usual one. Their commonest words count most in it."""
+    words = unit_rows(classifier.vocabulary.content(classifier.weighted(clusters)))
+    cosines = dot_rows(words, words).astype(np.float64)
+    if clusters.vectors.any():
+        vectors = unit_vectors(clusters.vectors)
+        cosines = (cosines + vectors @ vectors.T) / 2
+    if len(cosines) < 2:
+        return cosines
+    return cosines - max(np.median(cosines[np.triu_indices(len(cosines), 1)]), 0)
+
+
+def group_clusters(clusters: Sums, classifier: Classifier) -> Array:
+    """Group the clusters that are clearly related, and leave any other in a group of its own."""
+    if len(clusters) <= FEW_CLUSTERS:
+        return np.arange(len(clusters))
+    groups = _rough_groups(similarities(clusters, classifier))
+    excess = relatedness(clusters, classifier)
+    related = np.arange(len(clusters))
+    for group in np.flatnonzero(np.bincount(groups) > 1):
+        members = np.flatnonzero(groups == group)
+        distances = squareform(np.maximum(1 - excess[np.ix_(members, members)], 0), checks=False)
+        parts = fcluster(linkage(distances, "average"), 1 - RELATED, "distance")
+        related[members] = related.max() + parts
+    return compact(related)
+
+
+def _rough_groups(cosines: Array) -> Array:
+    """Group all the clusters by k-means, into the number of groups with the best silhouette."""
+    n = len(cosines)
     centred = cosines - cosines.mean(axis=0) - cosines.mean(axis=1, keepdims=True) + cosines.mean()
     values, axes = np.linalg.eigh(centred)
     points = unit_vectors((axes * np.sqrt(np.maximum(values, 0)))[:, -DIMENSIONS:])
@@ -36,8 +65,7 @@ def group_clusters(cosines: Array, sizes: Array) -> Array:
     rng = np.random.default_rng(0)
     counts = range(LEAST_GROUPS, min(MOST_GROUPS, n // 2) + 1)
     options = [best_of_restarts(rows, count, rng.spawn(RESTARTS), SWEEPS, n_jobs=1).labels for count in counts]
-    best = max(options, key=lambda groups: _margin(points @ points.T, groups))
-    return largest_first(best, sizes)
+    return max(options, key=lambda groups: _margin(points @ points.T, groups))
 
 
 def _margin(cosines: Array, groups: Array) -> float:

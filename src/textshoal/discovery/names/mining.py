@@ -54,7 +54,8 @@ def find_phrases(members: Sequence[Member], classifier: Classifier, least_rows: 
     marked = analyser.with_negations(tokens)
     features = vocabulary.numbers_of(marked.forms)[marked.ids]
     rows = tokens.rows()
-    is_content = np.append(vocabulary.kinds == CONTENT, [False, False])[features]  # -1 and -2 stand for no feature
+    is_subject = (vocabulary.kinds == CONTENT) & ~vocabulary.is_idle
+    is_content = np.append(is_subject, [False, False])[features]  # -1 and -2 stand for no feature
     has_score = values_at(cluster_scores[cluster_of] + subcluster_scores, subclusters[rows], features.clip(0)) > 0
     is_small_number = np.array([len(form) < LEAST_CODE_DIGITS and form.isdigit() for form in tokens.forms], bool)
     is_top_word = is_content & has_score & ~is_small_number[tokens.ids]

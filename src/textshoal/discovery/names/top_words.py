@@ -28,6 +28,7 @@ _ABOVE_ANY_SHARE = 9
 # Factors on the scores of words that say little.
 NUMBER_CLARITY = 0.01
 VAGUE_CLARITY = 0.1
+IDLE_CLARITY = 0.001
 LETTER_CLARITY = 0.45
 LEAST_CODE_DIGITS = 3  # so long a number is a code, unless it is round
 
@@ -53,7 +54,9 @@ class TopWord:
     share: float  # of the cluster's texts, about
 
 
-def top_word_scores(clusters: Sums, vocabulary: Vocabulary, boost: Array | None = None) -> Matrix:
+def top_word_scores(
+    clusters: Sums, vocabulary: Vocabulary, boost: Array | None = None, *, shows_idle: bool = False
+) -> Matrix:
     """Score each cluster's best features, in a (clusters, features) matrix.
 
     A feature scores p ln(p / q), where p is the share of the cluster's texts that hold it and q the others'.
@@ -69,7 +72,7 @@ def top_word_scores(clusters: Sums, vocabulary: Vocabulary, boost: Array | None 
     scores = inside * np.log((inside + SMOOTHING) / (outside + SMOOTHING))
     if boost is not None:
         scores = scores * boost[features]
-    showable = _showable(vocabulary, features)
+    showable = _showable(vocabulary, features, shows_idle)
     scores = np.maximum(scores, LEAST_SCORE * inside) * showable
 
     pairs = np.flatnonzero((vocabulary.kinds[features] == PAIR) & (showable > 0))
@@ -131,7 +134,7 @@ def promoted_words(classifier: Classifier, emphasis: Array) -> list[list[str]]:
     return [[word.text for word in own if word.score > LEAST_SCORE] for own in top_words]
 
 
-def _showable(vocabulary: Vocabulary, features: Array) -> Array:
+def _showable(vocabulary: Vocabulary, features: Array, shows_idle: bool) -> Array:
     """Return a factor for each feature: 1 for content words and phrases, less for vague ones, and 0 for the rest."""
     first, second = vocabulary.halves[features].T
     # A feature that is no pair has the halves -1, so all are shifted by one to be counted.
@@ -139,6 +142,8 @@ def _showable(vocabulary: Vocabulary, features: Array) -> Array:
     content = np.flatnonzero(is_used & (vocabulary.kinds == CONTENT)).tolist()
     clarity = np.zeros(len(vocabulary))
     clarity[content] = [_clarity(vocabulary.shown[word]) for word in content]
+    if not shows_idle:
+        clarity[vocabulary.is_idle] *= IDLE_CLARITY
 
     # A negated word is shown as two words already, so it ends no pair. A particle may end one.
     as_second = clarity.copy()

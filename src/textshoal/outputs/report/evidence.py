@@ -11,13 +11,15 @@ from textshoal.discovery.classifier import Classifier
 from textshoal.discovery.encoding import Batch, Encoded
 from textshoal.discovery.methods.linear import softmax
 from textshoal.discovery.scores import Scores, score
+from textshoal.findings.sentiment import Sentiments
 from textshoal.runtime.arrays import Array, inverse
 from textshoal.text.privacy import Privacy
 from textshoal.text.tokens import as_string
 from textshoal.themes.codings import Codings
 
 TEXT_BYTES = 7_000_000  # Plotly takes 5 MB, and the rest of the page up to 3
-ROW_BYTES, THEME_BYTES = 16, 5  # in the page, beside a text
+SIGNS = {1: "+", 0: "0", -1: "-"}
+ROW_BYTES, THEME_BYTES = 19, 6  # in the page, beside a text
 OVERRULING_LEAD = 0.1
 MOST_TEXTS = 60_000  # the search stays quick
 LONGEST_TEXT = 100_000
@@ -37,7 +39,8 @@ class Point:
 
 @dataclass(frozen=True)
 class Evidence:
-    texts: list[tuple[str, list[int], int, int]]  # (text, themes, flag, row from 1), for all rows or a random sample
+    # For all rows or a random sample: the text, its themes, its flag, its row from 1, and a sign for each theme's tone.
+    texts: list[tuple[str, list[int], int, int, str]]
     points: list[Point]
 
     def __add__(self, other: "Evidence") -> "Evidence":
@@ -50,6 +53,7 @@ def gather_evidence(
     encoded: Encoded,
     codings: Codings,
     first_row: int,
+    judged: Sentiments | None,
     *,
     classifier: Classifier,
     theme_of: Array,
@@ -62,6 +66,7 @@ def gather_evidence(
     pairs, share = codings.pairs, len(codings) / max(n_rows, 1)
     starts = np.searchsorted(pairs.row, np.arange(len(codings) + 1))
     themes, bounds, flags = pairs.theme.tolist(), starts.tolist(), codings.flags.tolist()
+    signs = "".join(SIGNS.get(tone, " ") for tone in judged.pair_tones.tolist()) if judged else ""
     rows = np.random.default_rng(0).permutation(len(codings))[: int(np.ceil(MOST_TEXTS * share))]
     texts, room = [], TEXT_BYTES * share
     for row in rows.tolist():
@@ -70,7 +75,7 @@ def gather_evidence(
         room -= _size(text) + THEME_BYTES * len(own) + ROW_BYTES
         if room < 0:
             break
-        texts.append((text, own, flags[row], first_row + row + 1))
+        texts.append((text, own, flags[row], first_row + row + 1, signs[bounds[row] : bounds[row + 1]]))
     placed = np.flatnonzero(np.diff(starts)[rows[: len(texts)]])[: int(np.ceil(MOST_POINTS * share))]
     main = pairs[starts[rows[placed]]]
     scores = score(classifier, encoded.take(main.clause))

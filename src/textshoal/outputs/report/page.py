@@ -1,7 +1,10 @@
 """Filling the report's template."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +18,11 @@ from textshoal.outputs.report.evidence import Evidence, as_json, clipped
 from textshoal.outputs.report.layout import text_positions
 from textshoal.runtime.arrays import Array
 from textshoal.study.analysing import Analysed
-from textshoal.study.examples import BORDERLINE_EXAMPLES
+from textshoal.study.examples import BORDERLINE_EXAMPLES, Example
 from textshoal.study.study import Study
+from textshoal.study.tone_quotes import PER_TONE
 from textshoal.text.non_answers import FLAGS
+from textshoal.text.search import spans_of
 from textshoal.themes.results import Cluster
 from textshoal.version import VERSION
 
@@ -38,6 +43,8 @@ COLOURS = (
     "#b8930a",
     "#3d4bc4",
 )
+TONE_COLOURS = {"positive": "#2a8a5b", "neutral": "#b9c2ca", "negative": "#c2384f"}
+MARKED_WORDS = 5
 _SET_ASIDE = {
     "empty": "were blank",
     "non_answer": "were non-answers, such as “n/a” or “don’t know”",
@@ -65,6 +72,7 @@ def write_page(
         lstrip_blocks=True,
     )
     environment.filters |= {"number": number, "percent": percent, "signed": signed, "day": day, "clip": clipped}
+    environment.filters["marked"] = _marked
     findings, questions, settings = analysed.findings, analysed.questions, study.settings
     update, flags = study.model.details.update, study.flags
     data = _script_data(study, centres, evidence, findings)
@@ -74,7 +82,8 @@ def write_page(
         reasons["weak"] = "fitted no theme well"
     if study.model.multi:  # those are in the base
         del reasons["no_known_words"]
-    n_examples = (settings.n_examples + BORDERLINE_EXAMPLES) * min(len(ranked), MOST_DETAILED)
+    n_by_tone = len(TONE_COLOURS) * PER_TONE if analysed.tone_quotes else 0
+    n_examples = (settings.n_examples + BORDERLINE_EXAMPLES + n_by_tone) * min(len(ranked), MOST_DETAILED)
     page = environment.get_template("report.html.j2").generate(
         heading=heading,
         study=study,
@@ -86,6 +95,9 @@ def write_page(
         largest=max(one.share for one in ranked) or 1,
         detailed={one.cluster for one in ranked[:MOST_DETAILED]},
         groups=_groups(study),
+        typical=study.examples_by_theme(typical=True),
+        tone_quotes=analysed.tone_quotes,
+        tone_colours=TONE_COLOURS,
         borderline=study.examples_by_theme(typical=False),
         example_length=min(LONGEST_EXAMPLE, EXAMPLE_CHARACTERS // n_examples),
         n_rows=sum(flags.values()),
@@ -109,6 +121,22 @@ def write_page(
     )
     with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
         file.writelines(page)
+
+
+def _marked(example: Example, top_words: Sequence[str], longest: int) -> list[tuple[str, bool]]:
+    """Cut an example into runs, and say which earned its theme: its clause, or else the theme's top words."""
+    text = clipped(example.text, longest)
+    is_marked = [False] * len(text)
+    if example.clause and example.clause != example.text.strip():
+        start = example.text.find(example.clause)
+        spans = [(start, start + len(example.clause))]
+    else:
+        spans = list(spans_of(text, [word for phrase in top_words[:MARKED_WORDS] for word in phrase.split()]))
+    for start, end in spans:
+        for at in range(start, min(end, len(text))):
+            is_marked[at] = True
+    runs = groupby(zip(text, is_marked, strict=True), key=itemgetter(1))
+    return [("".join(letter for letter, _ in run), mark) for mark, run in runs]
 
 
 def _asset(file: str) -> Markup:

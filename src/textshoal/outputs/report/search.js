@@ -59,10 +59,12 @@ function search(limit = PAGE) {
   const [patterns, theme, fit] = [patternsOf(byId("search").value), byId("filter").value, byId("fit").value];
   if (patterns.length) decomposed ??= data.texts.map(([text]) => text.normalize("NFD"));
   const fits = ([, ids, flag]) => !fit || (fit === "weak" ? flag === WEAK : !ids.length);
-  const matching = data.texts.filter((text, at) => fits(text) && patterns.every((pattern) => pattern.test(decomposed[at])));
+  const tone = byId("tone")?.value;
+  const hasTone = ([, ids, , , signs]) => !tone || ids.some((id, at) => signs[at] === tone && (theme === "" || id === Number(theme)));
+  const matching = data.texts.filter((text, at) => fits(text) && hasTone(text) && patterns.every((pattern) => pattern.test(decomposed[at])));
   found = matching.filter(([, ids]) => theme === "" || ids.includes(Number(theme)));
   byId("found").textContent = counted(found.length) + (byId("found").dataset.sample === "True" ? " in the sample" : "");
-  byId("by-theme").replaceChildren(...(patterns.length || fit ? countsByTheme(matching) : []));
+  byId("by-theme").replaceChildren(...((patterns.length || fit) && !tone ? countsByTheme(matching) : []));
   byId("more").hidden = found.length <= limit;
   byId("more").onclick = () => search(limit + 5 * PAGE);
   byId("results").replaceChildren(...found.slice(0, limit).map((text) => listed(text, patterns)));
@@ -71,6 +73,7 @@ function search(limit = PAGE) {
 if (byId("search")) {
   byId("filter").append(...largest.map((cluster) => new Option(cluster.name, cluster.id)));
   byId("search").oninput = byId("filter").onchange = () => search();
+  byId("tone")?.addEventListener("change", () => search());
   byId("fit").onchange = () => {
     if (byId("fit").value === "out") byId("filter").value = "";
     search();

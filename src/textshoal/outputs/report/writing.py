@@ -25,6 +25,7 @@ def write_report(path: Path, results: Results, boilerplate: str) -> None:
         *study.parts,
         study.codings,
         study.rows_in_hand.first_rows,
+        results.analysed.sentiments,
         classifier=study.model.classifier,
         theme_of=study.coder.theme_of,
         ids=study.codeframe.ids,

@@ -20,6 +20,14 @@ ANY_SILHOUETTE = 0.25  # Kaufman and Rousseeuw's bar for any structure
 CLEAR_SILHOUETTE = 0.5  # and theirs for a reasonable one
 TRUSTED_AGREEMENT = (0.55, 0.6)  # chains agree less than this on real feedback, and more on loose but true subjects
 SILHOUETTE_NOISE = 0.02  # its relative spread between seeds
+ROOM_FOR_THEMES = (25, 100)  # texts in a field, over which it comes to be worth dividing
+TIGHT_COHESION = 0.4  # as of lines that a program wrote from templates
+REAL_GAIN, LAST_GAIN = (
+    0.05,
+    4,
+)  # a real split adds so much to the cohesion of its texts, and so many times any later one
+LOOSE_COHESION = 0.25  # the texts of one request or one story are more alike than this
+FEW_FIELDS, FIELD_OVERLAP = 3, 0.3  # more loose clusters than that are themes, unless they share so much
 HIDDEN_THEMES = 0.18  # polishing parts some vague themes that the tree lumps together
 
 
@@ -61,8 +69,8 @@ def measure_cuts(data: Dataset, joined: Matrix, fine: Array, merges: Array, most
     return np.vstack([counts, np.average(by_text, axis=2, weights=data.weights[scored])])
 
 
-def choose_count(data: Dataset, chains: list[Array], crispness: float, measures: Array) -> int:
-    """Choose the number of clusters from the `measures` of the cuts.
+def choose_count(data: Dataset, chains: list[Array], crispness: float, measures: Array) -> tuple[int, bool]:
+    """Choose the number of clusters from the `measures` of the cuts, and say whether it is that of a clean cut.
 
     It is the best cut if that is clean. Otherwise it is the best readable cut, as far as the chains agree, or else
     the working number.
@@ -81,15 +89,40 @@ def choose_count(data: Dataset, chains: list[Array], crispness: float, measures:
     if is_distinct and silhouette[best] < CLEAR_SILHOUETTE:
         allowance += HIDDEN_THEMES * (1 - crispness)
     is_hollow = counts[best] == 2 and silhouette[best] < ANY_SILHOUETTE  # a few long texts can always be halved
-    if is_distinct and shared[best] < CLEAN_OVERLAP and not is_hollow:
-        return int(min(counts[best] * allowance, counts[-1]))
+    is_clean = is_distinct and shared[best] < CLEAN_OVERLAP and not is_hollow
+    if is_clean and _parts_only_fields(counts[best], cohesion[best], shared[best]):
+        room = np.interp(len(data) / counts[best], ROOM_FOR_THEMES, [0, 1])
+        return round(float(counts[best] ** (1 - room) * working_count(data) ** room)), False
+    if is_clean:
+        return max(int(min(counts[best] * allowance, counts[-1])), _last_real_split(counts, cohesion, best)), True
     working = working_count(data)
     readable = counts >= min(READABLE[0], working, counts[-1])
     # The curve is flat here, so the middle of its top is steadier than its highest point.
     chances = softmax(merits[readable] / SILHOUETTE_NOISE)
     found = min(np.exp(chances @ np.log(counts[readable])) * allowance, counts[-1])
     trust = np.interp(agreement.mean_agreement(chains), TRUSTED_AGREEMENT, [0, 1])
-    return round(float(found**trust * working ** (1 - trust)))
+    return round(float(found**trust * working ** (1 - trust))), False
+
+
+def _parts_only_fields(count: int, cohesion: float, shared: float) -> bool:
+    """Say whether a clean cut only parts a few broad fields, such as reviews of courses from those of a campus."""
+    if cohesion >= LOOSE_COHESION:
+        return False
+    return count <= FEW_FIELDS or (count < READABLE[0] and shared > FIELD_OVERLAP)
+
+
+def _last_real_split(counts: Array, cohesion: Array, best: int) -> int:
+    """Return the count after which only noise is left to divide, if that is not far beyond the best cut.
+
+    Two templates that share most of their words make a poor silhouette, though each is a theme.
+    """
+    gains = np.diff(cohesion) / np.diff(counts) * counts[1:]
+    if cohesion[best] >= TIGHT_COHESION:
+        for cut in np.flatnonzero((counts > counts[best]) & (counts <= 1.5 * counts[best]))[::-1]:
+            later = gains[cut : cut + LAST_GAIN]
+            if len(later) and gains[cut - 1] > max(REAL_GAIN, LAST_GAIN * later.max()):
+                return int(counts[cut])
+    return int(counts[best])
 
 
 def _evidence(data: Dataset) -> float:

@@ -100,7 +100,9 @@ def find_consensus(data: Dataset, n_clusters: int | None, rng: np.random.Generat
     chains += quick_chains(data.counts, n_clusters, rng.spawn(RUNS - len(chains)), n_jobs)
     data = for_fitting(data, n_clusters)
     smoothed = smoothed_vectors(data, chains, n_clusters or agreement.natural_count(chains), n_jobs)
-    k = n_clusters or _automatic_count(_View.of(data, memberships(chains), smoothed), chains, rng, n_jobs)
+    k, n_spare = n_clusters, 0
+    if k is None:
+        k, n_spare = _automatic_count(_View.of(data, memberships(chains), smoothed), chains, rng, n_jobs)
     crispness = agreement.crispness(chains, k)
     if smoothed is not None:
         smoothed = smoothed * _embedding_share(data, crispness)
@@ -119,7 +121,9 @@ def find_consensus(data: Dataset, n_clusters: int | None, rng: np.random.Generat
     labels, history = view.settle(voted.labels, crispness, rng)
     for number, sweep in enumerate(history, 1):
         report_sweep("Refining", number, sweep)
-    return Clustering(labels, runs, history, shrinkage=crispness, embedding_weight=data.embedding_weight)
+    return Clustering(
+        labels, runs, history, shrinkage=crispness, n_spare=n_spare, embedding_weight=data.embedding_weight
+    )
 
 
 def for_fitting(data: Dataset, n_clusters: int | None) -> Dataset:
@@ -164,11 +168,11 @@ def _first_round(
     return memberships(chains + [run.labels for run in best])
 
 
-def _automatic_count(view: _View, chains: list[Array], rng: np.random.Generator, n_jobs: int | None) -> int:
-    """Choose the number of clusters, from the cuts of a tree for each chain."""
+def _automatic_count(view: _View, chains: list[Array], rng: np.random.Generator, n_jobs: int | None) -> tuple[int, int]:
+    """Choose the number of clusters, from the cuts of a tree for each chain. Also say how many of them are spare."""
     data = view.data
     if len(data) <= 2:
-        return len(data)
+        return len(data), 0
     log.debug("Choosing the number of clusters")
     n_fine = count_fine_clusters(data, chains)
     crispness = agreement.crispness(chains, agreement.natural_count(chains))
@@ -179,4 +183,10 @@ def _automatic_count(view: _View, chains: list[Array], rng: np.random.Generator,
         return measure_cuts(data, view.rows, fine, merges, n_fine)
 
     measures = np.mean(thread_map(measure, zip(chains, rng.spawn(RUNS), strict=True), n_jobs), axis=0)
-    return min(choose_count(data, chains, crispness, measures), data.most_clusters or len(data))
+    count, is_clean = choose_count(data, chains, crispness, measures)
+    most = data.most_clusters or len(data)
+    if is_clean and count <= most:
+        return count, 0
+    count = min(count, most)
+    n_spare = min(round(data.spare_clusters * count), len(data) - count)
+    return count + n_spare, n_spare

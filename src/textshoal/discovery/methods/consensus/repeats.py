@@ -55,16 +55,16 @@ def _repeated_themes(data: Dataset, labels: Array, repeats: Array) -> Array:
     """Make themes of the much repeated texts that their clusters are not about.
 
     The themes are numbered from 0, the largest first, and other texts get -1. A cluster is about a text as far as its
-    other rows share a word with it, however spelt. The more copies, the more must.
+    other rows hold half of its words, or a misspelling. The more copies, the more must.
     """
     usual_sizes = (repeats.sum() - repeats) / (labels.max() + 1)
     strays = []
     tolerances = np.maximum(SWELLING, usual_sizes / (usual_sizes + repeats))
     for text in np.flatnonzero(repeats >= np.maximum(LEAST_COPIES, SWELLING * usual_sizes)):
         others = np.flatnonzero((labels == labels[text]) & (np.arange(len(labels)) != text))
-        shared = dot_rows(data.counts[others], data.counts[[text]]).ravel()
+        shared = dot_rows(data.counts[others].sign(), data.counts[[text]].sign()).ravel()
         cosines = dot_rows(data.rows[others], data.rows[[text]]).ravel()
-        unrelated = (shared == 0) & (cosines < MISSPELT)
+        unrelated = np.where(shared == 0, cosines < MISSPELT, 2 * shared < data.counts[[text]].nnz)
         if repeats[others][unrelated].sum() > tolerances[text] * repeats[others].sum():
             strays.append(text)
     themes = np.full(len(labels), -1)
