@@ -2,19 +2,23 @@
 
 import datetime
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 import numpy as np
-from common import corpus, print_table, run_sections
+from coding import from_sample
+from common import SEEDS, corpus, print_table, run_sections
 from sklearn.metrics import roc_auc_score
 
 from textshoal import TextClusterer, analyse
 from textshoal.findings.findings import find
 from textshoal.findings.observations import Columns, Observations
 from textshoal.findings.questions import Questions
-from textshoal.findings.sentiment import judge
+from textshoal.findings.sentiment import tone_names
+from textshoal.study.analysing import analyse_rows
 
 RUNS, ROWS, FIRST = 1000, 5000, datetime.date(2025, 1, 1).toordinal()
+SIGNS = {"positive": " (+)", "neutral": " (0)", "negative": " (-)"}
 
 
 def planted(arguments: Any) -> None:
@@ -53,16 +57,34 @@ def _one_run(fitted: TextClusterer, theme: int, rng: np.random.Generator, is_wei
     return [*results, found.scores.themes[theme].impact_low <= -own.mean() <= found.scores.themes[theme].impact_high]
 
 
-def _quotes(model: TextClusterer, texts: list[str], codes: Any, cells: Any) -> float:
-    """Each of people's codes on a sentence, with the sentiment of the quote that earned it."""
-    study = model._study
-    (batch,), (units,) = study.parts
-    judged = judge(batch, units, study.codings[0], classifier=study.model.classifier).pairs
-    pairs, naming = study.codings[0].pairs, study.naming
+def _tone_scores(arguments: Any, name: str, embed: bool, is_taught: bool, seed: int) -> list[float]:
+    """Tone accuracy on the uncoded rows; how often the three tones agree there; and what the sample says of that."""
+    texts, codes, cells = map(corpus(arguments.data, name).get, ("text", "label", "sentiment"))
     truth = [dict(zip(own.split("|"), cell.split("|"), strict=True)) for own, cell in zip(codes, cells, strict=True)]
-    said = np.array([truth[row].get(name) for row, name in zip(pairs.row, naming.names[pairs.theme], strict=True)])
-    kept = (said == "positive") | (said == "negative")
-    return float(roc_auc_score(said[kept] == "positive", np.nan_to_num(judged[kept])))
+    toned = ["|".join(code + SIGNS.get(tone, "") for code, tone in own.items()) for own in truth]
+    model, coded = from_sample(texts, toned if is_taught else codes, seed, embed=embed)
+    study = model._study
+    analysed = analyse_rows(study, [Columns()], Questions(sentiment=True), "survey")
+    judged, pairs, graded = analysed.sentiments[0], study.codings[0].pairs, analysed.findings.tone_agreement
+    said = np.array(
+        [truth[row].get(name) for row, name in zip(pairs.row, study.naming.names[pairs.theme], strict=True)]
+    )
+    said[np.isin(pairs.row, coded)] = None
+    accuracy = (np.mean(judged.pairs[said == "positive"] > 0) + np.mean(judged.pairs[said == "negative"] < 0)) / 2
+    agreed = (said == np.array(tone_names(judged.pair_tones)))[np.isin(said, list(SIGNS))].mean()
+    return [accuracy, agreed, graded.share if graded else np.nan]
+
+
+def tone(arguments: Any) -> None:
+    """300 coded rows, with and without their tones; mean of the two restaurant files and 3 draws"""
+
+    def rows() -> Iterator[list[Any]]:
+        for embed, is_taught in product((False, True), repeat=2):
+            names = ("restaurant_sentences", "restaurant_reviews")
+            scores = [_tone_scores(arguments, name, embed, is_taught, seed) for name in names for seed in SEEDS]
+            yield [embed, is_taught, *np.mean(scores, axis=0).tolist()]
+
+    print_table(["embeddings", "taught", "tone accuracy", "three tones agree", "the sample says"], rows())
 
 
 def sentiment(arguments: Any) -> None:
@@ -75,20 +97,12 @@ def sentiment(arguments: Any) -> None:
             judged = analyse(TextClusterer(embed=embed).fit(table["text"]), table["text"], sentiment=True).sentiment
             yield float(roc_auc_score(truth[truth != 0] > 0, np.nan_to_num(judged[truth != 0])))
 
-    def by_quote(name: str) -> Iterator[float]:
-        texts, codes, cells = map(corpus(arguments.data, name).get, ("text", "label", "sentiment"))
-        for embed in (False, True):
-            yield _quotes(
-                TextClusterer(multi=True, embed=embed, label_kind="random").fit(texts, codes), texts, codes, cells
-            )
-
     rows = [
         ["app_reviews", *whole("app_reviews", "rating", 1)],
         ["patient_feedback", *whole("patient_feedback", "sentiment", -1)],
     ]
-    rows += [[f"{name}, by quote", *by_quote(name)] for name in ("restaurant_sentences", "restaurant_reviews")]
     print_table(["", "words", "with embeddings"], rows)
 
 
 if __name__ == "__main__":
-    run_sections(__doc__, [planted, sentiment])
+    run_sections(__doc__, [planted, sentiment, tone])

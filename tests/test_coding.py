@@ -354,7 +354,7 @@ def test_a_sample_that_agrees_with_the_model_moves_nothing(corpus):
     texts = corpus("bank_requests")[0]
     model = TextClusterer(label_kind="random").fit(texts)
     before, rows = model.labels_, np.random.default_rng(0).permutation(len(texts))[:100].tolist()
-    labels = {row: model.clusters_[before[row]].name for row in rows if before[row] >= 0}
+    labels = {row: model.clusters_[before[row]].name if before[row] >= 0 else "(none)" for row in rows}
     labels[rows[0]] = model.clusters_[before[rows[0]] - 1].name
     for _ in range(2):  # the second time, the model holds these rows' labels
         with pytest.warns(TextshoalWarning, match="thinly"):

@@ -275,7 +275,8 @@ def test_print_cuts_no_column_off(page):
 
 
 def test_groups_do_not_look_like_themes(command, visit):
-    command("demo", "-o", "out")
+    write_csv("in.csv", [["text"], *zip(planted()[0])])
+    command("cluster", "in.csv", "-o", "out", "-k", "12")
     page = visit()
     expect(page.locator(".group h3").first).to_contain_text(re.compile(r"Group.*\d themes"))
     expect(page.locator(".groups li").first).to_contain_text("themes")

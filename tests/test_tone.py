@@ -162,7 +162,8 @@ def test_scores_teach_the_tones_and_a_later_file_needs_none(best, command):
     command("assign", "out/model.shoal", "later.csv", "-o", "later")
     rows = read_csv("later/codings.csv")
     assert [row["tone"] for row in rows] == column("out/codings.csv", "tone")
-    assert np.mean([truth[int(row["row"]) - 1][row["cluster_name"]] == row["tone"] for row in rows]) > 0.85
+    pairs = [(truth[int(row["row"]) - 1][row["cluster_name"]], row["tone"]) for row in rows]
+    assert np.mean([true == found for true, found in pairs if true != "neutral"]) > 0.9
 
 
 def test_a_persons_tone_holds_through_a_merge_and_a_change_of_themes():

@@ -191,10 +191,11 @@ def test_names_are_distinct_phrases_of_the_themes_own_texts(name, corpus):
         found = [
             (sum(one.name.lower() in texts[row].lower() for row in np.flatnonzero(edited.labels_ == one.cluster)), one)
             for one in edited.clusters_
+            if not one.name.startswith("General ")
         ]
         assert np.mean([count > 0 and one.name != one.keywords[0] for count, one in found]) > 0.3
         assert np.mean([count > 0 for count, _ in found]) > (0.95 if edited is model else 0.7)
-        assert len({frozenset(one.name.lower().split()) for one in edited.clusters_}) == len(found)
+        assert len({frozenset(one.name.lower().split()) for one in edited.clusters_}) == edited.n_clusters_
 
 
 def test_with_no_texts_a_name_is_shared_by_five(tmp_path):

@@ -7,7 +7,7 @@ import numpy as np
 from textshoal.discovery.classifier import Classifier, Sums
 from textshoal.discovery.methods.consensus.repeats import unite_alike
 from textshoal.discovery.names.cohesion import cohesion, find_mixed
-from textshoal.discovery.names.top_words import TopWord, top_words_of
+from textshoal.discovery.names.top_words import FEW_TEXTS, TopWord, top_words_of
 from textshoal.runtime.arrays import Array, compact, unit_rows
 from textshoal.text.general_words import NO_SUBJECT
 
@@ -48,6 +48,7 @@ def draft_of_texts(classifier: Classifier, stability: Array) -> Draft:
             theme_of[alike] = alike[np.unique(united, return_index=True)[1]][united]
     has_no_subject = np.array([_focus(own) < LEAST_FOCUS and _is_led_by_filler(own) for own in top_words])
     is_scrap = (find_mixed(clusters, classifier, stability) | has_no_subject) & (classifier.floors == 0)
+    is_scrap &= clusters.counts >= FEW_TEXTS  # so few cannot show what they share
     if clusters.counts[is_scrap].sum() > clusters.counts.sum() / 2:  # then the texts are loose, and not the clusters
         is_scrap[:] = False
     theme_of = compact(theme_of)

@@ -33,7 +33,7 @@ from textshoal.themes.codings import (
     best_of_each,
     pair_keys,
 )
-from textshoal.themes.keywords import Hits, Rule, find_hits
+from textshoal.themes.keywords import Hits, Rule, find_hits, likely_hits
 from textshoal.themes.labels import LabelIndex
 from textshoal.themes.learnt import Learnt
 from textshoal.themes.votes import Block, block_ranges, columns_of, scored
@@ -256,6 +256,10 @@ def labelled_pairs(units: Encoded, starts: Array, rows: Array, themes: Array, co
         if coder.learnt and coder.multi:
             columns = columns_of(pairs.theme, coder.learnt.themes)
             merits = np.where(columns >= 0, coder.learnt.scores(block)[every, columns], merits)
+        if coder.rules and coder.multi:
+            ruled, columns = np.unique(pairs.theme, return_inverse=True)
+            hits = likely_hits(block.scores.texts, coder.rules, ruled, coder.classifier.vocabulary)
+            merits = np.where(hits[every, columns], VOTE, merits)
         best = best_of_each(owners, merits)
         parts.append(replace(pairs[best], row=rows[some].astype(np.int32), clause=clauses[best].astype(np.int32)))
     return Pairs.joined(parts)

@@ -17,7 +17,7 @@ from textshoal.themes.learnt import Linear, word_rows
 
 HALFWAY = 15  # VADER's constant, which brings a sum of valences between -1 and 1
 EMBEDDING_SCALE = 5  # brings the cosines with the direction from blame to praise to about the words' range
-CONTEXT = 0.25  # the weight of a text's other clauses, in one that has no feeling of its own
+CONTEXT = 0.15  # the weight of the clauses beside one; alone, it gives a sign but leaves the tone neutral
 PLAIN_STATEMENT = -0.02  # feedback with no word of feeling is more often a complaint, though it counts as neutral
 GENERAL_SENTIMENT = {PRAISE: 0.5, COMPLAINT: -0.5, NOTHING: 0.3}
 SCORE_RIDGE = 1.0

@@ -39,12 +39,14 @@ function resize() {
   dialog("More themes or fewer", field("How many", input, hint), "Change", (form) => act("cut", { n_clusters: Number(form.get("k")) }).then(saying("Changed")));
 }
 
+const isAlone = (own) => own.length === 1 && own[0].group_name === own[0].name;
+
 function grouped(themes, sizes) {
   const groups = new Map();
   const isAside = (theme) => theme.mixed || theme.suggested;
   for (const theme of themes.toSorted((a, b) => isAside(a) - isAside(b) || b.size - a.size)) groups.set(theme.group, [...(groups.get(theme.group) ?? []), theme]);
   const hasNew = (own) => own.some((theme) => theme.is_new);
-  return [...groups.values()].sort((a, b) => hasNew(b) - hasNew(a) || sizes[b[0].group] - sizes[a[0].group]);
+  return [...groups.values()].sort((a, b) => hasNew(b) - hasNew(a) || isAlone(a) - isAlone(b) || sizes[b[0].group] - sizes[a[0].group]);
 }
 
 // `ticked` holds the themes to merge, group or drop. `counts` are those of the present search, if there is one.
@@ -60,8 +62,10 @@ export function themeList({ chosen, ticked, counts, choose, redraw }) {
       h("input", { type: "checkbox", id: `tick-${theme.cluster}`, checked: ticked.has(theme.cluster), onchange: toggle(theme.cluster), "aria-label": `Select ${theme.name}` }),
       h("button.theme", { id: `theme-${theme.cluster}`, onclick: () => choose(theme.cluster), "aria-current": theme.cluster === chosen }, h("span.name", { dir: "auto" }, theme.name, tags(theme)), h("span.count", {}, number(sizeOf(theme))), bar(sizeOf(theme) / most)),
     );
-  const isGrouped = new Set(fit.themes.map((theme) => theme.group)).size < fit.themes.length;
-  const section = (own) => [isGrouped && h("h3", { dir: "auto" }, own[0].group_name), h("ul", {}, own.map(row))];
+  const section = (own, at, all) => {
+    const heading = isAlone(own) ? at > 0 && !isAlone(all[at - 1]) && "On their own" : own[0].group_name;
+    return [heading && h("h3", { dir: "auto" }, heading), h("ul", {}, own.map(row))];
+  };
   const themes = [...ticked];
   const done = () => redraw(ticked.clear());
   const merge = () => act("merge", { themes }).then(done).then(saying(`Merged into “${nameOf(themes[0])}”`));

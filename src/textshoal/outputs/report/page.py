@@ -160,12 +160,12 @@ def _groups(study: Study) -> list[dict[str, Any]]:
         }
         for group, own in members.items()
     ]
-    return sorted(
-        groups,
-        key=lambda group: (
-            -min(group["share"], sum(one.share for one in group["clusters"] if not (one.mixed or one.suggested)))
-        ),
-    )
+
+    def place(group: dict[str, Any]) -> tuple[bool, float]:
+        clear = sum(one.share for one in group["clusters"] if not (one.mixed or one.suggested))
+        return len(group["clusters"]) == 1, -min(group["share"], clear)
+
+    return sorted(groups, key=place)
 
 
 def _script_data(study: Study, centres: Array, evidence: Evidence, findings: Findings) -> dict[str, Any]:

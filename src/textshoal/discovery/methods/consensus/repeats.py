@@ -55,7 +55,8 @@ def _repeated_themes(data: Dataset, labels: Array, repeats: Array) -> Array:
     """Make themes of the much repeated texts that their clusters are not about.
 
     The themes are numbered from 0, the largest first, and other texts get -1. A cluster is about a text as far as its
-    other rows hold half of its words, or a misspelling. The more copies, the more must.
+    other rows share a word with it, however spelt; or half of its words, if one of them is rare there.
+    The more copies, the more rows must.
     """
     usual_sizes = (repeats.sum() - repeats) / (labels.max() + 1)
     strays = []
@@ -64,7 +65,10 @@ def _repeated_themes(data: Dataset, labels: Array, repeats: Array) -> Array:
         others = np.flatnonzero((labels == labels[text]) & (np.arange(len(labels)) != text))
         shared = dot_rows(data.counts[others].sign(), data.counts[[text]].sign()).ravel()
         cosines = dot_rows(data.rows[others], data.rows[[text]]).ravel()
-        unrelated = np.where(shared == 0, cosines < MISSPELT, 2 * shared < data.counts[[text]].nnz)
+        unrelated = (shared == 0) & (cosines < MISSPELT)
+        holders = repeats[others] @ data.counts[others][:, data.counts[[text]].indices].sign()
+        if (holders < SWELLING * repeats[others].sum()).any():
+            unrelated |= (shared > 0) & (2 * shared < len(holders))
         if repeats[others][unrelated].sum() > tolerances[text] * repeats[others].sum():
             strays.append(text)
     themes = np.full(len(labels), -1)
