@@ -20,6 +20,8 @@ from urllib.parse import quote, urlsplit
 import openpyxl
 import psutil
 import pytest
+from chat import NAMES as MODEL_NAMES
+from chat import reply_to
 from playwright.sync_api import expect
 from synthetic import GARDEN, about, planted, read_csv, write_csv
 
@@ -503,3 +505,20 @@ def test_a_project_of_each_format_opens_whole_and_a_newer_one_is_named(server, n
 def test_a_port_in_use_is_refused(command):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert command("app", "--no-browser", "--port", taken.getsockname()[1]).refuses("in use")
+
+
+def test_a_file_becomes_a_named_codeframe_with_one_copy_and_one_paste(page, project):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.click("#tab-ask")
+    page.fill("#about", "Tickets of a shop")
+    page.click("#llm-draft")
+    page.click("#copy")
+    expect(page.locator("#said")).to_contain_text("Copied")
+    prompt = page.evaluate("navigator.clipboard.readText()")
+    assert "Tickets of a shop" in prompt
+    page.fill("#reply", reply_to(prompt))
+    page.click("#use-reply")
+    page.click("#see-themes")
+    expect(page.locator("aside h3").first).to_be_visible()
+    assert set(page.locator("aside h3").all_text_contents()) == {"Money", "Orders", "Online"}
+    assert set(page.locator("aside li .name").all_text_contents()) == set(MODEL_NAMES.values())

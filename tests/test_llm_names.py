@@ -3,50 +3,31 @@
 import json
 import threading
 import zipfile
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from chat import saying, serving
 from synthetic import GARDEN, about, column, planted, planted_file, write_csv
 
 from textshoal import TextClusterer, TextshoalWarning, load
-from textshoal.text import chat
+from textshoal.llm import chat
 
 KEY = "sk-not-a-real-key"
 TEXTS = planted(20)[0]
 
 
-def saying(content):
-    return 200, json.dumps({"choices": [{"message": {"role": "assistant", "content": content}}]})
-
-
-def by_keyword(data):
-    return saying(json.dumps({"name": f"About {data['keywords'][0]}", "description": "What they say."}))
+def by_keyword(messages):
+    return saying(
+        json.dumps({"name": f"About {json.loads(messages[1])['keywords'][0]}", "description": "What they say."})
+    )
 
 
 @pytest.fixture
 def server(monkeypatch):
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = self.rfile.read(int(self.headers["Content-Length"])).decode()
-            server.requests.append((self.headers["Authorization"], body))
-            if answer := server.answer(json.loads(json.loads(body)["messages"][1]["content"])):
-                self.send_response(answer[0])
-                self.send_header("Content-Type", "application/json")
-                self.send_header("Location", f"{server.url}/elsewhere")
-                self.end_headers()
-                self.wfile.write(answer[1].encode())
-
-        def log_message(self, *_):
-            pass
-
     monkeypatch.setenv(chat.KEY_VARIABLE, KEY)
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.requests, server.answer, server.url = [], by_keyword, f"http://127.0.0.1:{server.server_port}/v1"
-        server.flags = "--llm-url", server.url, "--llm-model", "tiny"
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+    monkeypatch.setattr(chat, "RETRIES", 0)
+    with serving(by_keyword) as server:
         yield server
-        server.shutdown()
 
 
 def fit(server, texts=TEXTS, **settings):
@@ -91,7 +72,7 @@ def test_mask_and_no_texts_hold_and_a_persons_names_stay(server):
 @pytest.mark.parametrize(
     ("answer", "words", "n_requests"),
     [
-        ((429, "{}"), "rate limit", 1),
+        ((429, "{}"), "rate limit", 5),
         ((401, json.dumps({"error": {"message": f"Wrong key {KEY}"}})), "refused the key", 1),
         ((307, ""), "status 307", 1),
         (None, "could not be reached", 1),
@@ -99,7 +80,7 @@ def test_mask_and_no_texts_hold_and_a_persons_names_stay(server):
         ((200, '{"choices": []}'), "no usable name", 5),
         *(
             (saying(reply), "no usable name", 5)
-            for reply in (None, "", "I'm sorry, I can't.", "word " * 30, '{"name": 3}', KEY, "(none)")
+            for reply in (None, "", "I'm sorry, I can't.", "word " * 30, '{"name": 3}', KEY, "(none)", "<think>")
         ),
     ],
 )
@@ -130,6 +111,15 @@ def test_a_reply_is_only_ever_a_name(server, command):
     assert len(name) <= 61
     assert "\x1b" not in run.err + name
     assert "=<script>" not in Path("out/report.html").read_text()
+
+
+@pytest.mark.parametrize(
+    "reply", ["I cannot log in", '{"name": "I cannot log in"}', "<think>Hm</think>I cannot log in"]
+)
+def test_a_name_is_not_taken_for_a_refusal(reply, server):
+    server.answer = lambda _: saying(reply)
+    with pytest.warns(TextshoalWarning, match="4 of 5"):
+        assert fit(server).clusters_[0].name == "I cannot log in"
 
 
 def test_half_an_address_is_refused_before_the_work(command):

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from textshoal.errors import TextshoalError, TextshoalWarning
+from textshoal.errors import RepliesNeededError, TextshoalError, TextshoalWarning
 from textshoal.version import VERSION
 
 if TYPE_CHECKING:
@@ -36,6 +36,7 @@ __all__ = [
     "Findings",
     "GSDMMPlus",
     "MergeTree",
+    "RepliesNeededError",
     "Scores",
     "Segment",
     "SentenceEncoder",

@@ -1,11 +1,28 @@
 """The package's own error and warning."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
 
 class TextshoalError(ValueError):
     """A mistake that the user can fix. The message is one sentence with the cause and the remedy.
 
     A parameter is named in backticks, and the command shows its flag instead.
     """
+
+
+class RepliesNeededError(TextshoalError):
+    """Some prompts wait for a language model's replies. Save those beside them, and make the same call again.
+
+    Attributes
+    ----------
+    prompts : list of Path
+        The files NAME.prompt.txt that have no NAME.reply.txt yet.
+    """
+
+    def __init__(self, message: str, prompts: Sequence[Path] = ()) -> None:
+        super().__init__(message)
+        self.prompts = list(prompts)
 
 
 class TextshoalWarning(UserWarning):

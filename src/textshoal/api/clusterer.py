@@ -21,12 +21,11 @@ from textshoal.runtime.arrays import Array
 from textshoal.runtime.dask_cluster import is_dask_collection
 from textshoal.runtime.progress import warn
 from textshoal.study import editing
+from textshoal.study.assisted import assisted_fit, assisted_update
 from textshoal.study.by_row import assignments, chances, main_themes, moved
 from textshoal.study.drawing import draw_more
-from textshoal.study.fitting import fit
 from textshoal.study.model_file import read_study, save_study
 from textshoal.study.study import Study
-from textshoal.study.updating import update
 from textshoal.text.estimator import TextEstimator
 from textshoal.themes import edits
 from textshoal.themes.definitions import read_codeframe
@@ -113,6 +112,15 @@ class TextClusterer(ClusterMixin, TextEstimator):
         What runs the embedding model. The second takes any model of that library, and implies `embed`.
     count_non_answers : bool, default=False
         Make a theme of answers such as "n/a" and "don't know", so that they are in the base of the shares.
+    llm_draft : bool, default=False
+        Have a language model write the codeframe. Given one, it adds only what is lacking.
+    llm_code : int or "all", optional
+        How many distinct texts a language model reads and codes, with their tones.
+    llm_folder : path, optional
+        Where each prompt and reply is kept. With no `llm_url`, a fit raises `RepliesNeededError` until you have saved
+        a reply beside each prompt.
+    about : str, optional
+        A sentence for the language model on what the texts are, and what the analysis is for.
 
     Attributes
     ----------
@@ -206,6 +214,10 @@ class TextClusterer(ClusterMixin, TextEstimator):
         llm_model: str | None = None,
         embed_backend: str = "onnx",
         count_non_answers: bool = False,
+        llm_draft: bool = False,
+        llm_code: int | str | None = None,
+        llm_folder: str | PathLike[str] | None = None,
+        about: str | None = None,
     ) -> None:
         self.n_clusters = n_clusters
         self.method = method
@@ -245,8 +257,12 @@ class TextClusterer(ClusterMixin, TextEstimator):
         self.llm_model = llm_model
         self.embed_backend = embed_backend
         self.count_non_answers = count_non_answers
+        self.llm_draft = llm_draft
+        self.llm_code = llm_code
+        self.llm_folder = llm_folder
+        self.about = about
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, *, model_coded: Any = None) -> Self:
         """Find the themes.
 
         Parameters
@@ -258,6 +274,8 @@ class TextClusterer(ClusterMixin, TextEstimator):
             With `multi`, a list of names, or names joined by "|" or ";".
         sample_weight : array of shape (n_texts,), optional
             How many times each row counts in sizes and shares. It does not move the clusters.
+        model_coded : sequence or dict by row, optional
+            As `y`, for random rows that a language model coded elsewhere.
 
         Returns
         -------
@@ -272,13 +290,17 @@ class TextClusterer(ClusterMixin, TextEstimator):
         table = [] if self.codeframe is None else read_codeframe(self.codeframe)
         settings = Settings.of(parameters, labelled=y is not None or bool(table), embedded=embedder is not None)
         warn_of_unused(parameters, settings.method)
-        return self._take_rows(fit(rows, parameters, settings, embedder, table, given), X)
+        by_model = as_given(model_coded, rows, "random")
+        study = assisted_fit(rows, parameters, settings, embedder, table, given, by_model, tones=True)
+        return self._take_rows(study, X)
 
     def fit_predict(self, X: Any, y: Any = None, sample_weight: Any = None) -> Array:
         """Find the themes as `fit` does, and return `labels_`."""
         return self.fit(X, y, sample_weight).labels_
 
-    def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None, *, embeddings: Any = None) -> Self:
+    def partial_fit(
+        self, X: Any, y: Any = None, sample_weight: Any = None, *, embeddings: Any = None, model_coded: Any = None
+    ) -> Self:
         """Learn from more texts: old ids and names stay, and texts that fit nothing may found new themes.
 
         `labels_` then describes these texts. On a model that is not fitted, this is `fit`.
@@ -288,7 +310,7 @@ class TextClusterer(ClusterMixin, TextEstimator):
 
         Parameters
         ----------
-        X, y, sample_weight
+        X, y, sample_weight, model_coded
             As for `fit`.
         embeddings : array of shape (n_texts, n_dimensions), optional
             Needed if the model was fitted on an array of your own.
@@ -298,12 +320,13 @@ class TextClusterer(ClusterMixin, TextEstimator):
         self
         """
         if not self.__sklearn_is_fitted__():
-            return self.fit(X, y, sample_weight)
+            return self.fit(X, y, sample_weight, model_coded=model_coded)
         study = self._current_study()
         if study.model.details.weight and sample_weight is None:
             warn("The model's earlier rows were weighted, but each of these counts once; give `sample_weight`.")
         rows = as_rows(X, self.n_jobs, sample_weight, embeddings)
-        return self._take_rows(update(study, rows, as_given(y, rows, self.label_kind)), X)
+        given, by_model = as_given(y, rows, self.label_kind), as_given(model_coded, rows, "random")
+        return self._take_rows(assisted_update(study, rows, given, by_model, tones=True), X)
 
     def predict(self, X: Any, *, embeddings: Any = None) -> Array:
         """Give each text its theme. A text's result does not depend on the other texts.

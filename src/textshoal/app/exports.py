@@ -46,7 +46,7 @@ def export(step: Step, files: Files, name: str) -> bytes:
             WRITERS["xlsx"](folder, Results(study, with_formats, step.analysed))
         else:
             WRITERS["csv"](folder, Results(study, corpus, step.analysed))
-            return _zipped(folder)
+            return _zipped(folder, {f"llm/{name}": files(key) for name, key in step.state.exchanges.items()})
         return (folder / name).read_bytes()
 
 
@@ -56,9 +56,11 @@ def _with_the_columns(step: Step) -> Details:
     return remembered(replace(details, text_columns=[], questions=layout.questions, weight=None), layout)
 
 
-def _zipped(folder: Path) -> bytes:
+def _zipped(folder: Path, others: dict[str, bytes]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for path in sorted(folder.iterdir()):
             archive.write(path, path.name)
+        for name, content in others.items():
+            archive.writestr(name, content)
     return buffer.getvalue()

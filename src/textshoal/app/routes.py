@@ -17,6 +17,7 @@ from starlette.staticfiles import StaticFiles
 
 from textshoal.app import browsing, exports, uploads, views
 from textshoal.app.actions import Append, Import, PageAction
+from textshoal.app.assistant import Answer, Ask, Dismiss, Send, errand_view
 from textshoal.app.folder import Folder, UnknownProjectError
 from textshoal.app.project import Project
 from textshoal.app.step import Step
@@ -91,7 +92,8 @@ def build(folder: Folder, token: str) -> Starlette:
         route("POST", "/{id}/preview", _preview),
         route("POST", "/{id}/texts", _texts),
         route("GET", "/{id}/findings", lambda call: views.findings(call.step)),
-        route("POST", "/{id}/actions", lambda call: call.do(call.json(PageAction))),
+        route("GET", "/{id}/errand", lambda call: errand_view(call.step, call.project.store.blob)),
+        route("POST", "/{id}/actions", lambda call: call.do(call.json(PageAction | Ask | Answer | Send | Dismiss))),
         route("POST", "/{id}/files", lambda call: call.do(Append(*call.upload)), MOST_UPLOAD_BYTES),
         route(
             "POST",

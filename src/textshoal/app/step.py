@@ -80,7 +80,7 @@ class Step:
     @cached_property
     def to_code_again(self) -> list[int]:
         """Return the sample's rows that were coded before a theme was made or split."""
-        latest = {label.key: label for label in self.study.model.decisions.labels}  # pending ones come last
+        latest = {label.key: label for label in self.study.model.decisions.by_people}  # pending ones come last
         keys = self.table.rows.keys[np.array(self.state.sample, np.int64)].tolist()
         return [row for row, key in zip(self.state.sample, keys, strict=True) if key in latest and latest[key].unsure]
 

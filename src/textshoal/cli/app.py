@@ -15,11 +15,12 @@ from cyclopts import App, CycloptsError, Parameter
 from textshoal.cli import display
 from textshoal.cli.options import Files, Fitting, Labelling, OutputFolder, Reading, Shared
 from textshoal.cli.start import tune_process
-from textshoal.errors import TextshoalError
+from textshoal.errors import RepliesNeededError, TextshoalError
 from textshoal.study.requests import STANDARD_INPUT
 from textshoal.version import VERSION
 
 USER_ERROR = 2
+REPLIES_NEEDED = 3
 INTERRUPTED = 130
 
 app = App(
@@ -180,6 +181,9 @@ def run(arguments: list[str]) -> int:
     except CycloptsError as error:
         display.error(f"{str(error).strip().rstrip('.')}; see --help.")
         return USER_ERROR
+    except RepliesNeededError as needed:
+        display.say(str(needed))
+        return REPLIES_NEEDED
     except TextshoalError as error:
         display.error(str(error))
         return USER_ERROR

@@ -9,9 +9,19 @@ from cyclopts import Group, Parameter
 from textshoal.discovery.methods.registry import DEFAULT_METHOD, all_methods, all_options
 from textshoal.study.requests import Request
 
-_MAIN, _LABELS, _COLUMNS, _READING, _OUTPUT, _WORDS, _METHODS, _RUNNING = (
+_MAIN, _LABELS, _LLM, _COLUMNS, _READING, _OUTPUT, _WORDS, _METHODS, _RUNNING = (
     Group.create_ordered(name)
-    for name in ("Clustering", "Labels", "Columns", "Reading", "Output", "Words", "Methods", "Running")
+    for name in (
+        "Clustering",
+        "Labels",
+        "Language model",
+        "Columns",
+        "Reading",
+        "Output",
+        "Words",
+        "Methods",
+        "Running",
+    )
 )
 _PARAMETERS = (
     "draw",
@@ -57,6 +67,28 @@ class Labelling:
     """How those rows were chosen. A random sample also gives counts with intervals."""
     coded: list[str] = field(default_factory=list)
     """A label_sample table from --draw, with its label column filled in. May be repeated."""
+    llm_draft: Annotated[bool, Parameter(group=_LLM)] = False
+    """Have a language model write the codeframe, in one request. Given one, it adds only what is lacking."""
+    llm_code: Annotated[str | None, Parameter(group=_LLM)] = None
+    """How many distinct texts a language model reads and codes, or "all". Our learner codes the rest."""
+    about: Annotated[str | None, Parameter(group=_LLM)] = None
+    """A sentence for the language model on what the texts are, and what the analysis is for."""
+    llm_folder: Annotated[Path | None, Parameter(group=_LLM)] = None
+    """Where each prompt and reply is kept; by default llm in the output folder. With no --llm-url, you paste each
+    prompt into a chat, save its reply there, and run the same command again."""
+    model_coded: Annotated[list[str], Parameter(group=_LLM)] = field(default_factory=list)
+    """Random rows that a language model coded elsewhere, in the form that --coded takes. May be repeated."""
+
+    def parameters(self, output: Path) -> dict[str, Any]:
+        """Return those that are parameters of `TextClusterer`."""
+        count = self.llm_code and self.llm_code.strip().lower().replace(",", "")
+        is_asked = self.llm_draft or self.llm_code is not None
+        return {
+            "llm_draft": self.llm_draft,
+            "llm_code": int(count) if count and count.isdecimal() else count,
+            "about": self.about,
+            "llm_folder": self.llm_folder or (output / "llm" if is_asked else None),
+        }
 
 
 @Parameter(name="*", group=_COLUMNS)
@@ -94,10 +126,10 @@ class Shared:
     """Draw this many rows at random, for you to code and give to --coded."""
     examples: Annotated[int | None, Parameter(group=_OUTPUT)] = None
     """How many example texts each theme gets. The default is 5, or the model's own number."""
-    llm_url: Annotated[str | None, Parameter(group=_OUTPUT)] = None
-    """A server of the OpenAI protocol, which is sent keywords and examples, and names the themes that this run finds.
-    A key is taken from OPENAI_API_KEY."""
-    llm_model: Annotated[str | None, Parameter(group=_OUTPUT)] = None
+    llm_url: Annotated[str | None, Parameter(group=_LLM)] = None
+    """A server of the OpenAI protocol, for --llm-draft and --llm-code. Without the first, it names the themes that
+    this run finds. A key is taken from OPENAI_API_KEY."""
+    llm_model: Annotated[str | None, Parameter(group=_LLM)] = None
     """The model to ask there."""
     jobs: Annotated[int | None, Parameter(group=_RUNNING)] = None
     """How many cores to use. The default is all; the result does not depend on it."""
@@ -107,6 +139,7 @@ class Shared:
     """Show only warnings and errors."""
 
     def request(self, files: tuple[str, ...], output: Path, reading: Reading, labelling: Labelling) -> Request:
+        given = {name: getattr(self, name) for name in _PARAMETERS} | labelling.parameters(output)
         return Request(
             files=list(files),
             output=output,
@@ -128,7 +161,8 @@ class Shared:
             reject_weak=self.reject_weak,
             label_kind=labelling.label_kind,
             coded=labelling.coded,
-            parameters={name: value for name in _PARAMETERS if (value := getattr(self, name)) is not None},
+            model_coded=labelling.model_coded,
+            parameters={name: value for name, value in given.items() if value is not None},
         )
 
 
@@ -200,4 +234,5 @@ class Fitting(MethodOptions):
 # Each Python parameter's flag.
 FLAGS = {name: f"--{name.replace('_', '-')}" for name in (*Fitting.__dataclass_fields__, *_PARAMETERS)}
 FLAGS |= {"n_clusters": "-k", "y": "--labels", "random_state": "--seed", "n_jobs": "--jobs"}
-FLAGS |= {"score": "--score", "sentiment": "--sentiment"}
+FLAGS |= {"score": "--score", "sentiment": "--sentiment", "keep_texts": "--no-texts"}
+FLAGS |= {"llm_draft": "--llm-draft", "llm_code": "--llm-code", "llm_folder": "--llm-folder"}

@@ -21,17 +21,16 @@ from textshoal.runtime.files import staged
 from textshoal.runtime.progress import log, note
 from textshoal.runtime.threads import thread_count, thread_map
 from textshoal.study.analysing import analyse_corpus, with_what_scores_taught
+from textshoal.study.assisted import assisted_fit, assisted_update
 from textshoal.study.cautions import warn_of_estimates
-from textshoal.study.coded_samples import given_labels
+from textshoal.study.coded_samples import given_labels, labels_in
 from textshoal.study.corpus import Corpus, open_corpus
-from textshoal.study.fitting import fit
 from textshoal.study.given_labels import Given
 from textshoal.study.layout import remembered
 from textshoal.study.model import Details
 from textshoal.study.model_file import read_study, write_study
 from textshoal.study.requests import Request
 from textshoal.study.study import Study
-from textshoal.study.updating import update
 from textshoal.tables.parquet import arrow
 from textshoal.tables.sources import (
     ASSIGNMENTS,
@@ -79,7 +78,8 @@ def cluster_files(request: Request, parameters: dict[str, Any]) -> Finished:
     warn_of_unused(parameters, settings.method)
 
     def work(corpus: Corpus) -> Study:
-        return fit(corpus.rows, parameters, settings, embedder, table, _labels(request, corpus))
+        labels = _labels(request, corpus), labels_in(request.model_coded, corpus, "--model-coded")
+        return assisted_fit(corpus.rows, parameters, settings, embedder, table, *labels, tones=request.sentiment)
 
     inputs = [Path(parameters["codeframe"])] if table else []
     return _run(request, _Job(work, Details(settings.method.name, []), inputs, bool(settings.draw), is_first_fit=True))
@@ -101,7 +101,9 @@ def update_files(request: Request, model_path: Path, min_size: int | None) -> Fi
     for_this_run = study.with_parameters({**study.parameters, "min_size": min_size or study.parameters["min_size"]})
 
     def work(corpus: Corpus) -> Study:
-        return update(for_this_run, corpus.rows, _labels(request, corpus)).with_parameters(study.parameters)
+        labels = _labels(request, corpus), labels_in(request.model_coded, corpus, "--model-coded")
+        updated = assisted_update(for_this_run, corpus.rows, *labels, tones=corpus.layout.questions.sentiment)
+        return updated.with_parameters(study.parameters)
 
     return _run(request, _Job(work, study.model.details, [model_path], bool(for_this_run.settings.draw)))
 
@@ -147,7 +149,7 @@ def _run(request: Request, job: _Job) -> Finished:
 
     with staged(request.output) as folder, open_corpus(request, job.usual) as corpus:
         inputs = [source.path for source in corpus.sources] + job.other_inputs
-        inputs += [Path(name) for name in request.coded if os.path.exists(name)]
+        inputs += [Path(name) for name in [*request.coded, *request.model_coded] if os.path.exists(name)]
         refuse_to_overwrite(inputs, [request.output / name for name in names if job.draws or name != sample.name])
         if request.scheduler:
             refuse_to_replace(request.output / ASSIGNMENTS)

@@ -11,9 +11,9 @@ from textshoal.discovery.methods.checks import check_choice, check_cluster_count
 from textshoal.discovery.methods.dataset import generator
 from textshoal.discovery.methods.registry import DEFAULT_METHOD, GUIDED_METHOD, Method, all_methods, all_options
 from textshoal.errors import TextshoalError
+from textshoal.llm import options as llm_options
 from textshoal.runtime.progress import warn
 from textshoal.runtime.threads import thread_count
-from textshoal.text.chat import Server
 from textshoal.text.options import TextOptions
 
 MOST_CLUSTERS = 2000
@@ -40,8 +40,7 @@ DEFAULTS: dict[str, Any] = {
     "draw": None,
     "keep_boilerplate": False,
     "examples": 5,
-    "llm_url": None,
-    "llm_model": None,
+    **llm_options.DEFAULTS,
     "embed_backend": "onnx",
     "count_non_answers": False,
     **asdict(TextOptions()),
@@ -67,7 +66,7 @@ class Settings:
     draw: int | None
     keep_boilerplate: bool
     n_examples: int
-    llm: Server | None
+    llm: llm_options.LlmOptions
     count_non_answers: bool
 
     @classmethod
@@ -101,7 +100,7 @@ class Settings:
             draw=None if parameters["draw"] is None else check_integer("`draw`", parameters["draw"]),
             keep_boilerplate=bool(parameters["keep_boilerplate"]),
             n_examples=n_examples,
-            llm=Server.of(parameters["llm_url"], parameters["llm_model"]),
+            llm=llm_options.LlmOptions.of(parameters),
             count_non_answers=bool(parameters["count_non_answers"]),
         )
 
@@ -130,8 +129,7 @@ def saved_parameters(parameters: Mapping[str, Any]) -> dict[str, Any]:
         "codeframe": None,  # the model holds its themes
         "label_kind": "picked",  # these two are about one input
         "draw": None,
-        "llm_url": None,  # texts are sent only when a run is given the address
-        "llm_model": None,
+        **llm_options.DEFAULTS,
     }
 
 

@@ -77,6 +77,8 @@ def find(
 ) -> Findings:
     """Answer the questions. Without `rows`, only the themes' sizes are known."""
     summary = list(sentences.on_sizes(overview))
+    if overview.model_use:
+        summary.append(sentences.on_a_language_model(overview.model_use))
     names = {one.cluster: one.name for one in overview.clusters}
     if rows is None:
         return Findings(summary)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from textshoal.themes.readings import Grade
 from textshoal.themes.results import Cluster
 
 
@@ -22,6 +23,15 @@ class Questions:
 
 
 @dataclass(frozen=True)
+class ModelUse:
+    """This says how many texts a language model coded, and how well."""
+
+    n_texts: int
+    grade: Grade | None
+    has_intervals: bool
+
+
+@dataclass(frozen=True)
 class Overview:
     """An overview lists the themes with their counts."""
 
@@ -30,3 +40,4 @@ class Overview:
     multi: bool
     new: list[int]  # the themes that the last update added
     general: list[int]  # the themes that have no subject, such as general praise
+    model_use: ModelUse | None = None

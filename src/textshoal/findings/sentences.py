@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from textshoal.findings.changes import Change
-from textshoal.findings.questions import Overview
+from textshoal.findings.questions import ModelUse, Overview
 from textshoal.findings.scores import Scores, ThemeScore
 from textshoal.findings.segments import Segment
 from textshoal.findings.tones import ThemeTones
@@ -40,6 +40,20 @@ def on_sizes(overview: Overview) -> Iterator[Sentence]:
         if len(new) > MOST_OF_A_KIND:
             new[MOST_OF_A_KIND:] = [f"{len(new) - MOST_OF_A_KIND} more"]
         yield Sentence(f"New since the last time: {_listed(new)}.", "themes")
+
+
+def on_a_language_model(use: ModelUse) -> Sentence:
+    text = f"A language model coded {use.n_texts:,} of the different texts that taught these themes."
+    if use.grade and use.grade.is_worse:
+        text = f"A language model coded {use.n_texts:,} different texts, but its labels are set aside."
+    if use.grade:
+        text += (
+            f" On {use.grade.n_rows:,} rows that a person coded too, it agreed with them at an F1 of "
+            f"{use.grade.model:.2f}, and our learner without it at {use.grade.learner:.2f}."
+        )
+    elif not use.has_intervals:
+        text += " No person's sample has checked it, so the counts have no intervals and may be biased."
+    return Sentence(text, "about")
 
 
 def on_scores(scores: Scores, column: str, names: Mapping[int, str]) -> Iterator[Sentence]:

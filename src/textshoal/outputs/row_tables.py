@@ -15,7 +15,7 @@ from textshoal.study.layout import SOURCE_FILE
 from textshoal.tables.cells import Chunk, unused_name
 from textshoal.tables.sources import ASSIGNMENTS, CODINGS, MOVED
 from textshoal.text.privacy import Privacy
-from textshoal.themes.codings import Codings, moved_rows
+from textshoal.themes.codings import LLM, Codings, moved_rows
 from textshoal.themes.results import Coding, Naming
 
 TYPES = {
@@ -70,6 +70,8 @@ class _Assignments:
             own.append("themes")
         if results.analysed.questions.sentiment:
             own += ["sentiment", "tone"]
+        if study.model.decisions.all_by_model:
+            own.append("coded_by")
         inputs: dict[str, str] = {}
         for name in corpus.columns:
             inputs[name] = unused_name(f"{name}_input", {*corpus.columns, *inputs.values()}) if name in own else name
@@ -102,6 +104,8 @@ class _Assignments:
             columns["sentiment"] = _or_blank(judged.rows)
             columns["tone"] = tone_names(judged.row_tones)
         pairs = codings.pairs
+        if "coded_by" in self.own:
+            columns["coded_by"] = _coders(codings)
         for theme, name in self.marks.items():
             columns[name] = np.bincount(pairs.row[pairs.theme == theme], minlength=len(rows)).tolist()
         return Chunk(columns, chunk.n_rows, types=self.types)
@@ -132,6 +136,12 @@ class _Quoting:
 
     def _shown(self, texts: list[str]) -> list[str]:
         return [self.privacy.shown(text) or "" for text in texts]
+
+
+def _coders(codings: Codings) -> list[str]:
+    """Say who gave each row its themes: a person's label, a language model, or our own model."""
+    by_llm = np.bincount(codings.pairs.row[codings.pairs.source == LLM], minlength=len(codings)) > 0
+    return list(np.select([codings.is_labelled, by_llm], ["label", "llm"], "model").tolist())
 
 
 def _or_blank(values: Array) -> list[float | None]:

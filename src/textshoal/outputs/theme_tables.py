@@ -72,7 +72,7 @@ def _counted(study: Study, one: Cluster) -> dict[str, Any]:
     row |= {"mixed": one.mixed, "suggested": one.suggested}
     if study.estimates:
         row |= {"size_low": one.size_low, "size_high": one.size_high, "precision": one.precision, "recall": one.recall}
-    if any(theme.llm_description for theme in study.codeframe.themes):
+    if study.settings.llm.drafts or any(theme.llm_description for theme in study.codeframe.themes):
         row["description"] = one.description
     if study.model.multi:
         row |= {"base": _count(study.base), "group_size": _count(study.group_sizes[one.group])}

@@ -14,6 +14,7 @@ GIANT_FACTOR = 1.6  # times an even share, where there are only two or three the
 def warn_of_estimates(study: Study) -> None:
     """Say which themes the random sample cannot vouch for."""
     codeframe, estimates = study.codeframe, study.estimates
+    warn_of_a_poor_model(study)
     if any(one.estimate == OUT_OF_DATE for one in study.themes):
         note("The intervals, precision and recall are out of date: they were for other rows, or before a change.")
     if estimates is None:
@@ -38,6 +39,15 @@ def warn_of_estimates(study: Study) -> None:
         )
     if study.rows and study.earlier.counts.n_rows:
         note("The sample is of this file alone, so the intervals are wider for the doubt in the earlier rows.")
+
+
+def warn_of_a_poor_model(study: Study) -> None:
+    grade = study.model.grade
+    if grade and grade.is_worse:
+        warn(
+            f"The language model agrees with the sample less than our learner does (an F1 of {grade.model:.2f}, "
+            f"against {grade.learner:.2f}), so its labels are set aside; try a stronger one."
+        )
 
 
 def warn_of_empty_themes(study: Study, ids: Container[int]) -> None:

@@ -22,21 +22,26 @@ def given_labels(corpus: Corpus, column_is_random: bool, samples: Sequence[str])
     if corpus.layout.labels:
         for own in corpus.workers.fetch(_cells, corpus.chunks, corpus.rows.first_rows, column=corpus.layout.labels):
             given |= {row: Given((cell,), column_is_random) for row, cell in own.items()}
+    return given | labels_in(samples, corpus, "--coded")
+
+
+def labels_in(samples: Sequence[str], corpus: Corpus, option: str) -> dict[int, Given]:
+    """Return what each row was given in some files of random rows, which the `option` named."""
     coded: dict[int, list[str]] = {}
     for file in samples:
-        for row, label in _read_sample(file, corpus):
+        for row, label in _read_sample(file, corpus, option):
             coded.setdefault(row, []).append(label)
-    return given | {row: Given(tuple(cells), is_random=True) for row, cells in coded.items()}
+    return {row: Given(tuple(cells), is_random=True) for row, cells in coded.items()}
 
 
 def _cells(chunk: Chunk, first_row: int, *, column: str) -> dict[int, str]:
     return {row: cell for row, cell in enumerate(as_strings(chunk.column(column)), first_row) if cell.strip()}
 
 
-def _read_sample(file: str, corpus: Corpus) -> list[tuple[int, str]]:
+def _read_sample(file: str, corpus: Corpus, option: str) -> list[tuple[int, str]]:
     """Return each coded row, from 0, with its label; but only if the rows are still those of the input."""
     entries = []
-    for row, text, label in zip(*read_columns(file, {"--coded": COLUMNS}, {"usual_sheet": LABEL_SAMPLE}), strict=True):
+    for row, text, label in zip(*read_columns(file, {option: COLUMNS}, {"usual_sheet": LABEL_SAMPLE}), strict=True):
         number = row.strip().removesuffix(".0")
         if not label.strip():
             continue

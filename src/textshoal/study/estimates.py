@@ -18,6 +18,7 @@ from textshoal.themes.decisions import Decisions
 from textshoal.themes.keywords import find_hits
 from textshoal.themes.labels import Label, commonest
 from textshoal.themes.lessons import as_table
+from textshoal.themes.readings import ReadRows
 from textshoal.themes.shares import Uncoded, estimate_shares
 from textshoal.themes.votes import block_ranges, columns_of
 
@@ -56,11 +57,12 @@ class _HeldOut:
 
     found: Array
     scores: Array
+    read_scores: Array  # of the other random rows that a language model read
     uncoded: Uncoded
 
     def __add__(self, other: "_HeldOut") -> "_HeldOut":
         found, scores = np.vstack([self.found, other.found]), np.vstack([self.scores, other.scores])
-        return _HeldOut(found, scores, self.uncoded + other.uncoded)
+        return _HeldOut(found, scores, np.vstack([self.read_scores, other.read_scores]), self.uncoded + other.uncoded)
 
 
 def estimate(
@@ -75,7 +77,9 @@ def estimate(
     ids = decisions.codeframe.ids
     is_sampled = np.zeros(len(rows), bool)
     is_sampled[[label.row for label in sample]] = True
-    columns = rows.by_part(rows.keys), rows.by_part(rows.weights), rows.by_part(is_sampled)
+    read, is_read = ReadRows.of(decisions), np.zeros(len(rows), bool)
+    is_read[read.rows if read else []] = True
+    columns = map(rows.by_part, (rows.keys, rows.weights, is_sampled, is_read))
     held_out = reduce(add, rows.workers.fetch(_held_out, *rows.parts(coder), *columns, coder=coder, ids=ids))
 
     # A text that led the fit has shaped the clusters, which cannot be fitted again without it.
@@ -84,13 +88,15 @@ def estimate(
     scores = np.where(is_fair[:, None], held_out.scores, uncoded.score_sums / max(uncoded.weight, 1e-9))
     truth = as_table([label.themes for label in sample], ids)
     weights = rows.weights[is_sampled]
-    shares = estimate_shares(truth, scores, weights, uncoded)
+    readings = read.readings([label.key for label in sample], scores, held_out.read_scores, ids) if read else None
+    shares = estimate_shares(truth, scores, weights, uncoded, readings)
     known = weights @ truth
     lows = known + shares.low * uncoded.weight + np.minimum(others, shares.low * other_weight)
     highs = known + shares.high * uncoded.weight + np.maximum(others, shares.high * other_weight)
 
     found = _with_other_copies(held_out.found, sample, ids)
-    n_right, n_found, n_coded = (table[is_fair].sum(axis=0).tolist() for table in (found & truth, found, truth))
+    found = _as_the_uncoded_rows_are(found, sample, decisions, rows.keys[~is_sampled])
+    n_right, n_found, n_coded = (table[is_fair].sum(axis=0).tolist() for table in (found * truth, found, truth))
 
     unsure = _not_coded_for(decisions, truth, held_out.found, coder.multi)
     estimates = {}
@@ -99,10 +105,21 @@ def estimate(
             continue
         precision = recall = None
         if n_coded[at] >= ENOUGH_ROWS:
-            precision = n_right[at] / max(n_found[at], 1)
+            precision = n_right[at] / max(n_found[at], 1e-9)
             recall = n_right[at] / n_coded[at]
         estimates[theme] = Estimate(float(lows[at]), float(highs[at]), precision, recall, n_coded[at])
     return estimates
+
+
+def _as_the_uncoded_rows_are(found: Array, sample: list[Label], decisions: Decisions, uncoded_keys: Array) -> Array:
+    """Mix our codings of the sample with a language model's, in the shares in which they coded the other rows."""
+    if not (decisions.by_model and len(uncoded_keys)):
+        return found
+    read = decisions.model_labels
+    share = np.isin(uncoded_keys, np.array(list(read), np.uint64)).mean()
+    is_read = np.array([label.key in read for label in sample])
+    by_model = as_table([read[one.key].themes if one.key in read else () for one in sample], decisions.codeframe.ids)
+    return np.where(is_read[:, None], share * by_model + (1 - share) * found, found)
 
 
 def _with_other_copies(found: Array, sample: list[Label], ids: Array) -> Array:
@@ -135,7 +152,15 @@ def _not_coded_for(decisions: Decisions, truth: Array, found: Array, multi: bool
 
 
 def _held_out(
-    batch: Batch, units: Encoded, keys: Array, weights: Array, is_sampled: Array, *, coder: Coder, ids: Array
+    batch: Batch,
+    units: Encoded,
+    keys: Array,
+    weights: Array,
+    is_sampled: Array,
+    is_read: Array,
+    *,
+    coder: Coder,
+    ids: Array,
 ) -> _HeldOut:
     starts, learnt = batch.starts, coder.learnt
     hits = find_hits(batch, coder.rules, coder.classifier.vocabulary.analyser)
@@ -154,5 +179,5 @@ def _held_out(
         is_coded = is_sampled[rows]
         is_uncoded = ~is_coded & (block.flags != EMPTY)
         uncoded = Uncoded.of(scores[is_uncoded], weights[rows][is_uncoded])
-        parts.append(_HeldOut(found[is_coded], scores[is_coded], uncoded))
+        parts.append(_HeldOut(found[is_coded], scores[is_coded], scores[is_read[rows]], uncoded))
     return reduce(add, parts)

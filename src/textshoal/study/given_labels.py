@@ -139,10 +139,11 @@ def with_reference(model: Model, rows: Rows, privacy: Privacy) -> Model:
     They are chosen by priority sampling (Duffield, Lund and Thorup), which keeps any much-repeated text. A model that
     may hold no texts keeps none.
     """
-    if model.decisions.sampled_rows != rows.fingerprint:
+    sample = model.decisions.teaching_sample
+    if not sample or sample[0].drawn_from != rows.fingerprint:
         return model
     weights = rows.weights.copy()
-    weights[[label.row for label in model.decisions.sample]] = 0
+    weights[[label.row for label in sample]] = 0
     keys, kind = np.unique(rows.keys, return_inverse=True)
     weights = np.bincount(kind, weights)
     priorities = weights / ((mix_bits(keys) + 0.5) / 2.0**64)

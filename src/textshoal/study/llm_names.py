@@ -6,9 +6,10 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from textshoal.discovery.encoding import label_key
-from textshoal.runtime.progress import log, note, warn
+from textshoal.llm.desk import Request
+from textshoal.llm.replies import without_thinking
+from textshoal.runtime.progress import note, warn
 from textshoal.study.study import Study
-from textshoal.text.chat import NoAnswerError
 from textshoal.text.privacy import masked
 from textshoal.themes import edits
 from textshoal.themes.labels import NO_THEME
@@ -23,14 +24,17 @@ INSTRUCTIONS = (
     "keeps any negation, and is in the language of the texts. The description is one short sentence."
 )
 _REFUSAL = re.compile(
-    r"(?:i(?:['’]m| am)? (?:sorry|can|unable|not able|won|apolog)|sorry,|as an? (?:ai|language))", re.I
+    r"i(?:['’]m| am)? (?:sorry|apolog)|sorry,|as an? (?:ai|language)"
+    r"|i(?:['’]m| am)? (?:can(?:not|['’]t)|unable to|not able to|won['’]t) "
+    r"(?:help|assist|comply|provide|answer|name|do th)",
+    re.IGNORECASE,
 )
 
 
 def with_llm_names(study: Study, ids: Collection[int]) -> Study:
     """Ask for a name and a description for each of these themes. Where the server fails, our own name stays."""
-    settings, server = study.settings, study.settings.llm
-    if not (server and ids):
+    settings, server = study.settings, study.settings.llm.server
+    if not (server and ids) or settings.llm.drafts:  # a draft names every theme
         return study
     themes = [one for one in study.clusters if one.cluster in ids]
     n_texts = min(settings.n_examples, SENT_TEXTS) if settings.keep_texts else 0
@@ -40,19 +44,15 @@ def with_llm_names(study: Study, ids: Collection[int]) -> Study:
     note(f"Sending to {server.host}, for each of {len(themes)} themes: its name, its keywords and {texts}.")
     names: dict[int, str] = {}
     descriptions: dict[int, str] = {}
-    cause = "gave no usable name"
-    with server.connect() as ask:
-        for number, one in enumerate(themes, 1):
-            log.debug(f"Asking for name {number} of {len(themes)}")
-            try:
-                name, description = _checked(ask(INSTRUCTIONS, _as_data(one)), settings.text.mask)
-            except NoAnswerError as error:  # it would fail again, and each try may take a minute
-                cause = str(error)
-                break
-            others = (other for theme, other in (study.codeframe.names | names).items() if theme != one.cluster)
-            if name and label_key(name) not in {NO_THEME, *map(label_key, others)}:
-                names[one.cluster] = name
-                descriptions[one.cluster] = description
+    desk = settings.llm.desk
+    replies = desk.replies([Request(f"name-{one.cluster:03}", INSTRUCTIONS, _as_data(one)) for one in themes])
+    for one, reply in zip(themes, replies, strict=True):
+        name, description = _checked(reply or "", settings.text.mask)
+        others = (other for theme, other in (study.codeframe.names | names).items() if theme != one.cluster)
+        if name and label_key(name) not in {NO_THEME, *map(label_key, others)}:
+            names[one.cluster] = name
+            descriptions[one.cluster] = description
+    cause = desk.failure or "gave no usable name"
     n_kept = len(themes) - len(names)
     if n_kept:
         warn(f"The language model at {server.host} {cause}; {n_kept} of {len(themes)} themes keep our own names.")
@@ -73,13 +73,14 @@ def _as_data(one: Cluster) -> str:
 
 def _checked(reply: str, mask: bool) -> tuple[str, str]:
     """The name and the description. The name is empty if the reply is senseless."""
-    reply = reply.rpartition("</think>")[2][:4000].strip()
+    reply = without_thinking(reply)[:4000]
     answer = {} if "{" in reply or "\n" in reply else {"name": reply}  # small models often give just the name
     with suppress(ValueError, RecursionError):
         answer = json.JSONDecoder().raw_decode(reply, reply.index("{"))[0]
     name, description = (_one_line(answer.get(field), mask) for field in ("name", "description"))
     name = name.replace("|", "/").replace(";", ",").strip("\"'`*“”. ")  # those two marks part the names in a label
-    if not any(map(str.isalpha, name)) or len(name.split()) > MOST_WORDS or _REFUSAL.match(name):
+    is_refusal = "{" not in reply and _REFUSAL.match(name)  # a name in the form that was asked for is a name
+    if not any(map(str.isalpha, name)) or len(name.split()) > MOST_WORDS or is_refusal:
         return "", ""
     return _cut(name, LONGEST_NAME), _cut(description, LONGEST_DESCRIPTION)
 

@@ -20,6 +20,7 @@ from textshoal.themes.keywords import rules_of
 from textshoal.themes.learning import learn
 from textshoal.themes.learnt import Learnt
 from textshoal.themes.opinions import FromScores
+from textshoal.themes.readings import Grade, can_be_graded, grade
 
 SETTLED_SHARE = 0.05  # of the texts, moved by the last sweep
 
@@ -69,6 +70,7 @@ class Model:
     reference: KeptTexts  # some of the rows that the random sample was drawn from
 
     learnt: Learnt | None = None
+    grade: Grade | None = None  # of a language model, against the sample
     from_scores: FromScores | None = None  # what a column of scores has taught of tone
     estimates: Estimates | None = None  # as they were last saved; a study checks whether they still hold
     earlier_steps: EarlierSteps | None = None  # only in a model of an earlier release
@@ -132,6 +134,15 @@ class Model:
         if len(self.kept):
             log.debug("Learning from the labels")
         model = replace(self, learnt=None)
-        if not self.decisions.sample:
+        if not (self.decisions.sample or self.decisions.all_by_model):
             model = replace(model, reference=self.reference.only(()))
-        return replace(model, learnt=learn(model.decisions, model.kept, model.reference, model.guides, model.coder()))
+        model = replace(model, decisions=replace(model.decisions, is_model_set_aside=False), grade=None)
+        if can_be_graded(model.decisions, model.kept):
+            without = replace(model, decisions=replace(model.decisions, is_model_set_aside=True))._with_layer()
+            model = replace(model, grade=grade(without.decisions, without.kept, without.coder()))
+            if model.grade and model.grade.is_worse:
+                return replace(without, grade=model.grade)
+        return model._with_layer()
+
+    def _with_layer(self) -> "Model":
+        return replace(self, learnt=learn(self.decisions, self.kept, self.reference, self.guides, self.coder()))

@@ -37,6 +37,7 @@ from textshoal.themes.decisions import Decisions
 from textshoal.themes.kept_texts import KeptTexts
 from textshoal.themes.learnt import Learnt, Linear
 from textshoal.themes.opinions import FromScores
+from textshoal.themes.readings import Grade
 from textshoal.version import VERSION
 
 FORMAT = "textshoal-model"
@@ -87,6 +88,7 @@ class _DecisionsHeader(Struct):
     estimates: Estimates | None
     released_steps: list[tuple[bool, int]] | None
     scored: tuple[Count, Literal["high", "low"]] | None = None  # the rows whose scores taught it, and the good end
+    grade: Grade | None = None
 
 
 class _CountsHeader(Struct):
@@ -198,7 +200,9 @@ def decision_entries(model: Model) -> Entries:
     if model.from_scores:
         scored = model.from_scores.n_rows, model.from_scores.best
         _put_linear(entries, "scored_", model.from_scores.linear)
-    entries.headers[DECISIONS] = _as_json(_DecisionsHeader(model.decisions, model.details, estimates, steps, scored))
+    entries.headers[DECISIONS] = _as_json(
+        _DecisionsHeader(model.decisions, model.details, estimates, steps, scored, model.grade)
+    )
     _put_texts(entries, "kept_", model.kept)
     _put_texts(entries, "reference_", model.reference)
     if learnt := model.learnt:
@@ -280,6 +284,7 @@ def model_in(entries: Entries) -> tuple[Model, dict[str, Any]]:
         kept=_texts(entries, "kept_", classifier, header.multi),
         reference=_texts(entries, "reference_", classifier, header.multi),
         learnt=_learnt(entries, classifier, decided.decisions),
+        grade=decided.grade,
         from_scores=decided.scored and FromScores(_linear(entries, "scored_", classifier, 1), *decided.scored),
         estimates=estimates,
         earlier_steps=compatibility.steps_in(entries, decided.released_steps, classifier),

@@ -56,6 +56,17 @@ class Setup:
 
 
 @dataclass(frozen=True)
+class Errand:
+    """An errand is what a language model has been asked to do, while some of its prompts wait for a reply."""
+
+    task: Literal["draft", "code"]
+    n_texts: int | None
+    about: str
+    waiting: list[str] = field(default_factory=list)  # the prompts' names
+    n_answered: int = 0
+
+
+@dataclass(frozen=True)
 class State:
     files: list[Upload]
     setup: Setup | None = None  # None until the user has chosen
@@ -69,6 +80,8 @@ class State:
     moved_from: dict[int, list[int]] = field(default_factory=dict)  # rows that the last learning moved, and from where
     new: list[int] = field(default_factory=list)  # the themes that the last file brought
     messages: list[str] = field(default_factory=list)  # the step's notes and warnings
+    errand: Errand | None = None
+    exchanges: dict[str, str] = field(default_factory=dict)  # the key of each prompt and reply, by its file name
 
 
 def decode_state(content: bytes) -> State:
@@ -121,7 +134,8 @@ def open_study(store: Store, content: bytes, rows: Rows, memo: Memo) -> tuple[St
     texts = dict(zip(labelled, rows.texts_at(labelled), strict=True))
     pending = [structs.replace(one, text=shown_in_a_label(texts[one.row], study.privacy)) for one in state.pending]
     codeframe = state.codeframe or model.codeframe
-    decisions = replace(model.decisions, codeframe=codeframe, labels=(*model.decisions.taught, *pending))
+    labels = *model.decisions.taught, *model.decisions.all_by_model, *pending
+    decisions = replace(model.decisions, codeframe=codeframe, labels=labels)
     return state, replace(study, model=replace(study.model, decisions=decisions), memo=memo)
 
 
@@ -142,4 +156,5 @@ def _has_learnt_the_same(model: Model, other: Model) -> bool:
     )
     decisions, others = model.decisions, other.decisions
     has_same_labels = decisions.taught == others.taught and decisions.sampled_rows == others.sampled_rows
+    has_same_labels = has_same_labels and decisions.all_by_model == others.all_by_model
     return is_same_layer and has_same_texts and has_same_labels and model.estimates is other.estimates

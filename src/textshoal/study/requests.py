@@ -29,6 +29,7 @@ class Request:
     reject_weak: bool = False
     label_kind: str = "picked"
     coded: list[str] = field(default_factory=list)
+    model_coded: list[str] = field(default_factory=list)
     names: dict[str, str] = field(default_factory=dict)  # what to call a file, if not by its path
     parameters: dict[str, Any] = field(default_factory=dict)  # those of `TextClusterer` that any command may set
 

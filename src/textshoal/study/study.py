@@ -13,7 +13,7 @@ from msgspec import structs
 
 from textshoal.discovery.classifier import Sums
 from textshoal.discovery.settings import Settings
-from textshoal.findings.questions import Overview
+from textshoal.findings.questions import ModelUse, Overview
 from textshoal.runtime.arrays import Array
 from textshoal.runtime.memo import Memo
 from textshoal.runtime.workers import Handle
@@ -127,7 +127,7 @@ class Study:
     @property
     def tone_judge(self) -> ToneJudge:
         model, decisions = self.model, self.model.decisions
-        key = self.coder, model.from_scores, decisions.taught, decisions.sampled_rows
+        key = self.coder, model.from_scores, decisions.teaching, decisions.sampled_rows
         return self.memo.get("tones", key, lambda: learn_tones(decisions, model.kept, model.from_scores, self.coder))
 
     @cached_property
@@ -294,7 +294,16 @@ class Study:
     def overview(self) -> Overview:
         update = self.model.details.update
         general = [theme.id for theme in self.codeframe.themes if theme.takes and not theme.subclusters]
-        return Overview(self.themes, self.base, self.model.multi, update.new if update else [], general)
+        return Overview(
+            self.themes, self.base, self.model.multi, update.new if update else [], general, self._model_use
+        )
+
+    @property
+    def _model_use(self) -> ModelUse | None:
+        decisions = self.model.decisions
+        if not decisions.all_by_model:
+            return None
+        return ModelUse(len(decisions.model_labels), self.model.grade, has_intervals=self.estimates is not None)
 
     @cached_property
     def drafted(self) -> dict[int, Definition]:

@@ -46,6 +46,13 @@ def taught_by_names(model: Model, rows: Rows, answers: Answers, privacy: Privacy
     return _taught(model, decisions.all_taught().with_taught(labels), rows, privacy)
 
 
+def taught_by_a_model(study: Study, labels: Sequence[Label]) -> Study:
+    """Teach the study a language model's labels on some of the rows in hand."""
+    decisions = study.model.decisions.with_model_labels(labels)
+    decisions = _reviewed(decisions, {theme for label in labels for theme in label.themes})
+    return study.with_model(_taught(study.model, decisions, study.rows_in_hand, study.privacy))
+
+
 def corrected(study: Study, themes: Mapping[int, Iterable[int]], tones: Tones | None = None) -> Study:
     """Give these rows, and their copies, exactly these themes, and any `tones`. Nothing is learnt yet."""
     labels = labels_on(study.rows_in_hand, themes, study.privacy, tones=_with_earlier_tones(study, themes, tones or {}))
@@ -103,7 +110,7 @@ def _with_earlier_tones(study: Study, rows: Iterable[int], tones: Tones) -> Tone
     found = {}
     for row in rows:
         earlier = labels.get(int(keys[row]))
-        found[row] = dict(earlier.tones if earlier else ()) | dict(tones.get(row, {}))
+        found[row] = dict(earlier.tones if earlier and earlier.giver == "person" else ()) | dict(tones.get(row, {}))
     return found
 
 

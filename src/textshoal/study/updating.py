@@ -63,6 +63,17 @@ def update(study: Study, rows: Rows, given: Mapping[int, Given] | None = None) -
     return replace(with_llm_names(result, found), before=before)
 
 
+def with_recounted_update(study: Study, updated: Study) -> Study:
+    """Bring the account of an update up to date, for a study that was taught or given themes just after it."""
+    account = updated.model.details.update
+    assert account is not None
+    gains = study.sizes_in(study.counts_in_hand) - study.sizes_in(updated.counts_in_hand)
+    ids = study.codeframe.ids.tolist()
+    added = {theme: account.added.get(theme, 0) + gain for theme, gain in zip(ids, gains.tolist(), strict=True)}
+    new = [theme for theme in ids if theme in account.new or theme not in updated.codeframe]
+    return study.with_details(replace(study.model.details, update=replace(account, new=new, added=added)))
+
+
 def _with_new_words(study: Study, rows: Rows) -> tuple[Model, Handle]:
     """Return the model with these rows' words and boilerplate, and the sample of their texts."""
     model = study.model

@@ -11,8 +11,8 @@ from textshoal.text.non_answers import NO_KNOWN_WORDS, ORDINARY
 from textshoal.text.tokens import as_string
 
 # A keyword is outside the message if it stands in a signature, or another block that was set aside.
-MODEL, KEYWORD, KEYWORD_OUTSIDE, LABEL = range(4)
-SOURCES = ("model", "keyword", "keyword", "label")
+MODEL, KEYWORD, KEYWORD_OUTSIDE, LABEL, LLM = range(5)
+SOURCES = ("model", "keyword", "keyword", "label", "llm")
 # The scores of the classifier's votes. Only what people have taught can stand between them, or above.
 VOTE, LEFTOVER_VOTE = 10.0, 1e-6
 GENERAL_VOTE = 15.0  # for a text with no subject, which is sure of its theme without a cluster
@@ -77,7 +77,7 @@ class Codings:
     repeats: Pairs  # where more clauses earn a row the same theme; with them, a theme can be split without its rows
     second: Array  # with one theme a text, the runner-up where it is close; otherwise -1
     flags: Array
-    is_labelled: Array
+    is_labelled: Array  # by a person
 
     def __len__(self) -> int:
         return len(self.flags)

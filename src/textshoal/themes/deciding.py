@@ -21,11 +21,12 @@ from textshoal.discovery.scores import Scores
 from textshoal.runtime.arrays import Array, offsets, spans
 from textshoal.runtime.threads import thread_map
 from textshoal.text.general import FLAG_OF, KINDS, N_UNIT_FLAGS
-from textshoal.text.non_answers import EMPTY, ORDINARY, WEAK
+from textshoal.text.non_answers import EMPTY, NON_ANSWER, ORDINARY, WEAK
 from textshoal.themes.codings import (
     KEYWORD,
     KEYWORD_OUTSIDE,
     LABEL,
+    LLM,
     MODEL,
     VOTE,
     Codings,
@@ -215,7 +216,8 @@ def with_labels(
     batch: Batch, units: Encoded, codings: Codings, keys: Array, first_row: int, *, labels: LabelIndex, coder: Coder
 ) -> Codings:
     """Step 4: give each labelled row its label's themes, and no others. Where the model agrees, its quote stays."""
-    rows, themes = labels.find(keys, first_row)
+    rows, given = labels.labels_of(keys, first_row)
+    themes = [label.themes for label in given]
     if not len(rows):
         return codings
     is_labelled = np.zeros(len(codings), bool)
@@ -229,7 +231,19 @@ def with_labels(
     missed = ~np.isin(wanted, agreed.keys)
     added = labelled_pairs(units, batch.starts, pair_rows[missed], pair_themes[missed], coder)
     labelled = Pairs.joined([agreed, added]).ranked()
-    pairs = Pairs.joined([codings.pairs[~is_labelled[codings.pairs.row]], labelled])
+    by_a_person = np.zeros(len(codings), bool)
+    by_a_person[rows] = [label.giver == "person" for label in given]
+    labelled.source[~by_a_person[labelled.row]] = LLM
+
+    # A language model overrules neither a person's keywords, nor their wish to count the non-answers.
+    old = codings.pairs
+    is_rule = np.isin(old.source, [KEYWORD, KEYWORD_OUTSIDE]) | (units.flags[old.clause] == NON_ANSWER)
+    stands = ~is_labelled[old.row] | (is_rule & ~by_a_person[old.row])
+    if codings.multi:
+        labelled = labelled[~np.isin(labelled.keys, old.keys[stands])]
+    else:
+        labelled = labelled[~np.isin(labelled.row, old.row[stands])]
+    pairs = Pairs.joined([old[stands], labelled])
 
     flags = codings.flags.copy()
     flags[is_labelled & (flags == WEAK)] = ORDINARY
@@ -240,7 +254,7 @@ def with_labels(
         repeats=codings.repeats[~is_labelled[codings.repeats.row]],
         second=np.where(is_labelled, -1, codings.second),
         flags=flags,
-        is_labelled=is_labelled,
+        is_labelled=by_a_person,
     )
 
 

@@ -18,10 +18,46 @@ class Decisions:
     codeframe: Codeframe
     labels: tuple[Label, ...] = ()
     sampled_rows: int | None = None  # the fingerprint of the rows that the latest random sample was drawn from
+    read_rows: int | None = None  # the same, for the latest random rows that a language model read
+    is_model_set_aside: bool = False  # its labels are kept but unused, since the sample shows that they are poor
+
+    @cached_property
+    def by_people(self) -> list[Label]:
+        return [label for label in self.labels if label.giver == "person"]
 
     @cached_property
     def taught(self) -> list[Label]:
-        return [label for label in self.labels if not label.is_pending]
+        """Return people's labels that teach."""
+        return [label for label in self.by_people if not label.is_pending]
+
+    @cached_property
+    def all_by_model(self) -> list[Label]:
+        return [label for label in self.labels if label.giver == "llm"]
+
+    @cached_property
+    def by_model(self) -> list[Label]:
+        """Return a language model's labels, unless they are set aside."""
+        return [] if self.is_model_set_aside else self.all_by_model
+
+    @cached_property
+    def model_labels(self) -> dict[int, Label]:
+        return {label.key: label for label in self.all_by_model}
+
+    @cached_property
+    def model_sample(self) -> list[Label]:
+        """Return a language model's labels on random rows. They never give an interval alone."""
+        return [label for label in self.by_model if self.read_rows and label.drawn_from == self.read_rows]
+
+    @cached_property
+    def teaching(self) -> list[Label]:
+        """Return all the labels that teach: people's, and a language model's on the other texts."""
+        keys = {label.key for label in self.taught}
+        return [*self.taught, *(label for label in self.by_model if label.key not in keys)]
+
+    @property
+    def teaching_sample(self) -> list[Label]:
+        """Return the random labels that say how common each theme is: a person's, or for want of those a model's."""
+        return self.sample or self.model_sample
 
     @cached_property
     def pending(self) -> list[Label]:
@@ -36,11 +72,11 @@ class Decisions:
 
     @cached_property
     def index(self) -> LabelIndex:
-        return LabelIndex.of(self.labels)
+        return LabelIndex.of([*self.by_people, *self.by_model])
 
     @cached_property
     def taught_index(self) -> LabelIndex:
-        return LabelIndex.of(self.taught)
+        return LabelIndex.of(self.teaching)
 
     @cached_property
     def keys(self) -> set[int]:
@@ -58,7 +94,8 @@ class Decisions:
         themes = [(one.id, one.subclusters, sorted(one.keywords), sorted(one.seeds)) for one in self.codeframe.themes]
         labels = [(label.key, label.themes) for label in self.taught]
         sample = [(label.key, label.weight, label.unasked) for label in self.sample]
-        return _fingerprint([themes, self.codeframe.takers, labels, sample])
+        read = [(one.key, one.themes, one.drawn_from == self.read_rows, one.unasked) for one in self.all_by_model]
+        return _fingerprint([themes, self.codeframe.takers, labels, sample, read])
 
     @cached_property
     def state(self) -> str:
@@ -74,14 +111,21 @@ class Decisions:
         """Add labels that hold at once, but teach only later."""
         pending = {label.key: label for label in self.pending}
         pending |= {label.key: structs.replace(label, is_pending=True) for label in labels}
-        return replace(self, labels=(*self.taught, *(pending[key] for key in sorted(pending))))
+        return replace(self, labels=(*self.taught, *self.all_by_model, *(pending[key] for key in sorted(pending))))
 
     def with_taught(self, labels: Sequence[Label]) -> "Decisions":
         """Add labels that teach, in the place of any others on their texts."""
         keys = {label.key for label in labels}
         pending = [label for label in self.pending if label.key not in keys]
         sampled_rows = next((one.drawn_from for one in labels if one.drawn_from is not None), self.sampled_rows)
-        return replace(self, labels=(*superseded(self.taught, labels), *pending), sampled_rows=sampled_rows)
+        taught = superseded(self.taught, labels)
+        return replace(self, labels=(*taught, *self.all_by_model, *pending), sampled_rows=sampled_rows)
+
+    def with_model_labels(self, labels: Sequence[Label]) -> "Decisions":
+        """Add a language model's labels, in the place of any others of its own on their texts."""
+        read_rows = next((one.drawn_from for one in labels if one.drawn_from is not None), self.read_rows)
+        by_model = superseded(self.all_by_model, labels)
+        return replace(self, labels=(*self.taught, *by_model, *self.pending), read_rows=read_rows)
 
     def all_taught(self) -> "Decisions":
         """Let the pending labels teach."""

@@ -46,6 +46,8 @@ def end_suggested(decisions: Decisions, kept: KeptTexts, classifier: Classifier,
             labels.append(left)
         elif left.themes:
             labels.append(structs.replace(left, unasked=tuple(sorted({*left.unasked, *heirs} - {*left.themes}))))
+        elif label.drawn_from is not None and label.giver == "llm":
+            decisions = replace(decisions, read_rows=None)
         elif label.drawn_from is not None:  # without this row, the others are no longer a random sample
             sampled_rows = ENDED_SAMPLE
     return replace(decisions, codeframe=codeframe.with_themes(themes), labels=tuple(labels), sampled_rows=sampled_rows)

@@ -25,7 +25,7 @@ class Label(Struct, frozen=True, omit_defaults=True, gc=False):
     themes: tuple[int, ...]
     text: str | None = None  # masked or left out if the study hides its texts
     row: int = -1  # in the input that it came from, from 0
-    giver: Literal["person"] = "person"
+    giver: Literal["person", "llm"] = "person"
     drawn_from: int | None = None  # the fingerprint of the rows that it was drawn from at random; None if it was picked
     weight: Annotated[float, Meta(ge=0, le=1e300)] = 1.0  # its row's, if it was drawn
     is_pending: bool = False  # it holds for its own text, but nothing has been learnt from it yet
@@ -137,10 +137,11 @@ class LabelIndex:
 
     @classmethod
     def of(cls, labels: Sequence[Label]) -> "LabelIndex":
-        """Index the labels. A pending one hides any other on its text."""
+        """Index the labels. A pending one hides any other on its text, and a person's hides a language model's."""
         copies = defaultdict[int, list[Label]](list)
+        by_people = {label.key for label in labels if label.giver == "person"}
         for label in labels:
-            if not label.is_pending:
+            if not label.is_pending and (label.giver == "person" or label.key not in by_people):
                 copies[label.key].append(label)
         copies.update((label.key, [label]) for label in labels if label.is_pending)
         by_key, by_row = {}, {}

@@ -19,8 +19,9 @@ from textshoal.themes.kept_texts import KeptTexts
 from textshoal.themes.keywords import likely_hits
 from textshoal.themes.learnt import HALFWAY, Learnt, Linear
 from textshoal.themes.lessons import Lessons, as_table, lessons_of
+from textshoal.themes.readings import ReadRows
 from textshoal.themes.ridge import Ridge, Space
-from textshoal.themes.shares import Uncoded, estimate_shares
+from textshoal.themes.shares import Readings, Uncoded, estimate_shares
 from textshoal.themes.thresholds import in_any_gap, only_the_best, rival_thresholds, threshold
 from textshoal.themes.votes import block_ranges
 
@@ -37,6 +38,7 @@ class _Sample(NamedTuple):
     scores: Array  # held out
     is_ruled: Array
     weights: Array
+    readings: Readings | None
 
 
 def learn(
@@ -118,7 +120,7 @@ def _from_the_sample(
     lessons: Lessons, decisions: Decisions, kept: KeptTexts, reference: KeptTexts, coder: Coder
 ) -> Learnt | None:
     """Learn the themes that the sample was coded for, unless the votes alone already agree with it better."""
-    sample = [label for label in decisions.sample if label.weight > 0]
+    sample = [label for label in decisions.teaching_sample if label.weight > 0]
     places = kept.places([label.key for label in sample])
     unasked = [theme for label in sample for theme in label.unasked]
     is_in_the_sample = (lessons.targets + lessons.votes)[lessons.is_sampled].any(axis=0)
@@ -131,7 +133,11 @@ def _from_the_sample(
     truth = as_table([label.themes for label in sample], learnt.themes)
     weights = np.array([label.weight for label in sample])
     scores, is_voted, is_ruled = _scored(kept.take(places), learnt, coder)
-    thresholds = _thresholds(_Sample(truth, scores, is_ruled, weights), reference, decisions, learnt, coder)
+    readings, read = None, ReadRows.of(decisions)
+    if read and (kept.places(read.keys) >= 0).all():
+        others, _, _ = _scored(kept.take(kept.places(read.keys)), learnt, coder)
+        readings = read.readings([label.key for label in sample], scores.clip(0, 1), others.clip(0, 1), learnt.themes)
+    thresholds = _thresholds(_Sample(truth, scores, is_ruled, weights, readings), reference, decisions, learnt, coder)
     margins = scores - thresholds
     by_votes = _agreement(truth, is_voted, is_ruled, margins, coder.multi)
     if by_votes > _agreement(truth, margins > 0, is_ruled, margins, coder.multi):
@@ -141,7 +147,7 @@ def _from_the_sample(
 
 def _thresholds(sample: _Sample, reference: KeptTexts, decisions: Decisions, learnt: Learnt, coder: Coder) -> Array:
     """Set the thresholds that give each theme the share of the uncoded rows which the sample says that it has."""
-    truth, scores, is_ruled, weights = sample
+    truth, scores, is_ruled, weights, readings = sample
     if len(reference):
         others, _, others_ruled = _scored(reference, learnt, coder)
         labelled, themes = decisions.taught_index.find(reference.keys)
@@ -150,7 +156,7 @@ def _thresholds(sample: _Sample, reference: KeptTexts, decisions: Decisions, lea
         others, others_ruled, other_weights = scores, is_ruled, weights
         labelled, themes = np.empty(0, np.int64), []
     uncoded = Uncoded.of(np.maximum(others.clip(0, 1), others_ruled), other_weights)
-    shares = estimate_shares(truth, np.maximum(scores.clip(0, 1), is_ruled), weights, uncoded).estimate
+    shares = estimate_shares(truth, np.maximum(scores.clip(0, 1), is_ruled), weights, uncoded, readings).estimate
 
     # Keywords and labels come after the threshold, so the texts that they settle are set aside first.
     settled = others_ruled.copy() if coder.multi else only_the_best(others_ruled, others)

@@ -40,7 +40,7 @@ def lessons_of(decisions: Decisions, kept: KeptTexts, guides: Mapping[int, int],
     The columns are in an order that does not depend on the themes' ids, since a sum's rounding depends on its order.
     """
     codings: dict[int, list[tuple[int, ...]]] = {}
-    for label in decisions.taught:
+    for label in decisions.teaching:
         codings.setdefault(label.key, []).append(label.themes or (NO_THEME_ID,))
     seeds: dict[int, tuple[int, ...]] = {}
     for theme in decisions.codeframe.themes:
@@ -58,7 +58,7 @@ def lessons_of(decisions: Decisions, kept: KeptTexts, guides: Mapping[int, int],
 
     has_cluster = np.zeros((coder.classifier.n_clusters + 1, len(themes)), bool)
     has_cluster[coder.classifier.cluster_of, columns_of(coder.theme_of, themes)] = True
-    sampled = {label.key for label in decisions.sample}
+    sampled = {label.key for label in [*decisions.sample, *decisions.model_sample]}
     return Lessons(
         themes=themes[order],
         texts=texts,

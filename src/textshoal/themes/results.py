@@ -80,7 +80,7 @@ class Coding:
     cluster : int
     cluster_name : str
     confidence : float
-    source : {"model", "keyword", "label"}
+    source : {"model", "keyword", "label", "llm"}
     quote : str
         The words that earned the theme.
     """

@@ -7,6 +7,9 @@ import numpy as np
 from textshoal.runtime.arrays import Array, inverse
 
 Z = 1.645  # for intervals of 90%
+READING_WEIGHT = 0.7  # of a language model's label, beside our score, in the covariate
+UNSEEN_MISTAKES = 0.25  # are added to the sample's squared errors, since it may happen to hold none
+MOST_SLOPE = 1.25
 DOUBTFUL_CASES = 5  # with only so many cases, half of what the scores explain is put down to their being easy ones
 
 
@@ -37,7 +40,19 @@ class Shares:
     high: Array
 
 
-def estimate_shares(truth: Array, scores: Array, weights: Array, uncoded: Uncoded) -> Shares:
+@dataclass(frozen=True)
+class Readings:
+    """Readings are a language model's labels as (rows, themes): on the sample, and on other random rows."""
+
+    of_sample: Array
+    of_others: Array
+    other_scores: Array  # ours for those others, held out
+    other_weights: Array
+
+
+def estimate_shares(
+    truth: Array, scores: Array, weights: Array, uncoded: Uncoded, readings: Readings | None = None
+) -> Shares:
     """Estimate each theme's share of the uncoded rows. The sample's `truth` and `scores` are (rows, themes).
 
     The regression estimator of survey sampling, mean(y) + b (mean of the others' scores - mean(scores)), corrects the
@@ -47,6 +62,8 @@ def estimate_shares(truth: Array, scores: Array, weights: Array, uncoded: Uncode
     if not uncoded.weight or not weights.any():
         nothing = np.zeros(truth.shape[1])
         return Shares(nothing, nothing, nothing)
+    if readings:
+        return _in_two_phases(truth, scores, weights, uncoded, readings)
     shares = np.average(truth, 0, weights)
     mean_scores = np.average(scores, 0, weights)
     covariance = np.average((scores - mean_scores) * (truth - shares), 0, weights)
@@ -63,6 +80,40 @@ def estimate_shares(truth: Array, scores: Array, weights: Array, uncoded: Uncode
 
     estimate = np.clip(shares + slope * (uncoded.score_sums / uncoded.weight - mean_scores), 0, 1)
     return Shares(estimate, *wilson(estimate, size))
+
+
+def _in_two_phases(truth: Array, scores: Array, weights: Array, uncoded: Uncoded, readings: Readings) -> Shares:
+    """Estimate the shares by double sampling, with a language model's labels as the covariate.
+
+    The first phase estimates the covariate's mean, from all the rows that the model read and our scores. The second
+    corrects that by the person's sample, so the model's bias does not enter.
+    """
+    all_scores = np.vstack([scores, readings.other_scores])
+    all_weights = np.append(weights, readings.other_weights)
+    covariate = READING_WEIGHT * np.vstack([readings.of_sample, readings.of_others]) + (1 - READING_WEIGHT) * all_scores
+    n_uncoded = uncoded.weight**2 / uncoded.squared_weight
+    mean, _, variance = _regressed(covariate, all_scores, all_weights, uncoded.score_sums / uncoded.weight)
+    n_read, n_coded = (own.sum() ** 2 / (own @ own) for own in (all_weights, weights))
+    first_variance = variance * max(1 / n_read - 1 / (n_uncoded + n_coded), 0)
+
+    estimate, slope, variance = _regressed(truth, covariate[: len(truth)], weights, mean)
+    variance = (variance + UNSEEN_MISTAKES / n_coded) * (1 / n_coded + 1 / n_uncoded) + slope**2 * first_variance
+    estimate = estimate.clip(0, 1)
+    alone = 1 / (1 / n_coded + 1 / n_uncoded)
+    return Shares(estimate, *wilson(estimate, np.maximum(estimate * (1 - estimate) / variance, alone)))
+
+
+def _regressed(values: Array, covariate: Array, weights: Array, known_mean: Array) -> tuple[Array, Array, Array]:
+    """Return the regression estimate of each column's mean, its slope, and the variance that is left.
+
+    The slope starts from 1, as if from one row's evidence, so a theme that the rows lack follows its covariate.
+    """
+    mean, own_mean = np.average(values, 0, weights), np.average(covariate, 0, weights)
+    covariance = np.average((covariate - own_mean) * (values - mean), 0, weights)
+    variance = np.average(np.square(covariate - own_mean), 0, weights)
+    slope = np.clip((covariance + 1 / len(weights)) / (variance + 1 / len(weights)), 0, MOST_SLOPE)
+    left = np.average(np.square(values - mean - slope * (covariate - own_mean)), 0, weights)
+    return mean + slope * (known_mean - own_mean), slope, left
 
 
 def wilson(shares: Array, n: Array | float) -> tuple[Array, Array]:

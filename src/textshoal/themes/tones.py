@@ -104,7 +104,7 @@ def learn_tones(decisions: Decisions, kept: KeptTexts, from_scores: FromScores |
 def _lessons(decisions: Decisions, kept: KeptTexts) -> list[tuple[Label, int, int]]:
     """List each taught tone with its label and its theme. Where there are too many, the sample's come first."""
     keys = set(kept.keys.tolist())
-    labels: Sequence[Label] = sorted(decisions.taught, key=lambda label: label.drawn_from != decisions.sampled_rows)
+    labels: Sequence[Label] = sorted(decisions.teaching, key=lambda label: (label.giver == "llm", not label.drawn_from))
     return [(label, theme, tone) for label in labels if label.key in keys for theme, tone in label.tones][:MOST_LESSONS]
 
 

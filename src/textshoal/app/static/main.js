@@ -1,5 +1,6 @@
 // The frame of the page: which screen shows, the bar above it, and a running job.
 import { address, ask, change, open, refresh, upload } from "./api.js";
+import { assistantScreen } from "./assistant.js";
 import { button, byId, chooseFile, empty, fail, fill, h, say, waiting } from "./dom.js";
 import { findingsScreen } from "./findings.js";
 import { homeScreen } from "./home.js";
@@ -8,7 +9,7 @@ import { sampleScreen } from "./sample.js";
 import { setupScreen } from "./setup.js";
 import { shareScreen } from "./share.js";
 
-const TABS = { review: ["Review", reviewScreen], sample: ["Sample", sampleScreen], findings: ["Findings", findingsScreen], share: ["Share", shareScreen] };
+const TABS = { review: ["Review", reviewScreen], ask: ["Language model", assistantScreen], sample: ["Sample", sampleScreen], findings: ["Findings", findingsScreen], share: ["Share", shareScreen] };
 let shown = {};
 
 function place() {

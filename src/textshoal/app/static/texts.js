@@ -115,7 +115,7 @@ export function textList(filter, { onpage = () => {}, nothing = "Try another wor
     const isLong = words.textContent.length > LONG;
     words.classList.toggle("cut", isLong);
     const stop = { tabIndex: at === cursor ? 0 : -1 };
-    const chip = (id, place) => h("bdi.chip", { title: text.quotes[place] ?? "" }, nameOf(id), text.sources[place] === "keyword" && " (keyword)");
+    const chip = (id, place) => h("bdi.chip", { title: text.quotes[place] ?? "" }, nameOf(id), text.sources[place] === "keyword" && " (keyword)", text.sources[place] === "llm" && " (language model)");
     const chips = (content) => h("button.chips", { onclick: () => code("pick", text), title: "Change its themes", ...stop }, content);
     const withTone = (id, place) => h("span.toned", {}, chips(chip(id, place)), toneChoice(text, place, stop.tabIndex));
     const themes = text.tones.length ? text.themes.map(withTone) : chips(text.themes.length ? text.themes.map(chip) : h("span.chip.none", {}, "no theme"));

@@ -22,6 +22,15 @@ export interface Theme {
   n_following: number;
 }
 
+export interface Errand {
+  task: "draft" | "code";
+  name: string;
+  prompt: string;
+  n_answered: number;
+  n_requests: number;
+  n_tokens: number;
+}
+
 export interface Sample {
   size: number;
   next: number;
@@ -38,6 +47,7 @@ export interface Fit {
 export interface Project {
   revision: number;
   job: { is_running: boolean } | null;
+  messages: string[];
   first_codeframe: string | null;
   fit: Fit | null;
 }

@@ -1,0 +1,104 @@
+"""A fit or an update with a language model's help: its codeframe, its labels, or both."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from textshoal.discovery.embedder import Embedder
+from textshoal.discovery.encoding import label_key
+from textshoal.discovery.settings import Settings
+from textshoal.runtime.progress import holding_messages, note
+from textshoal.study import cautions
+from textshoal.study.fitting import fit
+from textshoal.study.given_labels import Answers, Given
+from textshoal.study.llm_coding import coded_by_a_model, with_labels_from_elsewhere
+from textshoal.study.llm_drafting import drafted_themes, with_drafted_themes
+from textshoal.study.rows import Rows
+from textshoal.study.study import Study
+from textshoal.study.updating import update, with_recounted_update
+from textshoal.themes.definitions import Definition
+
+GivenByRow = Mapping[int, Given] | None
+
+
+def assisted_fit(
+    rows: Rows,
+    parameters: Mapping[str, Any],
+    settings: Settings,
+    embedder: Embedder | None,
+    table: Sequence[Definition],
+    given: GivenByRow,
+    model_coded: GivenByRow,
+    *,
+    tones: bool,
+) -> Study:
+    """Fit as `fit` does, with whatever help the settings ask for. `model_coded` holds labels from elsewhere."""
+    llm = settings.llm
+    if not (llm.drafts or llm.codes or model_coded):
+        return fit(rows, parameters, settings, embedder, table, given)
+
+    def fit_to(themes: Sequence[Definition], labels: GivenByRow, n_clusters: int | None) -> Study:
+        own = Settings.of(parameters, labelled=bool(themes or labels), embedded=embedder is not None)
+        own = replace(own, n_clusters=n_clusters)
+        return _quietly(lambda: fit(rows, parameters, own, embedder, themes, labels))
+
+    n_clusters = settings.n_clusters
+    if not table and (model_coded or (given and llm.drafts)):
+        table = _named_in([given, model_coded], settings.multi)
+        n_clusters = n_clusters or (None if llm.drafts else len(table))
+    if llm.drafts:
+        n_more = n_clusters and n_clusters - len(table)
+        if n_more is None or n_more > 0:
+            first = fit_to(table, given, None)
+            table = [*table, *drafted_themes(first, llm.desk, llm.about, tones=tones, n_themes=n_more)]
+        n_clusters = len(table)
+    return _coded(fit_to(table, given, n_clusters), model_coded, tones)
+
+
+def assisted_update(study: Study, rows: Rows, given: GivenByRow, model_coded: GivenByRow, *, tones: bool) -> Study:
+    """Update as `update` does, with whatever help the study's settings ask for."""
+    llm = study.settings.llm
+    if not (llm.drafts or llm.codes or model_coded):
+        return update(study, rows, given)
+    updated = _quietly(lambda: update(study, rows, given))
+    result = updated
+    if llm.drafts:  # its themes are in use, so they stay
+        listed = updated.edited(lambda decisions: decisions.with_codeframe(decisions.codeframe.as_listed()))
+        result = with_drafted_themes(listed, llm.desk, llm.about, tones=tones)
+    return with_recounted_update(_coded(result, model_coded, tones), updated)
+
+
+def _coded(study: Study, model_coded: GivenByRow, tones: bool) -> Study:
+    llm = study.settings.llm
+    if model_coded:
+        answers = Answers.of(model_coded, study.model.multi, study.codeframe.names.values())
+        study = with_labels_from_elsewhere(study, answers)
+    if llm.codes:
+        study = coded_by_a_model(study, llm.desk, llm.n_texts, llm.about, tones=tones)
+    cautions.warn_of_estimates(study)
+    cautions.warn_of_empty_themes(study, study.codeframe.names)
+    cautions.warn_of_names_with_a_tone(study, study.codeframe.names)
+    return study
+
+
+def _named_in(labellings: Sequence[GivenByRow], multi: bool) -> list[Definition]:
+    names: dict[str, str] = {}
+    for given in filter(None, labellings):
+        for name in Answers.of(given, multi, ()).names:
+            names.setdefault(label_key(name), name)
+    return [Definition(name) for name in names.values()]
+
+
+def _quietly(work: Callable[[], Study]) -> Study:
+    """Make a study that is still to be taught. Warnings of its figures would be untrue, but any others stand."""
+    with holding_messages() as messages:
+        study = work()
+    with holding_messages() as of_figures:
+        cautions.warn_of_estimates(study)
+        cautions.warn_of_empty_themes(study, study.codeframe.names)
+        cautions.warn_of_names_with_a_tone(study, study.codeframe.names)
+        cautions.warn_of_one_giant_theme(study)
+    for message, is_warning in messages:
+        if (message, is_warning) not in of_figures:
+            note(message, is_warning)
+    return study
