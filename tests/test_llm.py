@@ -11,6 +11,7 @@ import pytest
 from chat import GROUPS, NAMES, answer_folder, reply_to, saying, serving, texts_in
 from doors import App, names_by_row
 from synthetic import GARDEN, about, column, planted, read_csv, write_csv
+from synthetic import SUBJECTS as WORDS
 
 from textshoal import RepliesNeededError, TextClusterer, TextshoalError, TextshoalWarning, load
 from textshoal.app import actions, assistant
@@ -99,8 +100,8 @@ def test_a_server_is_paid_once_and_nothing_keeps_its_key_or_unmasked_texts(serve
 
 
 @pytest.mark.parametrize("trouble", ["refuses", "stalls", "truncates", "nonsense", "busy"])
-def test_one_troubled_request_stops_no_other(trouble, server, monkeypatch):
-    monkeypatch.setattr(chat, "TIMEOUT", 0.5)
+def test_one_troubled_request_stops_no_other(trouble, server, monkeypatch, tmp_path):
+    monkeypatch.setattr(chat, "TIMEOUT", 2)
     monkeypatch.setattr(chat, "RETRIES", 2 if trouble == "busy" else 0)
     release, statuses = threading.Event(), [429, 503]
 
@@ -115,7 +116,8 @@ def test_one_troubled_request_stops_no_other(trouble, server, monkeypatch):
         return replies.get(trouble, (400, "{}"))
 
     server.answer = answer
-    model = asking(server, n_clusters=5, codeframe=FRAME, llm_code="all").fit(TEXTS[:300])
+    model = asking(server, codeframe=FRAME, llm_code="all", llm_folder=tmp_path).fit(TEXTS[:300])
+    model.fit(TEXTS[:300])
     release.set()
     assert len(model._study.model.decisions.by_model) == 300
     assert len(server.requests) == (5 if trouble == "busy" else 4)
@@ -141,6 +143,12 @@ def test_given_a_codeframe_the_draft_is_only_of_what_it_lacks(server):
     assert sorted(one.name for one in model.clusters_) == sorted(FRAME)
     assert next(row for row in model.codeframe_ if row["name"] == "Delivery")["keywords"] == ["parcel", "courier"]
     assert "courier" not in server.requests[0][1].partition("Random texts")[2]
+
+
+def test_a_few_labels_do_not_set_every_count(server):
+    frame = [{"name": NAMES[key], "description": " ".join(words)} for key, words in WORDS.items()]
+    model = asking(server, codeframe=frame, llm_code=2).fit(TEXTS)
+    assert model.assign(TEXTS).names.tolist() == TRUTH
 
 
 def test_a_later_file_can_be_read_too(server):

@@ -88,12 +88,12 @@ MARKDOWN = (
     "reply",
     [
         MARKDOWN,
-        f"<think>| name | group |\n| Wrong | No |</think>Here you are.\n\n{MARKDOWN}\n\nShall I add more, or fewer, too?",
+        f"<think>| name | group |\n| Wrong | No |</think>Here you are.\n\n{MARKDOWN}\n\nMore, or fewer, too?",
         MARKDOWN + "\n| Staff | People | How they beha",
         MARKDOWN + "\n| food | Other | Again. |\n| (none) | Other | None. |",
-        "| # | **Group** | **Theme** | Description |\n|-|-|-|-|\n| 1 | **Meals** | **Food** | Taste, heat and choice. |\n"
-        "| 2 | | Drinks | Tea. |",
-        '```csv\nname,group,description\nFood,Meals,"Taste, heat and choice."\nDrinks,Meals,Tea.\n```\nWell, yes, done.',
+        "| # | **Group** | **Theme** | Description |\n|-|-|-|-|\n| 1 | **Meals** | **Food** | "
+        "Taste, heat and choice. |\n| 2 | | Drinks | Tea. |",
+        '```csv\nname,group,description\nFood,Meals,"Taste, heat and choice."\nDrinks,Meals,Tea.\n```\nWell, yes, ok.',
         "name,group,description\nFood,Meals,Taste, heat and choice.\nDrinks,Meals,Tea.",
         "Name\tGroup\tDescription\nFood\tMeals\tTaste, heat and choice.\nDrinks\tMeals\tTea.",
         f"```json\n{json.dumps({'themes': ROWS}, indent=2)}\n```",
@@ -109,3 +109,17 @@ def test_a_codeframe_may_take_many_forms(reply):
 @pytest.mark.parametrize("reply", ["", "I cannot do that.", PLAIN, "| a | b |\n| c | d |"])
 def test_a_reply_with_no_table_has_no_themes(reply):
     assert themes_in(reply) == []
+
+
+def test_names_that_are_nearly_alike_are_told_apart():
+    names = ["Grade A", "Grade A-", "Cards", "Cards abroad"]
+    assert answers_in("bcdf1: Grade A\nbcdf2: Grade A-\nbcdf3: Cards", TEXTS, names) == {
+        "bcdf1": [(0, None)],
+        "bcdf2": [(1, None)],
+    }
+    assert answers_in('[{"id": "bcdf2", "theme": "Bogus", "keywords": []}]', TEXTS, names) == {}
+
+
+def test_a_theme_may_come_with_examples():
+    reply = "| name | group | description | examples |\n| Food | Meals | Taste. | cold soup; **stale** bread |"
+    assert themes_in(reply)[0]["examples"] == "cold soup\nstale bread"

@@ -244,6 +244,7 @@ class Learn(Action, frozen=True):
         after = _with_moves(step, teaching.learnt(step.study, sample))
         n_texts = len(after.study.model.decisions.index.keys)
         note(f"Learnt from {n_texts:,} coded texts. Other texts that moved: {len(after.state.moved_from):,}.")
+        _note_tones(step, after)
         return after
 
 
@@ -388,6 +389,15 @@ def _note_earlier_texts(before: Codings, after: Codings, new: list[int]) -> None
     moved = np.setdiff1d(moved_rows(before, after), joined)
     if n_moved := np.sum(moved < len(before)):
         note(f"{n_moved:,} of the earlier texts changed themes.")
+
+
+def _note_tones(before: Step, after: Step) -> None:
+    if before.tones is None or after.tones is None:
+        return
+    _, old, new = np.intersect1d(before.codings.pairs.keys, after.codings.pairs.keys, return_indices=True)
+    n_changed = np.count_nonzero(np.nan_to_num(before.tones[old]) != np.nan_to_num(after.tones[new]))
+    if n_changed:
+        note(f"Other tones that changed: {n_changed:,}.")
 
 
 def _note_followers(study: Study, new: list[int]) -> None:

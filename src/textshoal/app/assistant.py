@@ -137,6 +137,6 @@ def _carried_on(step: Step, errand: Errand, archive: _InProject, server: Server 
     except TextshoalError as error:
         if server is None:
             raise
-        warn(str(error).replace(", or leave out `llm_draft`", ""))
+        warn(str(error))
         waiting = step.state.errand
     return Step(replace(step.state, errand=waiting, exchanges=archive.keys), step.table, study, archive.new_blobs)

@@ -15,7 +15,7 @@ from textshoal.discovery.methods.partition import SWEEPS, Partition
 from textshoal.discovery.methods.registry import Method
 from textshoal.runtime.arrays import Array, Matrix, compact, membership, unit_rows, unit_vectors
 
-NEIGHBOURS = 30  # a name moves towards so many of its nearest texts, and so learns how people put it
+NEIGHBOURS = 80  # a name moves towards so many of its nearest texts, and so learns how people put it
 LEAST_COSINE = 0.1  # unrelated short texts stay below it
 FIT_SHARE = 0.35  # of its neighbours' cosine, that a theme asks of a text
 MOST_SUGGESTED = 12

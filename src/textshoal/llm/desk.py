@@ -102,6 +102,19 @@ class Desk:
         """Say whether the server has failed in a way that any other request would too."""
         return self.failure is not None and self.failure.is_lasting
 
+    @property
+    def remedy(self) -> str:
+        """Say what to do when no reply was of use. One that was kept would only be used again."""
+        if self.failure:
+            return "try again"
+        if isinstance(self.archive, InFolder):
+            return f"delete its replies from {self.archive.folder}, and try a stronger one"
+        return "start again with a stronger one, and another sentence on what the texts are"
+
+    def pass_over(self, request: Request) -> None:
+        """Note that a request which got no reply needs none, so that a later run does not pay for it."""
+        self.archive.write(request.name + REPLY, "The server gave no reply, and a later request took its place.")
+
     def replies(self, requests: Sequence[Request]) -> list[str | None]:
         """Return each request's reply, or None where the server gave none."""
         found = {request.name: self.archive.read(request.name + REPLY) or "" for request in requests}

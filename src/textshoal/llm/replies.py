@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -14,7 +15,7 @@ from textshoal.llm.prompts import END
 Answer = list[tuple[int, int | None]]  # each theme's place in the list that was sent, and its tone if it has one
 COLUMNS = ("name", "group", "description")
 LONGEST_REPLY, LONGEST_LINE = 300_000, 5000  # characters
-LONGEST_NAME, LONGEST_DESCRIPTION, MOST_THEMES = 80, 400, 200
+LONGEST_NAME, LONGEST_DESCRIPTION, MOST_THEMES, MOST_EXAMPLES = 80, 400, 200, 12
 _THINKING = re.compile(r"<(think|thinking|reasoning|thought)>.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
 _TONE = re.compile(r"(.*?)[\s*_`]*(?:[(\[]\s*([-+0−–]|positive|negative|neutral)\s*[)\]])?", re.IGNORECASE)
 _TONES = {"+": 1, "positive": 1, "0": 0, "neutral": 0, "-": -1, "−": -1, "–": -1, "negative": -1}
@@ -24,6 +25,7 @@ _HEADINGS = {
     "name": ("name", "theme", "theme name", "code", "label"),
     "group": ("group", "group name", "net", "category", "parent"),
     "description": ("description", "definition"),
+    "examples": ("examples", "example phrases"),
 }
 
 
@@ -36,7 +38,10 @@ def without_thinking(reply: str) -> str:
 def answers_in(reply: str, texts: Mapping[str, str], names: Sequence[str]) -> dict[str, Answer]:
     """Find the sound answers for the `texts`, by their ids. Only the listed `names` are themes."""
     reply = without_thinking(reply)
-    places = {_key(name): at for at, name in enumerate(names)}
+    # A name that differs from another only in its marks must be written exactly.
+    uses = Counter(map(_key, names))
+    places = {_key(name): at for at, name in enumerate(names) if uses[_key(name)] == 1}
+    places |= {_exact_key(name): at for at, name in enumerate(names)}
     entries, is_whole = list(_lines_in(reply, texts)), bool(re.search(rf"^\W*{END}\W*$", reply, re.MULTILINE))
     if re.search(r'[{\[]\s*"', reply) and "{" in reply:
         from_json = list(_entries_in(_json_in(reply), texts))
@@ -45,7 +50,9 @@ def answers_in(reply: str, texts: Mapping[str, str], names: Sequence[str]) -> di
     found = [(key, _answer(pieces, places)) for key, pieces in entries]
     if entries and not is_whole:  # the last may have been cut short
         has_every_text = len({key for key, _ in entries}) == len(texts)
-        if not (has_every_text and entries[-1][1] and _answer(entries[-1][1][-1:], places) is not None):
+        last = _key(entries[-1][1][-1]) if entries[-1][1] else ""
+        starts_another = any(other != last and other.startswith(last) for other in uses)
+        if not has_every_text or starts_another or _answer(entries[-1][1][-1:], places) is None:
             found.pop()
 
     answers: dict[str, Answer] = {}
@@ -57,7 +64,10 @@ def answers_in(reply: str, texts: Mapping[str, str], names: Sequence[str]) -> di
 
 
 def themes_in(reply: str) -> list[dict[str, str]]:
-    """Find a codeframe's rows, in Markdown, CSV, tab-separated cells or JSON. A name is taken once."""
+    """Find a codeframe's rows, in Markdown, CSV, tab-separated cells or JSON. A name is taken once.
+
+    Each row has the `COLUMNS`, and its examples one a line if it has any.
+    """
     reply = without_thinking(reply)
     rows = _table_in(reply)
     if not rows and "{" in reply:
@@ -70,7 +80,11 @@ def themes_in(reply: str) -> list[dict[str, str]]:
         name = name.replace("|", "/").replace(";", ",")
         if any(map(str.isalpha, name)) and len(name) <= LONGEST_NAME and _key(name) not in _NONE:
             cells = name, group[:LONGEST_NAME], description[:LONGEST_DESCRIPTION]
-            themes.setdefault(_key(name), dict(zip(COLUMNS, cells, strict=True)))
+            theme = dict(zip(COLUMNS, cells, strict=True))
+            examples = [_plain(one)[:LONGEST_DESCRIPTION] for one in re.split(r";|<br\s*/?>", row.get("examples", ""))]
+            if any(examples):
+                theme["examples"] = "\n".join(list(filter(None, examples))[:MOST_EXAMPLES])
+            themes.setdefault(_key(name), theme)
     return list(themes.values())[:MOST_THEMES]
 
 
@@ -136,7 +150,7 @@ def _answer(pieces: Sequence[str], places: Mapping[str, int]) -> Answer | None:
         answer |= _themes_of(piece, places)
     if answer:
         return list(answer.items())
-    return [] if any(_key(_toned(piece)[0]) in _NONE for piece in pieces) else None
+    return [] if pieces and _key(_toned(pieces[0])[0]) in _NONE else None
 
 
 def _themes_of(piece: str, places: Mapping[str, int]) -> Answer:
@@ -145,14 +159,23 @@ def _themes_of(piece: str, places: Mapping[str, int]) -> Answer:
     while start < len(parts):
         for end in range(min(len(parts), start + 6), start, -1):
             joined = ",".join(parts[start:end])
-            name, tone = (joined, None) if _key(joined) in places else _toned(joined)
-            if _key(name) in places:
-                found.append((places[_key(name)], tone))
+            name, tone = (joined, None) if _place(joined, places) is not None else _toned(joined)
+            place = _place(name, places)
+            if place is not None:
+                found.append((place, tone))
                 start = end
                 break
         else:
             return []
     return found
+
+
+def _place(name: str, places: Mapping[str, int]) -> int | None:
+    return places.get(_exact_key(name), places.get(_key(name)))
+
+
+def _exact_key(name: str) -> str:
+    return "=" + " ".join(name.strip(' \t:*"').split()).casefold()
 
 
 def _toned(piece: str) -> tuple[str, int | None]:
@@ -210,6 +233,8 @@ def _themes_in_json(value: Any, group: str) -> Iterator[dict[str, str]]:
             yield from _themes_in_json(entry, group)
     elif isinstance(value, dict):
         cells = {_column(field): one for field, one in value.items() if isinstance(one, str)}
+        if isinstance(value.get("examples"), list):
+            cells["examples"] = ";".join(one for one in value["examples"] if isinstance(one, str))
         lists = [
             one for one in value.values() if isinstance(one, list) and any(isinstance(entry, dict) for entry in one)
         ]

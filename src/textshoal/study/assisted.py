@@ -16,6 +16,7 @@ from textshoal.study.llm_drafting import drafted_themes, with_drafted_themes
 from textshoal.study.rows import Rows
 from textshoal.study.study import Study
 from textshoal.study.updating import update, with_recounted_update
+from textshoal.themes.decisions import LEAST_MODEL_SAMPLE
 from textshoal.themes.definitions import Definition
 
 GivenByRow = Mapping[int, Given] | None
@@ -40,12 +41,14 @@ def assisted_fit(
     def fit_to(themes: Sequence[Definition], labels: GivenByRow, n_clusters: int | None) -> Study:
         own = Settings.of(parameters, labelled=bool(themes or labels), embedded=embedder is not None)
         own = replace(own, n_clusters=n_clusters)
-        return _quietly(lambda: fit(rows, parameters, own, embedder, themes, labels))
+        awaits_a_sample = len(model_coded or ()) >= LEAST_MODEL_SAMPLE and n_clusters == len(themes) and not llm.drafts
+        return _quietly(lambda: fit(rows, parameters, own, embedder, themes, labels, awaits_a_sample))
 
     n_clusters = settings.n_clusters
     if not table and (model_coded or (given and llm.drafts)):
         table = _named_in([given, model_coded], settings.multi)
-        n_clusters = n_clusters or (None if llm.drafts else len(table))
+    if table and (model_coded or llm.codes) and not (n_clusters or llm.drafts):
+        n_clusters = len(table)
     if llm.drafts:
         n_more = n_clusters and n_clusters - len(table)
         if n_more is None or n_more > 0:

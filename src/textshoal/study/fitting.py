@@ -56,12 +56,13 @@ def fit(
     embedder: Embedder | None,
     table: Sequence[Definition] = (),
     given: Mapping[int, Given] | None = None,
+    awaits_a_sample: bool = False,
 ) -> Study:
     """Find the themes. The `settings` are those of the `parameters`, and `given` holds the labels by row."""
     answers = None if given is None else Answers.of(given, settings.multi, [row.name for row in table])
     if settings.count_non_answers and settings.n_clusters and settings.n_clusters > max(len(table), 1):
         settings = replace(settings, n_clusters=settings.n_clusters - 1)  # they are one of the themes
-    plan = Plan.of(table, answers, settings)
+    plan = Plan.of(table, answers, settings, awaits_a_sample)
     privacy = Privacy(settings.keep_texts, settings.text.mask)
     seeds = _seeds(rows, plan)
     discovery = _discover(rows, seeds, plan, answers, settings, embedder)

@@ -8,9 +8,9 @@ import numpy as np
 from msgspec import structs
 
 from textshoal.discovery.encoding import Batch, Encoded, label_key
-from textshoal.errors import TextshoalError
+from textshoal.errors import RepliesNeededError, TextshoalError
 from textshoal.llm import prompts
-from textshoal.llm.desk import BYTES_PER_TOKEN, Desk
+from textshoal.llm.desk import BYTES_PER_TOKEN, Desk, Request
 from textshoal.llm.replies import answers_in
 from textshoal.runtime.arrays import Array
 from textshoal.runtime.progress import note, warn
@@ -62,9 +62,10 @@ def coded_by_a_model(study: Study, desk: Desk, n_texts: int | None, about: str, 
     cost = cost_of(study, n_texts)
     if desk.server:
         texts = "masked texts" if study.privacy.mask else "texts"
+        requests = "1 request" if cost.n_requests == 1 else f"{cost.n_requests:,} requests"
         note(
-            f"Sending to {desk.server.host}: the themes and {cost.n_texts:,} {texts}, in about {cost.n_requests:,} "
-            f"requests and {cost.n_tokens:,} tokens."
+            f"Sending to {desk.server.host}: the themes and {cost.n_texts:,} {texts}, in about {requests} "
+            f"and {cost.n_tokens:,} tokens."
         )
     reader = _Reader(desk, about, tones, dict(study.model.decisions.model_labels), set())
     n_batches = math.ceil(cost.n_texts / BATCH_TEXTS[0])
@@ -82,7 +83,7 @@ def coded_by_a_model(study: Study, desk: Desk, n_texts: int | None, about: str, 
     n_missed = len(reader.asked - reader.labels.keys())
     cause = desk.failure or "gave no usable answer"
     if reader.asked and n_missed == len(reader.asked):
-        raise TextshoalError(f"The language model {cause}, so it has coded no text; try again, or try another.")
+        raise TextshoalError(f"The language model {cause}, so it has coded no text; {desk.remedy}.")
     if n_missed:
         warn(f"The language model {cause} for {n_missed:,} of {len(reader.asked):,} texts; our learner codes those.")
     return study
@@ -137,21 +138,31 @@ class _Reader:
         subjects, multi = _subjects(_themes(study)), study.model.multi
         names = [subject.shown for subject in subjects]
         answers: dict[int, list[tuple[int, int | None]]] = {}
+        unanswered: list[tuple[Request, list[int]]] = []
         for attempt, most in enumerate(BATCH_TEXTS):
             rows = [row for row in texts if row not in answers]
-            if attempt and rows and not self.desk.server:
-                note(f"Texts that the replies of round {number} lack, and that are asked for again: {len(rows):,}.")
             runs = [rows[run.start : run.stop] for run in prompts.batches([texts[row] for row in rows], most)]
             asked = []
             for at, run in enumerate(runs, 1):
                 stem = f"code-{number}-again-{attempt}-{at:03}" if attempt else f"code-{number}-{at:03}"
                 own = [texts[row] for row in run]
                 asked.append(prompts.coding(stem, own, subjects, self.about, multi=multi, tones=self.tones))
-            for run, one, reply in zip(runs, asked, self.desk.replies([one.request for one in asked]), strict=True):
+            try:
+                replies = self.desk.replies([one.request for one in asked])
+            except RepliesNeededError:
+                if attempt:
+                    warn(f"The replies so far lack a usable answer for {len(rows):,} texts, so a new prompt has those.")
+                raise
+            for run, one, reply in zip(runs, asked, replies, strict=True):
+                if reply is None:
+                    unanswered.append((one.request, run))
                 found = answers_in(reply or "", one.texts, names)
                 for row, key in zip(run, one.texts, strict=True):
                     if key in found:
                         answers[row] = found[key] if multi else found[key][:1]
+        for request, run in unanswered:
+            if any(row in answers for row in run):
+                self.desk.pass_over(request)
         return answers
 
 

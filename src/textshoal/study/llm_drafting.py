@@ -5,18 +5,20 @@ from dataclasses import replace
 import numpy as np
 
 from textshoal.discovery.encoding import label_key
-from textshoal.errors import TextshoalError
+from textshoal.discovery.settings import Settings
+from textshoal.errors import RepliesNeededError, TextshoalError
 from textshoal.llm import prompts
 from textshoal.llm.desk import Desk, Request
 from textshoal.llm.replies import themes_in
 from textshoal.runtime.arrays import mix_bits
-from textshoal.runtime.progress import note, warn
+from textshoal.runtime.progress import holding_messages, note, warn
 from textshoal.study.editing import take_codeframe
+from textshoal.study.fitting import fit
 from textshoal.study.study import Study
 from textshoal.text.privacy import masked
 from textshoal.text.tokens import as_string
 from textshoal.themes.codings import Codings
-from textshoal.themes.definitions import Definition
+from textshoal.themes.definitions import Definition, read_codeframe
 
 MOST_PILES, QUOTES_PER_PILE, TOP_WORDS, RANDOM_TEXTS = 50, 4, 8, 150
 ATTEMPTS = 3
@@ -35,16 +37,22 @@ def drafted_themes(
         texts = "masked texts" if study.privacy.mask else "texts"
         what = f"our clusters' words and some {texts}" if study.privacy.keep_texts else "our clusters' words"
         note(f"Sending to {desk.server.host}: {what}, in 1 request of about {request.n_tokens:,} tokens.")
-    for attempt in range(ATTEMPTS):
-        (reply,) = desk.replies([replace(request, stem=f"draft-again-{attempt}") if attempt else request])
+    n_unusable = 0
+    for _ in range(ATTEMPTS):
+        try:
+            (reply,) = desk.replies([replace(request, stem=f"draft-again-{n_unusable}") if n_unusable else request])
+        except RepliesNeededError:
+            if n_unusable:
+                warn("That reply holds no table of themes. Paste the prompt in a new chat, and bring the whole reply.")
+            raise
         rows = themes_in(masked(reply) if reply and study.privacy.mask else reply or "")
         if rows:
-            themes = [Definition(row["name"], row["description"], group=row["group"]) for row in rows]
+            themes = read_codeframe(rows)
             return [theme for theme in themes if label_key(theme.name) not in known][:n_themes]
         if reply is not None:
-            warn("The language model's reply holds no table of themes, so it is asked again.")
+            n_unusable += 1
     cause = desk.failure or "gave no table with the columns name, group and description"
-    raise TextshoalError(f"The language model {cause}; try again, or leave out `llm_draft`.")
+    raise TextshoalError(f"The language model {cause}; {desk.remedy}.")
 
 
 def with_drafted_themes(study: Study, desk: Desk, about: str, *, tones: bool, review: bool = False) -> Study:
@@ -53,10 +61,18 @@ def with_drafted_themes(study: Study, desk: Desk, about: str, *, tones: bool, re
     if not themes:
         return study
     given = [Definition(theme.name) for theme in study.codeframe.themes if _is_given(study, theme.id)]
-    note(f"Themes that the language model wrote: {len(themes)}.")
+    note(
+        f"The language model wrote {len(themes)} themes. Texts join them by their words, so read each theme's texts; "
+        "having it code some texts makes them much better."
+    )
     if study.codeframe.is_listed:
         return take_codeframe(study, [*given, *themes], review=review)
-    return take_codeframe(study, [*given, *themes], only=True)
+    with holding_messages():  # they would speak of a table that the user never gave
+        if given or study.model.decisions.labels:
+            return take_codeframe(study, [*given, *themes], only=True)
+        embedder = study.model.classifier.embedder  # nobody has worked on the themes, so a new fit loses nothing
+        settings = Settings.of(study.parameters, labelled=True, embedded=embedder is not None)
+        return fit(study.rows_in_hand, study.parameters, replace(settings, n_clusters=len(themes)), embedder, themes)
 
 
 def _is_given(study: Study, theme: int) -> bool:

@@ -34,7 +34,10 @@ class Plan:
     is_draft: bool = False  # the default method finds all the themes, in texts whose words it can read
 
     @classmethod
-    def of(cls, table: Sequence[Definition], answers: Answers | None, settings: Settings) -> "Plan":
+    def of(
+        cls, table: Sequence[Definition], answers: Answers | None, settings: Settings, awaits_a_sample: bool = False
+    ) -> "Plan":
+        """Make the plan. If it `awaits_a_sample`, a language model's random labels will teach the themes next."""
         if answers is None and not table:
             reads_words = not (settings.text.pretokenized or settings.text.keep_stop_words)
             return cls(is_draft=reads_words and settings.method.name == DEFAULT_METHOD)
@@ -56,7 +59,11 @@ class Plan:
 
         def is_seeded(theme: Definition) -> bool:
             # A label does not say which clause it is for, so with several themes a text it cannot lead a cluster.
-            is_learnt = has_a_sample or (settings.multi and uses.get(label_key(theme.name), 0) >= ENOUGH_ROWS)
+            is_learnt = (
+                has_a_sample
+                or awaits_a_sample
+                or (settings.multi and uses.get(label_key(theme.name), 0) >= ENOUGH_ROWS)
+            )
             return not is_learnt
 
         n_others = None if table else 0
@@ -66,7 +73,7 @@ class Plan:
             is_listed=bool(table),
             is_guided=is_guided,
             has_a_class_for_none=is_guided and NO_THEME in uses,
-            labels_lead=answers is not None and not (settings.multi or has_a_sample),
+            labels_lead=answers is not None and not (settings.multi or has_a_sample or awaits_a_sample),
             n_others=n_others if k is None else k - len(themes),
         )
 

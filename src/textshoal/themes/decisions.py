@@ -10,6 +10,8 @@ from msgspec import msgpack, structs
 from textshoal.themes.codeframe import Codeframe
 from textshoal.themes.labels import Label, LabelIndex, superseded
 
+LEAST_MODEL_SAMPLE = 50  # rows; fewer teach as corrections do, but are too few to set every theme's count by
+
 
 @dataclass(frozen=True)
 class Decisions:
@@ -46,7 +48,8 @@ class Decisions:
     @cached_property
     def model_sample(self) -> list[Label]:
         """Return a language model's labels on random rows. They never give an interval alone."""
-        return [label for label in self.by_model if self.read_rows and label.drawn_from == self.read_rows]
+        sample = [label for label in self.by_model if self.read_rows and label.drawn_from == self.read_rows]
+        return sample if len(sample) >= LEAST_MODEL_SAMPLE else []
 
     @cached_property
     def teaching(self) -> list[Label]:

@@ -25,6 +25,7 @@ ToneName = Literal["positive", "neutral", "negative"]
 TONES: dict[int, ToneName] = {1: "positive", 0: "neutral", -1: "negative"}
 NEUTRAL_BAND = 0.15  # a sentiment nearer to 0 is neutral; one mild word of feeling passes it
 RIDGE = 1.0
+CAUTION = 6  # over the number of tones, is added to the ridge, so that one correction does not turn a whole theme
 TEXT_SCALE, THEME_SCALE = 0.5, 0.3  # beside the clause's 1
 MOST_LESSONS = 6000  # the time grows with the cube
 ENOUGH_TO_CALIBRATE = 30  # tones in a random sample
@@ -88,8 +89,9 @@ def learn_tones(decisions: Decisions, kept: KeptTexts, from_scores: FromScores |
     n_themes = decisions.codeframe.next_id
     features = _features(kept.clauses, kept.starts, first, pairs, coder.classifier, n_themes)
     errors = tones - np.nan_to_num(first.clauses[pairs.clause])
+    ridge = RIDGE + CAUTION / len(tones)
     with serial_blas():
-        inverse = linalg.inv(dot_rows(features, features).astype(np.float64) + RIDGE * np.eye(len(tones)))
+        inverse = linalg.inv(dot_rows(features, features).astype(np.float64) + ridge * np.eye(len(tones)))
         duals = inverse @ errors
         held_out = tones - _left_out_errors(inverse, duals, places)
     judge = replace(judge, coefficients=features.T @ duals, n_themes=n_themes)

@@ -42,7 +42,7 @@ export async function homeScreen() {
     "div.narrow",
     {},
     h("h1.lead", {}, "Find the themes in your feedback"),
-    h("p.soft", {}, "Named themes, counts that you can defend, and what changed. No text leaves this computer."),
+    h("p.soft", {}, "Named themes, counts that you can defend, and what changed. No text leaves this computer unless you ask a language model."),
     target,
     projects.length > 0 && [h("h2", {}, "Your projects"), h("ul.projects.card", {}, projects.map(listed)), h("p.soft", {}, `They are kept in ${folder}.`)],
   );

@@ -141,7 +141,7 @@ export function textList(filter, { onpage = () => {}, nothing = "Try another wor
     const onchange = () => draw(([selected, isAll] = [new Set(), !isAll]));
     const all = tick(count ? `${number(count)} of ${number(page.total)} selected` : counted(page.total, "text"), { id: "select-all", checked: isAll, indeterminate: selected.size > 0, onchange, title: "Select all" });
     const actions = [button("Code, or make a theme", () => code("pick"), { className: "primary" }), button(acceptWord(), () => code("accept")), button("No theme", () => code("none"))];
-    fill(tools, all, count ? h("div.buttons", {}, actions) : h("span.keys.soft", {}, KEYS.map(([key, use]) => h("span", {}, h("kbd", {}, key), ` ${use}`))));
+    fill(tools, all, count ? h("div.buttons", {}, actions) : h("span.keys.soft", {}, [...KEYS, ...(open.project.setup.sentiment ? [["+ 0 -", "tone"]] : [])].map(([key, use]) => h("span", {}, h("kbd", {}, key), ` ${use}`))));
   }
 
   function draw() {
