@@ -128,7 +128,7 @@ def _carried_on(step: Step, errand: Errand, archive: _InProject, server: Server 
     waiting: Errand | None = None
     try:
         if errand.task == "draft":
-            study = with_drafted_themes(study, desk, errand.about, tones=tones, review=True)
+            study = with_drafted_themes(study, desk, errand.about, review=True)
         else:
             study = coded_by_a_model(study, desk, errand.n_texts, errand.about, tones=tones)
             warn_of_a_poor_model(study)

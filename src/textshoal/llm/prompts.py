@@ -43,17 +43,14 @@ class CodingRequest:
 
 
 def drafting(
-    piles: Sequence[Pile], texts: Sequence[str], known: Sequence[Subject], about: str, n_themes: int | None, tones: bool
+    piles: Sequence[Pile], texts: Sequence[str], known: Sequence[Subject], about: str, n_themes: int | None
 ) -> Request:
     """Ask for a codeframe or, given the `known` themes, for those that it lacks."""
-    count = f"exactly {n_themes} themes" if n_themes else "20 to 35 themes, or fewer if the texts raise fewer subjects,"
+    count = f"exactly {n_themes} themes" if n_themes else "15 to 30 themes, or fewer if the texts raise fewer subjects,"
     task = f"Write a codeframe of {count} in a few groups."
     if known:
         count = f"exactly {n_themes} more" if n_themes else "one more for each subject that several of them raise"
         task = f"The analyst has the themes listed below. The texts shown have none of them. Propose {count}."
-    tone = "Name each theme for its subject alone, since praise and complaint are counted apart."
-    if not tones:
-        tone = "Name each theme for its subject; part praise from complaint only where both are common."
     instructions = f"""You are a market researcher who writes codeframes for open-ended feedback.{_about(about)}
 
 {task}
@@ -61,7 +58,10 @@ Below are rough automatic clusters, which show how common each subject is but ar
 drawn at random. {_ONLY_DATA}
 
 - Each theme is one clear subject that a reader could act on, and overlaps no other. Together they cover the texts.
-- A name has one to five words, fit for a slide, in the language of the texts. {tone}
+- A name has one to five words, fit for a slide, in the language of the texts.
+- Name the subject alone, with no word of praise or complaint: "Waiting time", and not "Long waits". Tone is counted
+  apart, and a text joins a theme by its words whatever its tone. For the same reason, join subjects that share their
+  words, and leave out any that under one text in a hundred raises.
 - A description is one sentence on what belongs, using the very words that the texts use.
 - The examples are eight short, varied phrases, as these people write them, that belong to this theme and no other. Join
   them by semicolons. A program will match texts to their words, so prefer telling words to common ones.

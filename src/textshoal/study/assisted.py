@@ -53,7 +53,7 @@ def assisted_fit(
         n_more = n_clusters and n_clusters - len(table)
         if n_more is None or n_more > 0:
             first = fit_to(table, given, None)
-            table = [*table, *drafted_themes(first, llm.desk, llm.about, tones=tones, n_themes=n_more)]
+            table = [*table, *drafted_themes(first, llm.desk, llm.about, n_themes=n_more)]
         n_clusters = len(table)
     return _coded(fit_to(table, given, n_clusters), model_coded, tones)
 
@@ -67,7 +67,7 @@ def assisted_update(study: Study, rows: Rows, given: GivenByRow, model_coded: Gi
     result = updated
     if llm.drafts:  # its themes are in use, so they stay
         listed = updated.edited(lambda decisions: decisions.with_codeframe(decisions.codeframe.as_listed()))
-        result = with_drafted_themes(listed, llm.desk, llm.about, tones=tones)
+        result = with_drafted_themes(listed, llm.desk, llm.about)
     return with_recounted_update(_coded(result, model_coded, tones), updated)
 
 

@@ -24,12 +24,10 @@ MOST_PILES, QUOTES_PER_PILE, TOP_WORDS, RANDOM_TEXTS = 50, 4, 8, 150
 ATTEMPTS = 3
 
 
-def drafted_themes(
-    study: Study, desk: Desk, about: str, *, tones: bool, n_themes: int | None = None
-) -> list[Definition]:
+def drafted_themes(study: Study, desk: Desk, about: str, *, n_themes: int | None = None) -> list[Definition]:
     """Ask for a codeframe for the rows in hand. If the study has one, ask only for the themes that it lacks."""
     known = {label_key(theme.name) for theme in study.codeframe.themes if _is_given(study, theme.id)}
-    request = _request(study, about, n_themes, tones)
+    request = _request(study, about, n_themes)
     if request is None:
         note("Every text has a theme of the codeframe, so the language model is not asked for more.")
         return []
@@ -55,9 +53,9 @@ def drafted_themes(
     raise TextshoalError(f"The language model {cause}; {desk.remedy}.")
 
 
-def with_drafted_themes(study: Study, desk: Desk, about: str, *, tones: bool, review: bool = False) -> Study:
+def with_drafted_themes(study: Study, desk: Desk, about: str, *, review: bool = False) -> Study:
     """Put a language model's codeframe in the place of a fitted study's found themes, or beside its given ones."""
-    themes = drafted_themes(study, desk, about, tones=tones)
+    themes = drafted_themes(study, desk, about)
     if not themes:
         return study
     given = [Definition(theme.name) for theme in study.codeframe.themes if _is_given(study, theme.id)]
@@ -85,7 +83,7 @@ def _is_given(study: Study, theme: int) -> bool:
     return is_coded or is_own or "non_answer" in one.takes
 
 
-def _request(study: Study, about: str, n_themes: int | None, tones: bool) -> Request | None:
+def _request(study: Study, about: str, n_themes: int | None) -> Request | None:
     rows = study.rows_in_hand
     given = [theme for theme in study.codeframe.themes if _is_given(study, theme.id)]
     ids = [theme.id for theme in given]
@@ -100,7 +98,7 @@ def _request(study: Study, about: str, n_themes: int | None, tones: bool) -> Req
     shown = (study.privacy.shown(as_string(text)) for text in rows.texts_at(sorted(drawn.tolist())))
     texts = list(dict.fromkeys(text for text in shown if text))
     known = [prompts.Subject(one.name, one.description) for one in given if "non_answer" not in one.takes]
-    return prompts.drafting(piles[:MOST_PILES], texts, known, about, n_themes, tones)
+    return prompts.drafting(piles[:MOST_PILES], texts, known, about, n_themes)
 
 
 def _lacking(codings: Codings, *, themes: list[int]) -> np.ndarray:
