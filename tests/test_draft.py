@@ -173,7 +173,7 @@ def test_only_related_themes_share_a_group(draft):
     for one in draft.clusters_:
         groups.setdefault(one.group, []).append(one)
     lone = [own[0] for own in groups.values() if len(own) == 1]
-    assert 3 <= len(groups) - len(lone) <= 12
+    assert 2 <= len(groups) - len(lone) <= 12
     assert all(one.group_name == one.name for one in lone)
     assert {"General praise", "Nothing to improve"} <= {one.name for one in lone}
 

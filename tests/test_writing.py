@@ -94,7 +94,7 @@ def test_the_workbook(command, odd_file, monkeypatch):
         "cluster", write_csv("long.csv", [["text"], ["word " * 7000]]), "-o", "x", "--format", "xlsx"
     ).refuses("32,767")
     monkeypatch.setattr(workbook, "MOST_ROWS", 5)
-    monkeypatch.setattr("textshoal.cli.run.fit", None)
+    monkeypatch.setattr("textshoal.cli.run.assisted_fit", None)
     assert command("cluster", odd_file, "-o", "x", "--format", "xlsx").refuses("--format csv")
 
 

@@ -14,10 +14,21 @@ class TextshoalError(ValueError):
 class RepliesNeededError(TextshoalError):
     """Some prompts wait for a language model's replies. Save those beside them, and make the same call again.
 
-    Attributes
+    Parameters
     ----------
+    message : str
     prompts : list of Path
-        The files NAME.prompt.txt that have no NAME.reply.txt yet.
+        The files NAME.prompt.txt that have no NAME.reply.txt yet. It is kept as the attribute `prompts`.
+
+    Examples
+    --------
+    >>> from textshoal import RepliesNeededError, TextClusterer
+    >>> texts = ["I lost my card", "my card was stolen", "the refund is late", "still no refund"]
+    >>> try:
+    ...     TextClusterer(llm_draft=True, llm_folder="llm").fit(texts)
+    ... except RepliesNeededError as needed:
+    ...     print(len(needed.prompts))
+    1
     """
 
     def __init__(self, message: str, prompts: Sequence[Path] = ()) -> None:
