@@ -50,6 +50,7 @@ GENERAL = {
         "Terrible.",
         "the worst experience ever",
         "not good enough",
+        "I can't think of anything that was good",
         "Very disappointed",
         "So angry!!",
     ],

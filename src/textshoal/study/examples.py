@@ -15,12 +15,13 @@ from textshoal.study.quotes import quotability, whole_quote
 from textshoal.text.non_answers import WEAK
 from textshoal.text.privacy import masked
 from textshoal.text.tokens import Text, as_string
-from textshoal.themes.codings import Codings, Pairs, pair_keys, quotes_of
+from textshoal.themes.codings import GENERAL_VOTE, Codings, Pairs, pair_keys, quotes_of
 
 USUAL_EXAMPLES = 5
 TYPICAL_PER_PART, BORDERLINE_PER_PART = 3, 1  # a theme nearly always has several parts
 BORDERLINE_EXAMPLES = 3
 WORD_LENGTH = 6  # characters, with the space
+SAYS_MORE = 0.1
 SURE = 0.9  # a text with such confidence is no borderline case
 NEAR_COPY = 0.6  # of two examples' words, those that they share
 
@@ -62,7 +63,10 @@ class Quoter:
         hashes = row_hashes(units.features)[pairs.clause] >> np.uint64(11)  # small enough for any reader of JSON
         lengths = _lengths(batch.units)[pairs.clause]
         text_lengths = _lengths(batch.messages or batch.texts)[pairs.row] if batch.multi else lengths
-        merits = (pairs.fit * quotability(text_lengths, lengths)).round(4)
+        merits = pairs.fit * quotability(text_lengths, lengths)
+        # A text that praises in one clause may complain in the next, so a general theme quotes those that say no more.
+        says_more = (pairs.score == GENERAL_VOTE) & (lengths < text_lengths)
+        merits = np.where(says_more, SAYS_MORE * merits, merits).round(4)
         return cls(batch, pairs, hashes, merits, pairs.confidence.astype(np.float64).round(4), first_row, mask)
 
     def distinct(self, kinds: Array) -> Array:

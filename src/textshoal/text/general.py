@@ -41,7 +41,9 @@ _CHANGING = frozenset("change changed changing add different ändern changer cam
 _ANYTHING = _NOTHING | {"anything", "thing"}
 _UNABLE = frozenset("can't cant cannot couldn't couldnt could can".split())
 _MODALS = _UNABLE | frozenset("would wouldn't should to need needs needed necessary required zu à a que da te".split())
-_NEW_STATEMENT = frozenset([BREAK, *"all everything everyone but it it's its they you as alles tout todo".split()])
+_NEW_STATEMENT = frozenset(
+    [BREAK, *"all everything everyone but it it's its they you me us as alles tout todo".split()]
+)
 _OWNERS = frozenset("my your our their his her".split())
 _IN_NAMES = {
     "": "general other misc miscellaneous unspecified comment comments feedback remarks sentiment",
@@ -101,7 +103,7 @@ class GeneralWords:
         is_superlative = is_negated and not _UNABLE.isdisjoint(words) and ("enough" in words or "happier" in words)
         tones = set()
         for at, word in enumerate(words):
-            is_interjection = at == 0 and word == "well" and "done" not in words
+            is_interjection = word == "well" and set(words[:at]) <= {BREAK, "oh"} and "done" not in words
             tone = 0 if is_interjection else self._tones.get(word, 0)
             tones.add(-tone if self._is_turned(words, at) and not is_superlative else tone)
         tones.discard(0)
@@ -111,6 +113,8 @@ class GeneralWords:
 
     def _is_turned(self, words: Sequence[str], at: int) -> bool:
         """Say whether a negation governs a word, as in "not at all good", but not in "no, all good"."""
+        if "anything" in words[:at] and BREAK not in words[:at]:  # as in "I can't think of anything that was good"
+            return not self._negations.isdisjoint(words[:at])
         for before in range(at - 1, max(at - NEGATION_REACH, 0) - 1, -1):
             if words[before] in self._negations:
                 return True

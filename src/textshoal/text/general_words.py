@@ -12,7 +12,7 @@ PRAISE = {
     perfectly perfection nice nicely lovely love loved loves loving best fab fabulous terrific marvellous marvelous
     exceptional incredible magnificent splendid stellar phenomenal happy happier pleased delighted satisfied impressed
     impressive glad enjoy enjoyed enjoyable recommend recommended praise grateful thankful appreciate appreciated kudos
-    bravo congratulations congrats wow decent favourite favorite gr8 luv faultless flawless""",
+    bravo congratulations congrats decent favourite favorite gr8 luv faultless flawless""",
     "de": """gut gute guter gutes guten super toll tolle toller tolles prima spitze perfekt hervorragend
     ausgezeichnet wunderbar genial großartig beste bester bestes besten bestens zufrieden schön begeistert""",
     "fr": """bon bonne bons bonnes bien super génial géniale excellent excellente parfait parfaite formidable
@@ -65,7 +65,7 @@ _ENGLISH_FILLER = """well really absolutely totally completely extremely definit
     especially finally yet still even ever already everything nothing anything something everyone anyone someone
     everybody anybody somebody nobody none yes yeah yep yup nope ok okay oh ah um hmm lol haha omg sorry sure guys
     guy folks u ur ya y'all yall amp etc bit lot lots little much many another every thing things done seem seems
-    seemed think thought guess hope wish gonna wanna plz thx thankyou without within"""
+    seemed think thought guess hope wish gonna wanna wow plz thx thankyou without within"""
 # What the long lists of stop words lack.
 _MORE_FILLER = {
     "de": "halt einfach eigentlich leider irgendwie total echt okay ok naja überall ständig",
