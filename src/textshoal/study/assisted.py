@@ -50,7 +50,7 @@ def assisted_fit(
     if table and (model_coded or llm.codes) and not (n_clusters or llm.drafts):
         n_clusters = len(table)
     if llm.drafts:
-        n_more = n_clusters and n_clusters - len(table)
+        n_more = None if n_clusters is None else n_clusters - len(table)
         if n_more is None or n_more > 0:
             first = fit_to(table, given, None)
             table = [*table, *drafted_themes(first, llm.desk, llm.about, n_themes=n_more)]
@@ -78,10 +78,14 @@ def _coded(study: Study, model_coded: GivenByRow, tones: bool) -> Study:
         study = with_labels_from_elsewhere(study, answers)
     if llm.codes:
         study = coded_by_a_model(study, llm.desk, llm.n_texts, llm.about, tones=tones)
+    _warn_of_figures(study)
+    return study
+
+
+def _warn_of_figures(study: Study) -> None:
     cautions.warn_of_estimates(study)
     cautions.warn_of_empty_themes(study, study.codeframe.names)
     cautions.warn_of_names_with_a_tone(study, study.codeframe.names)
-    return study
 
 
 def _named_in(labellings: Sequence[GivenByRow], multi: bool) -> list[Definition]:
@@ -97,9 +101,7 @@ def _quietly(work: Callable[[], Study]) -> Study:
     with holding_messages() as messages:
         study = work()
     with holding_messages() as of_figures:
-        cautions.warn_of_estimates(study)
-        cautions.warn_of_empty_themes(study, study.codeframe.names)
-        cautions.warn_of_names_with_a_tone(study, study.codeframe.names)
+        _warn_of_figures(study)
         cautions.warn_of_one_giant_theme(study)
     for message, is_warning in messages:
         if (message, is_warning) not in of_figures:

@@ -11,7 +11,7 @@ from textshoal.discovery.encoding import Batch, Encoded, label_key
 from textshoal.errors import RepliesNeededError, TextshoalError
 from textshoal.llm import prompts
 from textshoal.llm.desk import BYTES_PER_TOKEN, Desk, Request
-from textshoal.llm.replies import answers_in
+from textshoal.llm.replies import Answer, answers_in
 from textshoal.runtime.arrays import Array
 from textshoal.runtime.progress import note, warn
 from textshoal.study.drawing import draw_rows
@@ -43,7 +43,7 @@ class Cost:
 def cost_of(study: Study, n_texts: int | None) -> Cost:
     """Estimate what it takes to read so many more texts, or with None all of them."""
     rows = study.rows_in_hand
-    n_unread = len(np.setdiff1d(rows.keys, np.array(list(study.model.decisions.model_labels), np.uint64)))
+    n_unread = _count_unread(study)
     count = n_unread if n_texts is None else min(n_texts, n_unread)
     if count > MOST_READ:
         raise TextshoalError(f"{count:,} texts are over the {MOST_READ:,} that `llm_code` takes; give a number.")
@@ -69,7 +69,7 @@ def coded_by_a_model(study: Study, desk: Desk, n_texts: int | None, about: str, 
         )
     reader = _Reader(desk, about, tones, dict(study.model.decisions.model_labels), set())
     n_batches = math.ceil(cost.n_texts / BATCH_TEXTS[0])
-    reads_all = cost.n_texts == cost_of(study, None if n_texts is None else min(n_texts + 1, MOST_READ)).n_texts
+    reads_all = cost.n_texts == _count_unread(study)
     n_random = cost.n_texts if reads_all else min(math.ceil(RANDOM_SHARE * n_batches) * BATCH_TEXTS[0], cost.n_texts)
     study = reader.read(study, *_random_rows(study, reader.labels, n_random, cost.n_texts), number=1)
     for number in range(DOUBTFUL_ROUNDS):
@@ -133,11 +133,11 @@ class _Reader:
                 placed.append(structs.replace(self.labels[key_of[row]], row=row, drawn_from=drawn_from, weight=weight))
         return taught_by_a_model(study, placed) if placed else study
 
-    def _ask(self, texts: Mapping[int, str], study: Study, number: int) -> dict[int, list[tuple[int, int | None]]]:
+    def _ask(self, texts: Mapping[int, str], study: Study, number: int) -> dict[int, Answer]:
         """Get an answer for each row's text, and ask again for those that a reply lacks."""
         subjects, multi = _subjects(_themes(study)), study.model.multi
         names = [subject.shown for subject in subjects]
-        answers: dict[int, list[tuple[int, int | None]]] = {}
+        answers: dict[int, Answer] = {}
         unanswered: list[tuple[Request, list[int]]] = []
         for attempt, most in enumerate(BATCH_TEXTS):
             rows = [row for row in texts if row not in answers]
@@ -164,6 +164,12 @@ class _Reader:
             if any(row in answers for row in run):
                 self.desk.pass_over(request)
         return answers
+
+
+def _count_unread(study: Study) -> int:
+    """Count the distinct texts in hand that no language model has coded."""
+    read = np.array(list(study.model.decisions.model_labels), np.uint64)
+    return len(np.setdiff1d(study.rows_in_hand.keys, read))
 
 
 def _themes(study: Study) -> list[Theme]:

@@ -293,7 +293,7 @@ class Study:
     @property
     def overview(self) -> Overview:
         update = self.model.details.update
-        general = [theme.id for theme in self.codeframe.themes if theme.takes and not theme.subclusters]
+        general = [theme.id for theme in self.codeframe.themes if theme.is_general]
         return Overview(
             self.themes, self.base, self.model.multi, update.new if update else [], general, self._model_use
         )

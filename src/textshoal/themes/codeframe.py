@@ -50,6 +50,11 @@ class Theme(Struct, frozen=True, omit_defaults=True):
         return (self.name_seed, *self.other_seeds, *self.example_seeds)
 
     @property
+    def is_general(self) -> bool:
+        """Say whether the theme holds only texts with no subject, as general praise does."""
+        return bool(self.takes) and not self.subclusters
+
+    @property
     def is_defined(self) -> bool:
         """Say whether a person has defined the theme by more than a new name."""
         return bool(self.description or self.keywords or self.seeds or not self.subclusters)

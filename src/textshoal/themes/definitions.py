@@ -43,10 +43,6 @@ class Definition:
         texts = [self.plain_name, self.description, ", ".join(self.keywords or ()), *(self.examples or ())]
         return [text for text in texts if text]
 
-    @property
-    def has_only_keywords(self) -> bool:
-        return bool(self.keywords) and not (self.description or self.examples)
-
     def as_row(self) -> dict[str, str]:
         return {
             "name": self.name,

@@ -18,7 +18,7 @@ from textshoal.themes.decisions import Decisions
 from textshoal.themes.kept_texts import KeptTexts
 from textshoal.themes.keywords import likely_hits
 from textshoal.themes.learnt import HALFWAY, Learnt, Linear
-from textshoal.themes.lessons import Lessons, as_table, lessons_of
+from textshoal.themes.lessons import Lessons, as_table, lessons_of, micro_f1
 from textshoal.themes.readings import ReadRows
 from textshoal.themes.ridge import Ridge, Space
 from textshoal.themes.shares import Readings, Uncoded, estimate_shares
@@ -215,7 +215,7 @@ def _agreement(truth: Array, passed: Array, is_ruled: Array, margins: Array, mul
         found = passed | is_ruled
     else:
         found = only_the_best(np.where(is_ruled.any(axis=1, keepdims=True), is_ruled, passed), margins)
-    return float(2 * (found & truth).sum() / max(found.sum() + truth.sum(), 1))
+    return micro_f1(truth, found)
 
 
 def _side_by_side(first: Learnt, second: Learnt) -> Learnt:

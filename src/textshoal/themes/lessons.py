@@ -79,6 +79,11 @@ def as_table(codings: Sequence[Sequence[int]], themes: Array) -> Array:
     return table
 
 
+def micro_f1(truth: Array, found: Array) -> float:
+    """Return the micro F1 between two tables of (rows, themes)."""
+    return float(2 * (truth & found).sum() / max(truth.sum() + found.sum(), 1))
+
+
 def _within_the_limit(codings: Mapping[int, list[tuple[int, ...]]], guides: Mapping[int, int]) -> list[int]:
     """Choose the keys to learn from: those that have not led the fit first, and among them every theme's first few."""
     n_seen = Counter[int]()

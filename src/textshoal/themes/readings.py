@@ -10,7 +10,7 @@ from textshoal.themes.deciding import Coder, decide_block
 from textshoal.themes.decisions import Decisions
 from textshoal.themes.kept_texts import KeptTexts
 from textshoal.themes.keywords import Hits, likely_hits
-from textshoal.themes.lessons import as_table
+from textshoal.themes.lessons import as_table, micro_f1
 from textshoal.themes.shares import Readings
 from textshoal.themes.votes import columns_of
 
@@ -32,7 +32,7 @@ class Grade(Struct, frozen=True):
 
 def grade(decisions: Decisions, kept: KeptTexts, coder: Coder) -> Grade:
     """Grade the language model, and a `coder` that has not learnt from it, on the sampled rows that it read."""
-    read = {label.key: label for label in decisions.all_by_model}
+    read = decisions.model_labels
     sample = [label for label in decisions.sample if label.key in read]
     unsure = {theme for label in sample for theme in label.unsure | read[label.key].unsure}
     ids = np.setdiff1d(decisions.codeframe.ids, list(unsure))
@@ -46,12 +46,11 @@ def grade(decisions: Decisions, kept: KeptTexts, coder: Coder) -> Grade:
     found[pairs.row, columns_of(pairs.theme, ids)] = True
     truth = as_table([label.themes for label in sample], ids)
     by_model = as_table([read[label.key].themes for label in sample], ids)
-    return Grade(len(sample), _micro_f1(truth, by_model), _micro_f1(truth, found))
+    return Grade(len(sample), round(micro_f1(truth, by_model), 3), round(micro_f1(truth, found), 3))
 
 
 def can_be_graded(decisions: Decisions, kept: KeptTexts) -> bool:
-    read = {label.key for label in decisions.all_by_model}
-    keys = [label.key for label in decisions.sample if label.key in read]
+    keys = [label.key for label in decisions.sample if label.key in decisions.model_labels]
     return len(keys) >= ENOUGH_TO_GRADE and bool((kept.places(keys) >= 0).all())
 
 
@@ -91,7 +90,3 @@ class ReadRows:
         given = as_table([label.themes if label else () for label in labels], themes)
         is_unread = as_table([sorted(label.unsure) if label else themes.tolist() for label in labels], themes)
         return np.where(is_unread, scores, given)
-
-
-def _micro_f1(truth: Array, found: Array) -> float:
-    return round(float(2 * (truth & found).sum() / max(truth.sum() + found.sum(), 1)), 3)

@@ -80,7 +80,7 @@ def cut(decisions: Decisions, n_themes: int, leaves: Leaves, classifier: Classif
         )
     n_before = len(decisions.codeframe.themes)
     # A theme of texts with no subject has no place in the tree, and stays as it is if there is room.
-    general = [theme.id for theme in decisions.codeframe.themes if theme.takes and not theme.subclusters]
+    general = [theme.id for theme in decisions.codeframe.themes if theme.is_general]
     n_parts = n_themes
     if n_themes > len(general) and len(general) < n_before:
         leaves = leaves.take(~np.isin(leaves.themes, general))
