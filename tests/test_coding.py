@@ -274,7 +274,8 @@ def test_the_regression_and_its_held_out_scores_follow_their_equation(has_interc
         coefficients = np.linalg.solve(x.T * weights @ x + RIDGE * np.eye(x.shape[1]), x.T * weights @ targets)
         return dense(space.points(others)) @ coefficients
 
-    ridge = Ridge(space, space.points(texts), weights, has_intercept=has_intercept)
+    points = space.points(texts)
+    ridge = Ridge(space, points, points.kernel(points), weights, has_intercept=has_intercept)
     duals = ridge.solve(targets)
     fitted, held_out = ridge.scores(duals, space.points(others), np.arange(40))
     assert ridge.linear(duals).scores(others, classifier) == pytest.approx(solve(weights), abs=2e-3)

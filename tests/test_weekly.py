@@ -13,7 +13,7 @@ from synthetic import GARDEN, SUBJECTS, about, column, planted, planted_file, re
 
 from textshoal import TextClusterer, TextshoalError, load
 from textshoal.metrics import accuracy
-from textshoal.study import model_file as storage
+from textshoal.study.model_file import headers
 
 TEXTS, TRUTH = planted()
 LATER = planted(seed=1)[0]
@@ -117,7 +117,7 @@ def test_the_commands_from_week_to_week(command):
     assert command("edit", "m.shoal", "-o", "m.shoal", "-k", 2).refuses("overwritten")
 
 
-@pytest.mark.parametrize("version", range(1, storage.FORMAT_VERSION + 1))
+@pytest.mark.parametrize("version", range(1, headers.FORMAT_VERSION + 1))
 def test_a_file_of_each_format_version_opens_whole(version):
     model, expected = load(DATA / f"format-{version}.shoal"), json.loads((DATA / f"format-{version}.json").read_text())
     assert [[one.cluster, one.name, one.size, one.examples] for one in model.clusters_] == expected["clusters"]
@@ -155,7 +155,7 @@ def test_cut_short_foreign_missing_and_oversized_files(tmp_path, monkeypatch):
             load(tmp_path / "m.shoal")
     with pytest.raises(TextshoalError, match="cannot be read"):
         load(tmp_path / "nothing")
-    monkeypatch.setattr("textshoal.study.entries.MOST_BYTES", 1000)
+    monkeypatch.setattr("textshoal.study.model_file.entries.MOST_BYTES", 1000)
     with pytest.raises(TextshoalError, match="too large"):
         load(DATA / "format-1.shoal")
 

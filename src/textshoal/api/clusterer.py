@@ -24,7 +24,8 @@ from textshoal.study import editing
 from textshoal.study.assisted import assisted_fit, assisted_update
 from textshoal.study.by_row import assignments, chances, main_themes, moved
 from textshoal.study.drawing import draw_more
-from textshoal.study.model_file import read_study, save_study
+from textshoal.study.model_file.reading import read_study
+from textshoal.study.model_file.writing import save_study
 from textshoal.study.study import Study
 from textshoal.text.estimator import TextEstimator
 from textshoal.themes import edits

@@ -15,8 +15,8 @@ from textshoal.discovery.encoding import label_key
 from textshoal.discovery.settings import DEFAULTS, Settings
 from textshoal.errors import TextshoalError
 from textshoal.runtime.progress import note
-from textshoal.study import editing, teaching
-from textshoal.study.drawing import draw_rows
+from textshoal.study import cautions, editing, teaching
+from textshoal.study.drawing import random_order
 from textshoal.study.fitting import fit
 from textshoal.study.project_file import key_of
 from textshoal.study.project_state import Setup, Upload
@@ -84,9 +84,9 @@ class Run(Action, frozen=True):
             parameters["n_clusters"] = setup.n_clusters
         settings = Settings.of(parameters, labelled=bool(themes), embedded=setup.embed)
         table = read_table(files, state)
-        return Step(
-            state, table, fit(table.rows, parameters, settings, choose_embedder(setup.embed, None, None), themes)
-        )
+        study = fit(table.rows, parameters, settings, choose_embedder(setup.embed, None, None), themes)
+        cautions.warn_of_a_fit(study, [theme.name for theme in themes])
+        return Step(state, table, study)
 
 
 class _Edit(Action, frozen=True):
@@ -277,8 +277,8 @@ class Draw(Action, frozen=True):
         return "Draw a sample"
 
     def apply(self, step: Step, files: Files) -> Step:
-        drawn = draw_rows(step.table.rows, len(step.state.sample) + self.n_rows, step.study.settings.seed)
-        return Step(replace(step.state, sample=[row for row, _ in drawn]), step.table, step.study)
+        drawn = random_order(step.table.rows, step.study.settings.seed)[: len(step.state.sample) + self.n_rows]
+        return Step(replace(step.state, sample=drawn), step.table, step.study)
 
 
 class _WithFile(Action, frozen=True):
@@ -348,6 +348,7 @@ class Append(_WithFile, frozen=True):
             raise TextshoalError(f"{upload.name} has no rows; give a file with a text on each row.")
 
         study = update(old, table.rows.take(np.arange(len(table)) >= n_old)).on(table.rows)
+        cautions.warn_of_estimates(study)
         new = [theme for theme in study.codeframe.names if theme not in old.codeframe]
         themes = "1 new theme" if len(new) == 1 else f"{len(new) or 'no'} new themes"
         note(f"Added {len(table) - n_old:,} texts, and found {themes}.")

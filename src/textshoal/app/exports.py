@@ -18,7 +18,7 @@ from textshoal.runtime.progress import holding_messages
 from textshoal.study.analysing import with_what_scores_taught
 from textshoal.study.layout import remembered
 from textshoal.study.model import Details
-from textshoal.study.model_file import save_study
+from textshoal.study.model_file.writing import save_study
 from textshoal.tables.sources import ASSIGNMENTS, MODEL_FILE, REPORT_FILE
 
 WORKBOOK, TABLES, CODEFRAME = f"{ASSIGNMENTS}.xlsx", "tables.zip", "codeframe.csv"

@@ -9,7 +9,8 @@ from textshoal.cli.run import Finished
 from textshoal.errors import TextshoalError
 from textshoal.study import editing
 from textshoal.study.cautions import warn_of_estimates
-from textshoal.study.model_file import read_study, save_study
+from textshoal.study.model_file.reading import read_study
+from textshoal.study.model_file.writing import save_study
 from textshoal.study.requests import STANDARD_INPUT
 from textshoal.study.small_tables import read_columns
 from textshoal.themes import edits

@@ -28,7 +28,8 @@ from textshoal.study.corpus import Corpus, open_corpus
 from textshoal.study.given_labels import Given
 from textshoal.study.layout import remembered
 from textshoal.study.model import Details
-from textshoal.study.model_file import read_study, write_study
+from textshoal.study.model_file.reading import read_study
+from textshoal.study.model_file.writing import write_study
 from textshoal.study.requests import Request
 from textshoal.study.study import Study
 from textshoal.tables.parquet import arrow

@@ -12,10 +12,11 @@ from textshoal.discovery.encoding import Encoded
 from textshoal.discovery.kernels.products import best_in_range
 from textshoal.discovery.methods.linear import dot, kernel_arrays, softmax
 from textshoal.runtime.arrays import Array, Matrix, compact, inverse, join_columns, row_norms, scale_rows
+from textshoal.runtime.memo import Memo
 from textshoal.runtime.threads import blocks, thread_map
 from textshoal.text.non_answers import NO_KNOWN_WORDS, ORDINARY
 
-BLOCK_ROWS = 2048
+BLOCK_ROWS = 8192
 NEVER = -1e6  # a score that wins no text
 LINEAR_MODEL_WEIGHT = 4.0  # enough that it leads, and the centroids only settle close calls
 Result = TypeVar("Result")
@@ -51,6 +52,11 @@ class Scores:
         """
         return self.placed(None, self.cluster)
 
+    @cached_property
+    def memo(self) -> Memo:
+        """Return a place for what other layers work out from these texts, and need again after an edit."""
+        return Memo()
+
     def among_the_first(self, n_clusters: int) -> "Scores":
         """Return the scores as if the later clusters were not there."""
         by_cluster = self.by_cluster.copy()
@@ -77,15 +83,12 @@ class Scores:
             return self.by_cluster
         themes, clusters = np.divmod(np.unique(theme_of.astype(np.int64) * k + cluster_of), k)
         if len(clusters) == k:
-            scores = np.take(self.by_cluster, clusters, axis=1)
-        else:  # some cluster is split between themes
-            cosines, order = self.by_subcluster(slice(None)), np.argsort(theme_of, kind="stable")
-            best = np.maximum.reduceat(cosines, np.searchsorted(cluster_of, np.arange(k)), axis=1)
-            themes, clusters = theme_of[order], cluster_of[order]
-            scores = self.by_cluster[:, clusters] + (cosines[:, order] - best[:, clusters])
-        if len(themes) == themes.max() + 1:
-            return scores
-        return np.maximum.reduceat(scores, np.searchsorted(themes, np.arange(themes.max() + 1)), axis=1)
+            return _best_columns(self.by_cluster, clusters, themes)
+        # Some cluster is split between themes.
+        cosines, order = self.by_subcluster(slice(None)), np.argsort(theme_of, kind="stable")
+        best = np.maximum.reduceat(cosines, np.searchsorted(cluster_of, np.arange(k)), axis=1)
+        scores = self.by_cluster[:, cluster_of] + (cosines - best[:, cluster_of])
+        return _best_columns(scores, order, theme_of[order])
 
     def probabilities(self, theme_of: Array) -> Array:
         """Return each theme's chance. A weak text's are evened out, since the best of poor scores proves little."""
@@ -95,6 +98,15 @@ class Scores:
         trust = np.maximum(fit[weak] * inverse(limits[weak]), 0)[:, None]
         chances[weak] = trust * chances[weak] + (1 - trust) / chances.shape[1]
         return chances
+
+
+def _best_columns(scores: Array, columns: Array, themes: Array) -> Array:
+    """Give each theme the highest of its columns of `scores`. The `themes` of the `columns` are in rising order."""
+    is_first = np.diff(themes, prepend=-1) > 0
+    best = np.take(scores, columns[is_first], axis=1)
+    for column, theme in zip(columns[~is_first].tolist(), themes[~is_first].tolist(), strict=True):
+        np.maximum(best[:, theme], scores[:, column], out=best[:, theme])
+    return best
 
 
 def score(classifier: Classifier, texts: Encoded) -> Scores:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from textshoal.findings.observations import Observations
-from textshoal.runtime.arrays import Array, row_of_entries
+from textshoal.runtime.arrays import Array, plain_count, row_of_entries
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,10 @@ def count_tones(rows: Observations, ids: Sequence[int]) -> dict[int, ThemeTones]
     """Count the tones of each theme that has any. The `ids` are those of the columns of `rows.themes`."""
     if rows.theme_tones is None:
         return {}
-    counts = np.column_stack([_by_theme(rows, rows.theme_tones == tone, len(ids)) for tone in (1, 0, -1)]).round(6)
-    return {theme: ThemeTones(*map(_plain, own)) for theme, own in zip(ids, counts.tolist(), strict=True) if any(own)}
+    counts = np.column_stack([_by_theme(rows, rows.theme_tones == tone, len(ids)) for tone in (1, 0, -1)])
+    return {
+        theme: ThemeTones(*map(plain_count, own)) for theme, own in zip(ids, counts.tolist(), strict=True) if any(own)
+    }
 
 
 def mean_sentiments(rows: Observations, ids: Sequence[int]) -> dict[int, float]:
@@ -48,7 +50,3 @@ def _by_theme(rows: Observations, values: Array, n_themes: int) -> Array:
     """Add up a value for each coding, with its row's weight."""
     weights = rows.weights[row_of_entries(rows.themes.indptr)]
     return np.bincount(rows.themes.indices, weights * values, n_themes)
-
-
-def _plain(count: float) -> float:
-    return int(count) if float(count).is_integer() else count

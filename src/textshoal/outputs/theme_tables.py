@@ -9,6 +9,7 @@ from textshoal.findings.changes import Change
 from textshoal.findings.segments import Segment
 from textshoal.outputs.results import Results
 from textshoal.outputs.row_tables import TYPES
+from textshoal.runtime.arrays import plain_count
 from textshoal.study import coded_samples
 from textshoal.study.analysing import Analysed
 from textshoal.study.drawing import draw_more
@@ -67,7 +68,7 @@ def _counted(study: Study, one: Cluster) -> dict[str, Any]:
     if details.promoted_words:
         row["promoted_words"] = ", ".join(details.promoted_words.get(one.cluster, []))
     if details.update:
-        row["added"] = _count(details.update.added.get(one.cluster, 0))
+        row["added"] = plain_count(details.update.added.get(one.cluster, 0))
         row["status"] = "new" if one.cluster in details.update.new else _direction(row["added"])
     row |= {"mixed": one.mixed, "suggested": one.suggested}
     if study.estimates:
@@ -75,7 +76,7 @@ def _counted(study: Study, one: Cluster) -> dict[str, Any]:
     if study.settings.llm.drafts or any(theme.llm_description for theme in study.codeframe.themes):
         row["description"] = one.description
     if study.model.multi:
-        row |= {"base": _count(study.base), "group_size": _count(study.group_sizes[one.group])}
+        row |= {"base": plain_count(study.base), "group_size": plain_count(study.group_sizes[one.group])}
     return row
 
 
@@ -118,13 +119,8 @@ def _direction(added: float) -> str:
 def _table_of(kind: type, entries: Sequence[Any]) -> Chunk:
     types = {field.name: _FIELD_TYPES.get(field.type) for field in fields(kind)}
     cells = [[getattr(one, name) for name in types] for one in entries]
-    rows = [[_count(cell) if type(cell) is float else cell for cell in row] for row in cells]
+    rows = [[plain_count(cell) if type(cell) is float else cell for cell in row] for row in cells]
     return _chunk(list(types), rows, types)
-
-
-def _count(size: float) -> float:
-    size = round(float(size), 6)
-    return int(size) if size.is_integer() else size
 
 
 def _chunk(names: Sequence[str], rows: Sequence[Sequence[Any]], types: Mapping[str, Any] = TYPES) -> Chunk:

@@ -198,3 +198,9 @@ def widened(matrix: Matrix, n_columns: int) -> Matrix:
 
 def stack_rows(matrices: list[Matrix]) -> Matrix:
     return sparse.vstack(matrices, format="csr")
+
+
+def plain_count(count: float) -> float:
+    """Round away the noise in a sum of weights, and give a whole number as an int."""
+    count = round(float(count), 6)
+    return int(count) if count.is_integer() else count

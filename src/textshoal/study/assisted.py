@@ -1,13 +1,12 @@
 """A fit or an update with a language model's help: its codeframe, its labels, or both."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from textshoal.discovery.embedder import Embedder
 from textshoal.discovery.encoding import label_key
 from textshoal.discovery.settings import Settings
-from textshoal.runtime.progress import holding_messages, note
 from textshoal.study import cautions
 from textshoal.study.fitting import fit
 from textshoal.study.given_labels import Answers, Given
@@ -36,13 +35,13 @@ def assisted_fit(
     """Fit as `fit` does, with whatever help the settings ask for. `model_coded` holds labels from elsewhere."""
     llm = settings.llm
     if not (llm.drafts or llm.codes or model_coded):
-        return fit(rows, parameters, settings, embedder, table, given)
+        return _checked(fit(rows, parameters, settings, embedder, table, given), table)
 
     def fit_to(themes: Sequence[Definition], labels: GivenByRow, n_clusters: int | None) -> Study:
         own = Settings.of(parameters, labelled=bool(themes or labels), embedded=embedder is not None)
         own = replace(own, n_clusters=n_clusters)
         awaits_a_sample = len(model_coded or ()) >= LEAST_MODEL_SAMPLE and n_clusters == len(themes) and not llm.drafts
-        return _quietly(lambda: fit(rows, parameters, own, embedder, themes, labels, awaits_a_sample))
+        return fit(rows, parameters, own, embedder, themes, labels, awaits_a_sample)
 
     n_clusters = settings.n_clusters
     if not table and (model_coded or (given and llm.drafts)):
@@ -55,20 +54,23 @@ def assisted_fit(
             first = fit_to(table, given, None)
             table = [*table, *drafted_themes(first, llm.desk, llm.about, n_themes=n_more)]
         n_clusters = len(table)
-    return _coded(fit_to(table, given, n_clusters), model_coded, tones)
+    return _checked(_coded(fit_to(table, given, n_clusters), model_coded, tones), table)
 
 
 def assisted_update(study: Study, rows: Rows, given: GivenByRow, model_coded: GivenByRow, *, tones: bool) -> Study:
     """Update as `update` does, with whatever help the study's settings ask for."""
     llm = study.settings.llm
-    if not (llm.drafts or llm.codes or model_coded):
-        return update(study, rows, given)
-    updated = _quietly(lambda: update(study, rows, given))
-    result = updated
+    result = updated = update(study, rows, given)
     if llm.drafts:  # its themes are in use, so they stay
         listed = updated.edited(lambda decisions: decisions.with_codeframe(decisions.codeframe.as_listed()))
         result = with_drafted_themes(listed, llm.desk, llm.about)
-    return with_recounted_update(_coded(result, model_coded, tones), updated)
+    if llm.drafts or llm.codes or model_coded:
+        result = with_recounted_update(_coded(result, model_coded, tones), updated)
+        drafted = result.codeframe.names.keys() - updated.codeframe.names.keys()
+        cautions.warn_of_empty_themes(result, drafted)
+        cautions.warn_of_names_with_a_tone(result, drafted)
+    cautions.warn_of_estimates(result)
+    return result
 
 
 def _coded(study: Study, model_coded: GivenByRow, tones: bool) -> Study:
@@ -78,14 +80,12 @@ def _coded(study: Study, model_coded: GivenByRow, tones: bool) -> Study:
         study = with_labels_from_elsewhere(study, answers)
     if llm.codes:
         study = coded_by_a_model(study, llm.desk, llm.n_texts, llm.about, tones=tones)
-    _warn_of_figures(study)
     return study
 
 
-def _warn_of_figures(study: Study) -> None:
-    cautions.warn_of_estimates(study)
-    cautions.warn_of_empty_themes(study, study.codeframe.names)
-    cautions.warn_of_names_with_a_tone(study, study.codeframe.names)
+def _checked(study: Study, table: Sequence[Definition]) -> Study:
+    cautions.warn_of_a_fit(study, [row.name for row in table])
+    return study
 
 
 def _named_in(labellings: Sequence[GivenByRow], multi: bool) -> list[Definition]:
@@ -94,16 +94,3 @@ def _named_in(labellings: Sequence[GivenByRow], multi: bool) -> list[Definition]
         for name in Answers.of(given, multi, ()).names:
             names.setdefault(label_key(name), name)
     return [Definition(name) for name in names.values()]
-
-
-def _quietly(work: Callable[[], Study]) -> Study:
-    """Make a study that is still to be taught. Warnings of its figures would be untrue, but any others stand."""
-    with holding_messages() as messages:
-        study = work()
-    with holding_messages() as of_figures:
-        _warn_of_figures(study)
-        cautions.warn_of_one_giant_theme(study)
-    for message, is_warning in messages:
-        if (message, is_warning) not in of_figures:
-            note(message, is_warning)
-    return study

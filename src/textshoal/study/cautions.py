@@ -1,7 +1,8 @@
 """Warnings about a study's figures."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
+from textshoal.discovery.encoding import label_key
 from textshoal.runtime.progress import note, warn
 from textshoal.study.estimates import ENOUGH_ROWS, NOT_CODED_FOR, OUT_OF_DATE
 from textshoal.study.study import Study
@@ -9,6 +10,15 @@ from textshoal.text.general import tone_of_name
 
 GIANT_SHARE = 0.5
 GIANT_FACTOR = 1.6  # times an even share, where there are only two or three themes
+
+
+def warn_of_a_fit(study: Study, given_names: Iterable[str]) -> None:
+    """Give every warning that a new study calls for. The `given_names` are those that the user chose."""
+    keys = {label_key(name) for name in given_names}
+    warn_of_estimates(study)
+    warn_of_empty_themes(study, study.codeframe.names)
+    _warn_of_one_giant_theme(study)
+    warn_of_names_with_a_tone(study, [one.id for one in study.codeframe.themes if label_key(one.name) in keys])
 
 
 def warn_of_estimates(study: Study) -> None:
@@ -82,7 +92,7 @@ def warn_that_no_text_matches(study: Study, ids: list[int]) -> None:
     )
 
 
-def warn_of_one_giant_theme(study: Study) -> None:
+def _warn_of_one_giant_theme(study: Study) -> None:
     n_themes = len(study.codeframe.themes)
     share = study.sizes.max() / max(study.base, 1e-9)
     is_expected = study.model.multi or study.codeframe.is_listed or study.estimates

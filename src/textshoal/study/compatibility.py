@@ -18,9 +18,9 @@ from textshoal.discovery.methods.registry import GUIDED_METHOD
 from textshoal.discovery.names.phrases import Phrases
 from textshoal.runtime.arrays import Array, Matrix, scale_columns, spans, unit_rows
 from textshoal.study.counts import Tally
-from textshoal.study.entries import COUNTS, DECISIONS, MODEL, PRESENT, Entries
 from textshoal.study.estimates import Estimate, Estimates
 from textshoal.study.model import Model
+from textshoal.study.model_file.entries import COUNTS, DECISIONS, MODEL, PRESENT, Entries
 from textshoal.study.rows import Rows
 from textshoal.study.seen import Seen
 from textshoal.text.non_answers import EMPTY, ORDINARY

@@ -1,25 +1,30 @@
 """Drawing rows at random for a person to code."""
 
 from collections.abc import Set
-from heapq import nsmallest
-from itertools import chain
 
 import numpy as np
 
-from textshoal.discovery.encoding import Batch
 from textshoal.runtime.arrays import mix_bits
 from textshoal.study.rows import Rows
 from textshoal.study.study import Study
 from textshoal.text.tokens import as_string
+from textshoal.themes.labels import keys_of
+
+
+def random_order(rows: Rows, seed: int, drawn: Set[int] = frozenset()) -> list[int]:
+    """Shuffle the rows, counted from 0. Blank rows are left out, and so are those `drawn` before."""
+    is_open = rows.keys != keys_of([""])[0]
+    is_open[list(drawn)] = False
+    numbers = np.flatnonzero(is_open)
+    lots = mix_bits(mix_bits(numbers.astype(np.uint64)) + np.uint64(seed))
+    return list(numbers[np.argsort(lots, kind="stable")].tolist())
 
 
 def draw_rows(rows: Rows, n_rows: int, seed: int, drawn: Set[int] = frozenset()) -> list[tuple[int, str]]:
-    """Draw some rows, counted from 0, with their texts. Blank rows are left out, and so are those `drawn` before.
-
-    They come in random order, so whoever stops coding early still has a random sample.
-    """
-    parts = rows.workers.fetch(_lots, rows.batches, rows.first_rows, n_rows=n_rows, seed=seed, drawn=drawn)
-    return [(row, text) for _, row, text in nsmallest(n_rows, chain.from_iterable(parts))]
+    """Draw some rows with their texts. They come in random order, so whoever stops early still has a random sample."""
+    chosen = random_order(rows, seed, drawn)[:n_rows]
+    texts = dict(zip(sorted(chosen), rows.texts_at(sorted(chosen)), strict=True))
+    return [(row, as_string(texts[row])) for row in chosen]
 
 
 def draw_more(study: Study) -> list[tuple[int, str]]:
@@ -30,10 +35,3 @@ def draw_more(study: Study) -> list[tuple[int, str]]:
     is_of_these_rows = bool(decisions.sample) and decisions.sampled_rows == rows.fingerprint
     drawn = {label.row for label in decisions.sample} if is_of_these_rows else set()
     return draw_rows(rows, settings.draw, settings.seed, drawn)
-
-
-def _lots(batch: Batch, first_row: int, *, n_rows: int, seed: int, drawn: Set[int]) -> list[tuple[int, int, str]]:
-    rows = range(first_row, first_row + len(batch.texts))
-    lots = mix_bits(mix_bits(np.array(rows, np.uint64)) + np.uint64(seed))
-    entries = zip(lots.tolist(), rows, map(as_string, batch.texts), strict=True)
-    return nsmallest(n_rows, ((lot, row, text) for lot, row, text in entries if text.strip() and row not in drawn))

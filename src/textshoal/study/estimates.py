@@ -20,7 +20,7 @@ from textshoal.themes.labels import Label, commonest
 from textshoal.themes.lessons import as_table
 from textshoal.themes.readings import ReadRows
 from textshoal.themes.shares import Uncoded, estimate_shares
-from textshoal.themes.votes import block_ranges, columns_of
+from textshoal.themes.votes import columns_of
 
 ENOUGH_ROWS = 5  # with fewer coded rows, a theme has no precision or recall
 CURRENT, OUT_OF_DATE, NOT_CODED_FOR = "current", "out of date", "not coded for"
@@ -162,11 +162,10 @@ def _held_out(
     coder: Coder,
     ids: Array,
 ) -> _HeldOut:
-    starts, learnt = batch.starts, coder.learnt
+    learnt = coder.learnt
     hits = find_hits(batch, coder.rules, coder.classifier.vocabulary.analyser)
     parts = []
-    for rows, clauses in block_ranges(starts):
-        block = coder.block(units.take(clauses), starts[rows.start : rows.stop + 1] - clauses.start)
+    for rows, clauses, block in coder.blocks(units, batch.starts):
         pairs = decide_block(block, hits.within(clauses), coder, keys[rows]).pairs
         found = np.zeros((len(block), len(ids)), bool)
         found[pairs.row, columns_of(pairs.theme, ids)] = True

@@ -23,12 +23,6 @@ from textshoal.runtime.progress import log
 from textshoal.runtime.threads import in_background, serial_blas
 from textshoal.runtime.workers import Workers
 from textshoal.study import naming
-from textshoal.study.cautions import (
-    warn_of_empty_themes,
-    warn_of_estimates,
-    warn_of_names_with_a_tone,
-    warn_of_one_giant_theme,
-)
 from textshoal.study.given_labels import Answers, Given, with_reference
 from textshoal.study.llm_names import with_llm_names
 from textshoal.study.model import Details, Model
@@ -58,7 +52,10 @@ def fit(
     given: Mapping[int, Given] | None = None,
     awaits_a_sample: bool = False,
 ) -> Study:
-    """Find the themes. The `settings` are those of the `parameters`, and `given` holds the labels by row."""
+    """Find the themes. The `settings` are those of the `parameters`, and `given` holds the labels by row.
+
+    Nothing is said of the figures, since the caller may have more to teach; `cautions.warn_of_a_fit` does that.
+    """
     answers = None if given is None else Answers.of(given, settings.multi, [row.name for row in table])
     if settings.count_non_answers and settings.n_clusters and settings.n_clusters > max(len(table), 1):
         settings = replace(settings, n_clusters=settings.n_clusters - 1)  # they are one of the themes
@@ -74,13 +71,8 @@ def fit(
         model = replace(model, details=details)
     study = Study.of(replace(model, details=replace(model.details, method=settings.method.name)), parameters, rows)
     study = _named(_by_size(_with_wanted_others(study, plan), plan))
-
-    warn_of_estimates(study)
-    warn_of_empty_themes(study, study.codeframe.ids.tolist())
-    warn_of_one_giant_theme(study)
     given_names = {*plan.ids, *map(label_key, _stored_names(plan, privacy))}
     found = [one.id for one in study.codeframe.themes if label_key(one.name) not in given_names and not one.takes]
-    warn_of_names_with_a_tone(study, study.codeframe.names.keys() - found)
     return with_llm_names(study, found)
 
 

@@ -14,7 +14,7 @@ from textshoal.llm.desk import BYTES_PER_TOKEN, Desk, Request
 from textshoal.llm.replies import Answer, answers_in
 from textshoal.runtime.arrays import Array
 from textshoal.runtime.progress import note, warn
-from textshoal.study.drawing import draw_rows
+from textshoal.study.drawing import draw_rows, random_order
 from textshoal.study.given_labels import Answers, known_names, labels_on
 from textshoal.study.study import Study
 from textshoal.study.teaching import taught_by_a_model
@@ -23,7 +23,6 @@ from textshoal.text.tokens import as_string
 from textshoal.themes.codeframe import Theme, quoted
 from textshoal.themes.deciding import Coder
 from textshoal.themes.labels import Label
-from textshoal.themes.votes import block_ranges
 
 BATCH_TEXTS = (100, 100, 25)  # in each attempt; a model that twice failed so many may manage fewer
 RANDOM_SHARE = 0.4  # of the texts to read; they say how common each theme is
@@ -197,7 +196,7 @@ def _random_rows(study: Study, read: Mapping[int, Label], n_texts: int, most: in
     """
     rows, decisions = study.rows_in_hand, study.model.decisions
     sample = sorted(label.row for label in decisions.sample) if decisions.sampled_rows == rows.fingerprint else []
-    drawn = [row for row, _ in draw_rows(rows, len(rows), study.settings.seed, set(sample))]
+    drawn = random_order(rows, study.settings.seed, set(sample))
     chosen, new = [], set[int]()
     for at, row in enumerate([*sample, *drawn]):
         key = int(rows.keys[row])
@@ -222,9 +221,8 @@ def _doubtful_rows(study: Study, read: set[int], n_texts: int) -> list[int]:
 
 def _doubts(batch: Batch, units: Encoded, *, coder: Coder) -> Array:
     """Rate each text by how many of its themes' scores lie near their thresholds. A blank one gets -1."""
-    starts, learnt, parts = batch.starts, coder.learnt, [np.empty(0)]
-    for rows, clauses in block_ranges(starts):
-        block = coder.block(units.take(clauses), starts[rows.start : rows.stop + 1] - clauses.start)
+    learnt, parts = coder.learnt, [np.empty(0)]
+    for _, _, block in coder.blocks(units, batch.starts):
         doubts = np.ones(len(block))
         if learnt and len(block):
             margins = np.maximum.reduceat(learnt.scores(block), block.starts[:-1]) - learnt.thresholds

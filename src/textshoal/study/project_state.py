@@ -8,10 +8,11 @@ from msgspec import json, structs
 
 from textshoal.runtime.memo import Memo
 from textshoal.study import compatibility, teaching
-from textshoal.study.entries import Entries
 from textshoal.study.given_labels import shown_in_a_label
 from textshoal.study.model import Model
-from textshoal.study.model_file import classifier_entries, decision_entries, model_in, reading
+from textshoal.study.model_file.entries import Entries
+from textshoal.study.model_file.reading import model_in, reading
+from textshoal.study.model_file.writing import classifier_entries, decision_entries
 from textshoal.study.project_file import Store, key_of
 from textshoal.study.rows import Rows
 from textshoal.study.study import Study

@@ -14,8 +14,9 @@ from msgspec import structs
 from textshoal.discovery.classifier import Sums
 from textshoal.discovery.settings import Settings
 from textshoal.findings.questions import ModelUse, Overview
-from textshoal.runtime.arrays import Array
+from textshoal.runtime.arrays import Array, plain_count
 from textshoal.runtime.memo import Memo
+from textshoal.runtime.threads import in_background
 from textshoal.runtime.workers import Handle
 from textshoal.study import examples
 from textshoal.study.counts import Counts, count_part, sum_part
@@ -281,9 +282,9 @@ class Study:
     @cached_property
     def themes(self) -> list[Cluster]:
         """Return the themes without their examples, which are slow to find."""
-        return [
-            self._cluster(theme, size) for theme, size in zip(self.codeframe.themes, self.sizes.tolist(), strict=True)
-        ]
+        with in_background(lambda: self.found_profiles, self.settings.n_jobs):
+            sizes = self.sizes.tolist()
+        return [self._cluster(theme, size) for theme, size in zip(self.codeframe.themes, sizes, strict=True)]
 
     @cached_property
     def clusters(self) -> list[Cluster]:
@@ -361,7 +362,7 @@ class Study:
         cluster = Cluster(
             cluster=theme.id,
             name=theme.name,
-            size=int(size) if size.is_integer() else round(size, 6),
+            size=plain_count(size),
             share=float(size / max(self.base, 1e-9)),
             keywords=[word.text for word in profiles.top_words[at]],
             examples=[],

@@ -14,7 +14,6 @@ from textshoal.runtime.arrays import Array
 from textshoal.runtime.progress import log, note
 from textshoal.runtime.workers import Handle
 from textshoal.study import naming
-from textshoal.study.cautions import warn_of_estimates
 from textshoal.study.compatibility import rows_seen
 from textshoal.study.earlier import Earlier
 from textshoal.study.given_labels import Answers, Given
@@ -58,7 +57,6 @@ def update(study: Study, rows: Rows, given: Mapping[int, Given] | None = None) -
         result = _with_new_clusters(result, fresh, sample)
     result = _with_account(replace(result, rows=rows), old, answers, before)
 
-    warn_of_estimates(result)
     found = [theme.id for theme in result.codeframe.themes if theme.id >= model.codeframe.next_id]
     return replace(with_llm_names(result, found), before=before)
 

@@ -1,7 +1,7 @@
 """Texts as runs of word numbers."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any, TypeAlias
@@ -41,6 +41,14 @@ class Tokens:
     def keep(self, wanted: Array) -> "Tokens":
         """Only the tokens where `wanted` is true."""
         return Tokens(self.forms, self.ids[wanted], offsets(wanted)[self.indptr])
+
+    def forms_among(self, words: Container[str]) -> Array:
+        """Mark the forms that are one of these words."""
+        return np.array([form in words for form in self.forms], bool)
+
+    def are_among(self, words: Container[str]) -> Array:
+        """Mark the tokens that are one of these words."""
+        return self.forms_among(words)[self.ids]
 
     def hashes(self) -> Array:
         """A 64-bit hash of each text's tokens and their places."""

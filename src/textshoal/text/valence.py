@@ -1,6 +1,6 @@
 """How favourable the words of an English text are, by VADER's word list and some plain words of feedback."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 
@@ -51,8 +51,8 @@ def _sums(tokens: Tokens) -> Array:
     """Add up each unit's valences. A negation turns the next few words, up to a mark or "but"."""
     lexicon, rows = _lexicon(), tokens.rows()
     values = np.array([lexicon.get(form, 0.0) for form in tokens.forms])[tokens.ids]
-    is_negation = _marks(tokens, negations(["en"]))[tokens.ids]
-    is_stop = _marks(tokens, {BREAK, "but"})[tokens.ids]
+    is_negation = tokens.are_among(negations(["en"]))
+    is_stop = tokens.are_among({BREAK, "but"})
 
     places = np.arange(len(tokens.ids))
     last_negation = np.maximum.accumulate(np.where(is_negation, places, 0))
@@ -72,12 +72,8 @@ def _are_english(tokens: Tokens, owners: Array, n_texts: int) -> Array:
     is_word = np.array([form[0].isalpha() for form in tokens.forms], bool)
     is_latin = np.array([form[0] < FIRST_NOT_LATIN for form in tokens.forms], bool)
     in_script = counts @ (is_word & is_latin) >= counts @ (is_word & ~is_latin)
-    others = [counts @ _marks(tokens, stop_words(language) - english) for language in LANGUAGES_WITH_STOP_WORDS]
-    return in_script & (np.max(others, axis=0) <= np.maximum(counts @ _marks(tokens, english), 1))
-
-
-def _marks(tokens: Tokens, words: Container[str]) -> Array:
-    return np.array([form in words for form in tokens.forms], bool)
+    others = [counts @ tokens.forms_among(stop_words(language) - english) for language in LANGUAGES_WITH_STOP_WORDS]
+    return in_script & (np.max(others, axis=0) <= np.maximum(counts @ tokens.forms_among(english), 1))
 
 
 @cache

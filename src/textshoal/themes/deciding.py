@@ -8,6 +8,7 @@
 `decide` takes the first three steps. The last stands apart, so that a new label needs no other row to be scored again.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Protocol
@@ -96,6 +97,11 @@ class Coder:
     def block(self, clauses: Encoded, starts: Array) -> Block:
         return self.block_of(scored(self.classifier, clauses), starts)
 
+    def blocks(self, clauses: Encoded, starts: Array) -> Iterator[tuple[slice, slice, Block]]:
+        """Score many texts a few at a time. Each block comes after its rows and its clauses."""
+        for rows, own in block_ranges(starts):
+            yield rows, own, self.block(clauses.take(own), starts[rows.start : rows.stop + 1] - own.start)
+
     def block_of(self, scores: Scores, starts: Array) -> Block:
         block = Block(scores, starts, self.theme_of, self.multi, self.taker_of)
         if self.earlier_steps and self.earlier_steps.are_votes:
@@ -146,11 +152,11 @@ def theme_scores(block: Block, coder: Coder, held_out_keys: Array | None = None)
     is_awaiting = np.isin(learnt.themes, coder.awaiting_review)
     margins[:, is_awaiting] = np.where(is_voted[:, is_awaiting], CLEAR_MARGIN, -CLEAR_MARGIN)
     margins[block.flags[block.owners] == EMPTY] = -CLEAR_MARGIN
-    parts = [
-        _standing_votes(block, learnt, margins),
-        _sampled_pairs(block, learnt, margins),
-        _followers(block, learnt, margins, is_voted),
-    ]
+    parts = [_standing_votes(block, learnt, margins)]
+    if learnt.is_sampled.any():
+        parts.append(_sampled_pairs(block, learnt, margins))
+    if not learnt.is_sampled.all():
+        parts.append(_followers(block, learnt, margins, is_voted))
     return Pairs.joined(parts)
 
 

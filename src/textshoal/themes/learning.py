@@ -23,7 +23,6 @@ from textshoal.themes.readings import ReadRows
 from textshoal.themes.ridge import Ridge, Space
 from textshoal.themes.shares import Readings, Uncoded, estimate_shares
 from textshoal.themes.thresholds import in_any_gap, only_the_best, rival_thresholds, threshold
-from textshoal.themes.votes import block_ranges
 
 CORPUS_WEIGHT = 80  # in rows, of all the uncoded texts together, which mostly need no correction
 PICKED_SHARE = 0.7  # of an example's held-out score, that a text needs to follow; then most of its subject does
@@ -89,7 +88,9 @@ def _from_examples(lessons: Lessons, sampled: Learnt | None, coder: Coder) -> Le
     texts, errors = lessons.texts, errors[:, columns]
     space = Space.of(coder.classifier)
     weights = np.append(np.ones(len(texts)), CORPUS_WEIGHT * space.usual_shares)
-    ridge = Ridge(space, space.points(texts.whole).followed_by(space.usual), weights, has_intercept=False)
+    points = space.points(texts.whole)
+    kernel = space.kernel_with_the_usual(points)
+    ridge = Ridge(space, points.followed_by(space.usual), kernel, weights, has_intercept=False)
     duals = ridge.solve(np.pad(errors, ((0, len(space.usual)), (0, 0))))
     owners = row_of_entries(texts.starts)
     fitted, held_out = ridge.scores(duals, space.points(texts.clauses), owners)
@@ -178,7 +179,8 @@ def _regression(lessons: Lessons, columns: Array, coder: Coder) -> Learnt:
     """Regress these columns on the texts and on the classifier's votes. The thresholds are still to be set."""
     texts = lessons.texts
     space = Space.of(coder.classifier)
-    ridge = Ridge(space, space.points(texts.whole), np.ones(len(texts)), has_intercept=True)
+    points = space.points(texts.whole)
+    ridge = Ridge(space, points, points.kernel(points), np.ones(len(texts)), has_intercept=True)
     targets, votes = lessons.targets[:, columns], lessons.votes[:, columns].astype(np.float32)
 
     # By generalised least squares, a vote weighs as much as it says beyond what the texts do.
@@ -201,8 +203,7 @@ def _regression(lessons: Lessons, columns: Array, coder: Coder) -> Learnt:
 def _scored(texts: KeptTexts, learnt: Learnt, coder: Coder) -> tuple[Array, Array, Array]:
     """Return three tables of (texts, themes): the held-out scores, the votes, and the keywords' likely hits."""
     scores, votes = [], []
-    for rows, clauses in block_ranges(texts.starts):
-        block = coder.block(texts.clauses.take(clauses), texts.starts[rows.start : rows.stop + 1] - clauses.start)
+    for rows, _, block in coder.blocks(texts.clauses, texts.starts):
         scores.append(learnt.scores(block, texts.keys[rows]))
         votes.append(block.vote_table(learnt.themes))
     hits = likely_hits(texts.clauses, coder.rules, learnt.themes, coder.classifier.vocabulary)

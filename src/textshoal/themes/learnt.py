@@ -25,8 +25,10 @@ class Linear:
     vectors: Array  # (dimensions, columns)
     intercepts: Array
 
-    def scores(self, texts: Encoded, classifier: Classifier) -> Array:
-        rows = word_rows(texts, classifier.vocabulary.kinds)
+    def scores(self, texts: Encoded, classifier: Classifier, rows: Matrix | None = None) -> Array:
+        """Score the texts. Their `rows` spare the work of `word_rows`."""
+        if rows is None:
+            rows = word_rows(texts, classifier.vocabulary.kinds)
         scores = dot(rows, self._table, len(self.intercepts)) + self.intercepts
         vectors = texts.centred(classifier.embedder).vectors
         if vectors is not None:
@@ -60,7 +62,9 @@ class Learnt:
 
     def scores(self, block: Block, held_out_keys: Array | None = None) -> Array:
         """Score the block's clauses. With the texts' keys, any that it learnt from gets its held-out scores."""
-        scores = self.linear.scores(block.scores.texts, block.scores.classifier)
+        texts, classifier = block.scores.texts, block.scores.classifier
+        rows = block.scores.memo.get("word rows", None, lambda: word_rows(texts, classifier.vocabulary.kinds))
+        scores = self.linear.scores(texts, classifier, rows)
         scores += (self.vote_weights * block.vote_table(self.themes)).astype(np.float32)
         if held_out_keys is not None:
             keys = held_out_keys[block.owners]

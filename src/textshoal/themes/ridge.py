@@ -1,14 +1,14 @@
 """Kernel ridge regression on a text's words, its nearness to the classifier's clusters, and its embedding."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy import linalg, sparse
 
 from textshoal.discovery.classifier import Classifier, Sums
 from textshoal.discovery.encoding import Encoded
-from textshoal.discovery.methods.linear import dot_rows, root_centroids
+from textshoal.discovery.methods.linear import by_feature, dot, dot_rows, root_centroids
 from textshoal.runtime.arrays import Array, Matrix, inverse, scale_columns, scale_rows, stack_rows
 from textshoal.runtime.threads import blocks
 from textshoal.themes.learnt import KIND_WEIGHTS, UNSEEN_WORDS, Linear, word_rows
@@ -74,12 +74,26 @@ class Space:
         vectors = (EMBEDDING_SCALE * sums.vectors * inverse(sums.counts)[:, None]).astype(np.float32)
         return cls(classifier, axes * scale, Points(words, nearness * scale, vectors), shares)
 
+    @cached_property
+    def usual_kernel(self) -> Array:
+        return self.usual.kernel(self.usual)
+
+    @cached_property
+    def _axes_by_feature(self) -> tuple[Array, Array, Array]:
+        return by_feature(self.axes)
+
+    def kernel_with_the_usual(self, points: Points) -> Array:
+        """Return the kernel of these points followed by the usual ones, whose own part is worked out only once."""
+        across = self.usual.kernel(points).T
+        return np.block([[points.kernel(points), across], [across.T, self.usual_kernel]])
+
     def points(self, texts: Encoded) -> Points:
         words = word_rows(texts, self.classifier.vocabulary.kinds)
         vectors = texts.centred(self.classifier.embedder).vectors
         if vectors is None:
             vectors = np.zeros((len(texts), 0))
-        return Points(words, dot_rows(words, self.axes), (EMBEDDING_SCALE * vectors).astype(np.float32))
+        nearness = dot(words, self._axes_by_feature, self.axes.shape[0])
+        return Points(words, nearness, (EMBEDDING_SCALE * vectors).astype(np.float32))
 
 
 class Ridge:
@@ -88,11 +102,11 @@ class Ridge:
     With an intercept, 1 is added to every entry of K.
     """
 
-    def __init__(self, space: Space, points: Points, weights: Array, *, has_intercept: bool) -> None:
+    def __init__(self, space: Space, points: Points, kernel: Array, weights: Array, *, has_intercept: bool) -> None:
         self._space = space
         self._points = points
         self._constant = np.float32(1 if has_intercept else 0)
-        kernel = points.kernel(points) + self._constant
+        kernel = kernel + self._constant
         kernel[np.diag_indices_from(kernel)] += RIDGE / np.maximum(weights, 1e-6)
         self._inverse = linalg.inv(kernel, overwrite_a=True, check_finite=False)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -116,12 +116,12 @@ def _spans(tokens: Tokens, analyser: Analyser, is_top_word: Array) -> tuple[Arra
     runs = np.where(is_break, -1, np.cumsum(is_break) + tokens.rows())  # a number for each unbroken run of words
     goes_on = np.roll(runs, -1) == runs
 
-    is_negation = _is_among(tokens, negations(analyser.languages))
+    is_negation = tokens.are_among(negations(analyser.languages))
     negated, negation = analyser.negations_in(tokens)
     negation_of = np.arange(n_tokens)  # a word that is not negated has its own place
     negation_of[negated] = negation
 
-    could_be_particle = _is_among(tokens, PARTICLES) | (_is_among(tokens, STRANDED) & ~goes_on)
+    could_be_particle = tokens.are_among(PARTICLES) | (tokens.are_among(STRANDED) & ~goes_on)
     is_particle = could_be_particle & np.roll(is_top_word & goes_on, 1)
     is_before_particle = np.roll(is_particle, -1)
     may_stand_alone = is_top_word & ~is_before_particle
@@ -146,11 +146,6 @@ def _spans(tokens: Tokens, analyser: Analyser, is_top_word: Array) -> tuple[Arra
         found_lengths.append(np.full(np.count_nonzero(is_phrase), length))
         found_keys.append(keys[is_phrase])
     return np.concatenate(found_starts), np.concatenate(found_lengths), np.concatenate(found_keys)
-
-
-def _is_among(tokens: Tokens, words: Container[str]) -> Array:
-    """Mark the tokens that are one of these words."""
-    return np.array([form in words for form in tokens.forms], bool)[tokens.ids]
 
 
 def _distinct_words(features: Array, starts: Array, lengths: Array) -> Array:

@@ -1,33 +1,38 @@
-"""The model file holds the classifier, the decisions and the counts. docs/model-file.md describes it."""
+"""Reading a model file, with checks of all that it holds."""
 
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import IO, Annotated, Any, Literal
+from typing import Any
 
 import numpy as np
-from msgspec import Meta, Struct, ValidationError, convert, structs, to_builtins
+from msgspec import ValidationError, convert, structs
 
 from textshoal.discovery.classifier import Classifier, Sums
-from textshoal.discovery.embedder import Embedder, Identity
+from textshoal.discovery.embedder import Embedder
 from textshoal.discovery.encoding import Encoded
 from textshoal.discovery.names.phrases import MOST_WORDS, Phrases
-from textshoal.discovery.settings import DEFAULTS, saved_parameters
+from textshoal.discovery.settings import DEFAULTS
 from textshoal.errors import TextshoalError
-from textshoal.runtime.files import staged
 from textshoal.study import compatibility
 from textshoal.study.counts import Counts, Tally
 from textshoal.study.earlier import Earlier
-from textshoal.study.entries import COUNTS, DECISIONS, MODEL, PRESENT, Entries
-from textshoal.study.estimates import Estimates
-from textshoal.study.examples import Example
-from textshoal.study.model import Details, Model
+from textshoal.study.model import Model
+from textshoal.study.model_file.entries import COUNTS, DECISIONS, MODEL, PRESENT, Entries
+from textshoal.study.model_file.headers import (
+    ANY_COUNT,
+    FORMAT,
+    FORMAT_VERSION,
+    CountsHeader,
+    DecisionsHeader,
+    ModelHeader,
+)
 from textshoal.study.seen import Seen
 from textshoal.study.study import Study
-from textshoal.text.analyser import PIECE, Analyser
+from textshoal.text.analyser import PIECE
 from textshoal.text.embedding.encoder import ONNX, SentenceEncoder
 from textshoal.text.general import N_UNIT_FLAGS
 from textshoal.text.non_answers import FLAGS
@@ -37,13 +42,7 @@ from textshoal.themes.decisions import Decisions
 from textshoal.themes.kept_texts import KeptTexts
 from textshoal.themes.learnt import Learnt, Linear
 from textshoal.themes.opinions import FromScores
-from textshoal.themes.readings import Grade
-from textshoal.version import VERSION
 
-FORMAT = "textshoal-model"
-FORMAT_VERSION = 3
-ANY_COUNT = 2**62
-Count = Annotated[int, Meta(ge=0, lt=ANY_COUNT)]
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
@@ -57,56 +56,6 @@ _DAMAGE = (
     OverflowError,
     MemoryError,
 )
-
-
-@dataclass(frozen=True)
-class _ModelHeader:
-    format: str
-    format_version: int
-    written_by: str
-    parameters: dict[str, bool | int | float | str | list[str] | None]
-    multi: bool
-    analyser: Analyser
-    terms: list[str]
-    shown: list[str]
-    n_texts: Count
-    shrinkage: float
-    temperature: Annotated[float, Meta(gt=0)]
-    n_given: Count
-    n_leftover: Count
-    n_added: Count
-    embedding_weight: float
-    embed_model: str | None
-    embed_identity: Identity | None
-    phrases: list[str]
-    guides: dict[int, Count]
-
-
-class _DecisionsHeader(Struct):
-    decisions: Decisions
-    details: Details
-    estimates: Estimates | None
-    released_steps: list[tuple[bool, int]] | None
-    scored: tuple[Count, Literal["high", "low"]] | None = None  # the rows whose scores taught it, and the good end
-    grade: Grade | None = None
-
-
-class _CountsHeader(Struct):
-    state: str
-    examples: list[Example]
-
-
-def save_study(path: Path, study: Study) -> None:
-    with staged(path.parent) as staging, (staging / path.name).open("wb") as file:
-        write_study(file, study)
-
-
-def write_study(file: IO[bytes], study: Study) -> None:
-    saved = study.without_rows()
-    if not saved.settings.keep_texts:
-        saved = _without_texts(saved)
-    entries = classifier_entries(saved.model, saved.parameters) | decision_entries(saved.model) | _count_entries(saved)
-    entries.write(file)
 
 
 def read_study(path: Path) -> Study:
@@ -141,122 +90,10 @@ def reading(path: Path) -> Iterator[None]:
         ) from error
 
 
-# Writing
-
-
-def _without_texts(study: Study) -> Study:
-    """Leave out the texts that a study took in before it was told to keep none."""
-    model = study.model
-    labels = tuple(structs.replace(label, text=None) for label in model.decisions.labels)
-    model = replace(model, decisions=replace(model.decisions, labels=labels), reference=model.reference.only(()))
-    return replace(study, model=model, earlier=replace(study.earlier, examples=[]))
-
-
-def classifier_entries(model: Model, parameters: Mapping[str, Any]) -> Entries:
-    """Return the part of a model that only a fit or new words change."""
-    classifier = model.classifier
-    vocabulary, embedder = classifier.vocabulary, classifier.embedder
-    header = _ModelHeader(
-        format=FORMAT,
-        format_version=FORMAT_VERSION,
-        written_by=VERSION,
-        parameters=saved_parameters(parameters),
-        multi=model.multi,
-        analyser=vocabulary.analyser,
-        terms=vocabulary.terms,
-        shown=vocabulary.shown,
-        n_texts=classifier.n_texts,
-        shrinkage=classifier.shrinkage,
-        temperature=classifier.temperature,
-        n_given=classifier.n_given,
-        n_leftover=classifier.n_leftover,
-        n_added=classifier.n_added,
-        embedding_weight=classifier.embedding_weight,
-        embed_model=embedder.model_name if embedder else None,
-        embed_identity=embedder.identity if embedder else None,
-        phrases=model.phrases.texts,
-        guides=model.guides,
-    )
-    entries = Entries({MODEL: _as_json(header)})
-    entries.put_fields("", vocabulary, ("kinds", "halves", "boilerplate"))
-    entries.put_fields("", classifier, ("weights", "kind_weights", "cluster_of", "gains", "coefficients"))
-    entries.put_fields("", classifier, ("weak_below", "floors"))
-    _put_sums(entries, "", classifier.sums)
-    entries.put_fields("", model, ("stability", "subcluster_sizes"))
-    entries.put_fields("phrase_", model.phrases, ("words", "lengths"))
-    entries.put_matrix("phrase_", model.phrases.shares)
-    entries.arrays["seen_keys"] = model.seen.keys
-    entries.arrays["centre"] = np.asarray(embedder.centre if embedder else [], np.float32)
-    return entries
-
-
-def decision_entries(model: Model) -> Entries:
-    """Return what people decided, and what was learnt from that."""
-    entries, estimates = Entries(), model.estimates
-    if estimates and estimates.state == model.decisions.state:
-        estimates = structs.replace(estimates, state=PRESENT)
-    steps = compatibility.put_steps(entries, model.earlier_steps)
-    scored: Any = None
-    if model.from_scores:
-        scored = model.from_scores.n_rows, model.from_scores.best
-        _put_linear(entries, "scored_", model.from_scores.linear)
-    entries.headers[DECISIONS] = _as_json(
-        _DecisionsHeader(model.decisions, model.details, estimates, steps, scored, model.grade)
-    )
-    _put_texts(entries, "kept_", model.kept)
-    _put_texts(entries, "reference_", model.reference)
-    if learnt := model.learnt:
-        entries.put_fields("learnt_", learnt, ("themes", "vote_weights", "thresholds", "taught_keys", "held_out"))
-        _put_linear(entries, "learnt_", learnt.linear)
-        entries.arrays["learnt_is_sampled"] = learnt.is_sampled.astype(np.int8)
-    return entries
-
-
-def _count_entries(study: Study) -> Entries:
-    earlier, counts = study.earlier, study.earlier.counts
-    header = _CountsHeader(PRESENT if study.sizes_are_current else earlier.state, earlier.examples)
-    entries = Entries({COUNTS: _as_json(header)}, {"flag_counts": counts.flags})
-    entries.put_fields("tally_", counts.tally, ("weights", "themes", "subclusters"))
-    entries.put_matrix("tally_", counts.tally.sets)
-    entries.arrays["summed_themes"] = counts.summed_themes
-    no_rows = study.model.classifier.sums.take(slice(0))  # brings older sums to the vocabulary's width
-    _put_sums(entries, "summed_", Sums.stacked([counts.sums, no_rows]))
-    return entries
-
-
-def _put_linear(entries: Entries, prefix: str, linear: Linear) -> None:
-    entries.put_fields(prefix, linear, ("vectors", "intercepts"))
-    entries.put_matrix(prefix, linear.words)
-
-
-def _put_sums(entries: Entries, prefix: str, sums: Sums) -> None:
-    entries.put_fields(prefix, sums, ("totals", "vectors", "counts"))
-    entries.put_matrix(prefix, sums.features)
-
-
-def _put_texts(entries: Entries, prefix: str, texts: KeptTexts) -> None:
-    if not len(texts):
-        return
-    entries.put_fields(prefix, texts, ("keys", "starts", "weights"))
-    entries.put_fields(prefix, texts.clauses, ("unknown", "flags"))
-    entries.put_matrix(prefix, texts.clauses.features)
-    entries.arrays[f"{prefix}valences"] = np.nan_to_num(texts.valences)
-    entries.arrays[f"{prefix}is_english"] = np.isfinite(texts.valences).astype(np.int8)
-    if texts.clauses.vectors is not None:
-        entries.arrays[f"{prefix}vectors"] = texts.clauses.vectors.astype(np.float16)
-
-
-def _as_json(header: object) -> Any:
-    return to_builtins(header, enc_hook=np.generic.item)
-
-
-# Reading
-
-
 def model_in(entries: Entries) -> tuple[Model, dict[str, Any]]:
     """Return the model that the entries hold, and the parameters that it was fitted with."""
-    header = convert(entries.headers[MODEL], _ModelHeader, str_keys=True)
-    decided = convert(entries.headers[DECISIONS], _DecisionsHeader, str_keys=True)
+    header = convert(entries.headers[MODEL], ModelHeader, str_keys=True)
+    decided = convert(entries.headers[DECISIONS], DecisionsHeader, str_keys=True)
     parameters = {name: header.parameters.get(name, default) for name, default in DEFAULTS.items()}
     convert([parameters["embed_model"], parameters["stop_words"]], tuple[str | None, list[str] | None])
 
@@ -293,7 +130,7 @@ def model_in(entries: Entries) -> tuple[Model, dict[str, Any]]:
     return model, parameters
 
 
-def _classifier(entries: Entries, header: _ModelHeader) -> Classifier:
+def _classifier(entries: Entries, header: ModelHeader) -> Classifier:
     n_features, n_clusters = len(header.terms), len(entries.arrays["gains"])
     vocabulary = Vocabulary(
         header.analyser,
@@ -395,7 +232,7 @@ def _learnt(entries: Entries, classifier: Classifier, decisions: Decisions) -> L
 
 
 def _earlier(entries: Entries, model: Model) -> Earlier:
-    header = convert(entries.headers[COUNTS], _CountsHeader)
+    header = convert(entries.headers[COUNTS], CountsHeader)
     classifier, codeframe = model.classifier, model.codeframe
     themes = entries.whole("tally_themes", -1, codeframe.next_id)
     weights = entries.shaped("tally_weights", len(entries.arrays["tally_weights"]))
