@@ -13,8 +13,8 @@ from sklearn.metrics import roc_auc_score
 from textshoal import TextClusterer, analyse
 from textshoal.findings.findings import find
 from textshoal.findings.observations import Columns, Observations
-from textshoal.findings.questions import Questions
 from textshoal.findings.sentiment import tone_names
+from textshoal.findings.variables import Variables
 from textshoal.study.analysing import analyse_rows
 
 RUNS, ROWS, FIRST = 1000, 5000, datetime.date(2025, 1, 1).toordinal()
@@ -45,13 +45,13 @@ def _one_run(fitted: TextClusterer, theme: int, rng: np.random.Generator, is_wei
     days, by = rng.integers(60, size=ROWS), {str(n): rng.integers(n, size=ROWS).astype(str) for n in (2, 6)}
     weights = rng.lognormal(0, 0.7, ROWS) if is_weighted else None
     rows = observed(Columns(FIRST + days, rng.integers(11, size=ROWS) * 1.0, by), weights)
-    null, own = find(study.overview, rows, Questions()), rows.themes[:, [theme]].toarray()[:, 0] > 0
+    null, own = find(study.overview, rows, Variables()), rows.themes[:, [theme]].toarray()[:, 0] > 0
     marks = [*(one.differs for one in null.segments), *(one.verdict for one in null.scores.themes)]
     results = [bool(null.changes or any(marks))]
     spiked = np.where(own & (rng.random(ROWS) < 0.3), 30, days)
     doubled = np.where(own, days % 30 + 30 * (rng.random(ROWS) < 2 / 3), days)
     for kind, changed in (("spike", spiked), ("rise", doubled)):
-        found = find(study.overview, observed(Columns(FIRST + changed, rng.normal(7 - own, 2))), Questions())
+        found = find(study.overview, observed(Columns(FIRST + changed, rng.normal(7 - own, 2))), Variables())
         near = (one for one in found.changes if abs(one.date.toordinal() - FIRST - 30) <= 7)
         results.append(any((one.cluster, one.kind) == (theme, kind) for one in near))
     return [*results, found.scores.themes[theme].impact_low <= -own.mean() <= found.scores.themes[theme].impact_high]
@@ -64,7 +64,7 @@ def _tone_scores(arguments: Any, name: str, embed: bool, is_taught: bool, seed: 
     toned = ["|".join(code + SIGNS.get(tone, "") for code, tone in own.items()) for own in truth]
     model, coded = from_sample(texts, toned if is_taught else codes, seed, embed=embed)
     study = model._study
-    analysed = analyse_rows(study, [Columns()], Questions(sentiment=True), "survey")
+    analysed = analyse_rows(study, [Columns()], Variables(sentiment=True), "survey")
     judged, pairs, graded = analysed.sentiments[0], study.codings[0].pairs, analysed.findings.tone_agreement
     said = np.array(
         [truth[row].get(name) for row, name in zip(pairs.row, study.naming.names[pairs.theme], strict=True)]

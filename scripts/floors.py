@@ -5,7 +5,8 @@ import tomllib
 from pathlib import Path
 
 project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-extras = (project["optional-dependencies"][extra] for extra in ("embed", "llm", "parquet", "dask"))
+extras = (project["optional-dependencies"][extra] for extra in ("embed", "llm", "parquet", "dask", "deck", "spss"))
 for requirement in sorted(set(project["dependencies"]).union(*extras)):
-    name, floor = re.sub(r"\[.*\]", "", requirement).split(">=")
-    print(f"{name}=={floor}")
+    if ">=" in requirement:  # others are ceilings for one platform
+        name, floor = re.sub(r"\[.*\]", "", requirement).split(">=")
+        print(f"{name}=={floor}")

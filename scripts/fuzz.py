@@ -23,17 +23,26 @@ import numpy as np
 import xlsxwriter
 
 from textshoal import TextshoalError, load
-from textshoal.tables import dates
+from textshoal.findings.segmentation import Segmentation
+from textshoal.study.given_labels import Answers, Given, spellings
+from textshoal.tables import dates, ratings
 from textshoal.tables.cells import Chunk, as_strings, column_names, escaped, unescaped
 from textshoal.tables.columns import fields_of, guess_text_column, texts_of, weights_of
 from textshoal.tables.read import ReadOptions, read_sources
 from textshoal.tables.sources import Source
 from textshoal.tables.workbook import write_workbook
 from textshoal.tables.write import render
+from textshoal.text.markup import readable
+from textshoal.themes.codeframe_reading.headings import ALL_HEADINGS
+from textshoal.themes.codeframe_reading.reading import read_codeframe
+from textshoal.themes.definitions import Definition
 
 MODELS = sorted((Path(__file__).parents[1] / "tests" / "data").glob("*.shoal"))
 WORDS = """, ; | " "" ' = - + : . / ? 0 1 12 31 99 1900 2025 9999 1e999 nan 1.5 text id Response V1 sep=; T Z PM Mar de
-é ß İ 年 月 ٣ ² 😀 _x000D_ <r> </r> { } [ ] null {"ImportId" Start Date""".split()
+é ß İ 年 月 ٣ ² 😀 _x000D_ <r> </r> { } [ ] null {"ImportId" Start Date Q1 Q2 #tag (NET) Other agree very abr
+1,200 {color} !a.png! next results""".split()
+CODEBOOK = b"""<CodeBook xmlns="urn:QDA-XML:codebook:1:0"><Codes><Code name="Cost"><Code name="Fees">
+<Description>Charges</Description></Code></Code><Code name="Staff"/></Codes></CodeBook>"""
 PIECES = [*WORDS, " ", " ", "\t", "\n", "\n", "\r", "\r\n", "\0", "\ufeff", "\u2028", "9" * 30, "late parcel"]
 SCALARS = [None, True, 0, -1, 2**70, 1.5, 1e308, float("nan"), float("inf"), "", "\ud800"]
 TYPED = [Decimal("1.10"), Decimal("NaN"), b"\xff", datetime.date.min, datetime.datetime.max, datetime.timedelta(-1, 5)]
@@ -61,7 +70,7 @@ def damaged(rng: random.Random, data: bytes) -> bytes:
 def read(path: Path, content: bytes, **options: Any) -> None:
     path.write_bytes(content)
     for _, chunk in read_sources([Source(path, path.name)], ReadOptions(**options)):
-        assert all(len(cells) == chunk.n_rows for cells in chunk.columns.values())
+        assert all(len(cells) == chunk.n_rows for cells in [*chunk.columns.values(), chunk.numbers])
         assert len(texts_of(chunk, fields_of(chunk).values())) == chunk.n_rows or not chunk.columns
         render(chunk, "csv", True), render(chunk, "jsonl", True), guess_text_column(chunk, path.name, [])
 
@@ -76,8 +85,42 @@ def header(rng: random.Random, folder: Path) -> None:
 
 def date_cells(rng: random.Random, folder: Path) -> None:
     cells = [rng.choice([text(rng), text(rng), rng.choice(SCALARS + TYPED), rng.randrange(10**14)]) for _ in range(3)]
-    assert dates.days_of(cells, rng.choice(["dmy", "mdy"])).min() >= 0
-    dates.settle_order([dates.order_evidence(cells)], "date", None)
+    assert dates.DateReading(rng.choice(dates.ORDERS), is_swapped=rng.random() < 0.5).days(cells).min() >= 0
+    dates.are_dates([cell or "x" for cell in as_strings(cells)])
+    dates.settle_dates(dates.count_dates(cells), "date", None)
+
+
+def score_cells(rng: random.Random, folder: Path) -> None:
+    cells = [rng.choice([text(rng, 3), rng.choice(SCALARS + TYPED), rng.randint(-9, 99)]) for _ in range(6)]
+    scale = ratings.settle_scale(ratings.count_scores(cells), "score", rng.choice([[], [text(rng, 1)]]))
+    assert not np.isinf(scale.scores(cells)).any()
+
+
+def lists(rng: random.Random, folder: Path) -> None:
+    cells = [rng.choice([text(rng), json.dumps(value(rng)), repr(value(rng))]) for _ in range(5)]
+    segments = Segmentation.of(np.array(cells, object), np.ones(5))
+    assert segments.members.sum(axis=1).min() >= 1
+    assert isinstance(readable(cells[0]), str)
+    known = spellings([Definition(text(rng, 2), code=text(rng, 1))])
+    Answers.of({row: Given((cell,), False) for row, cell in enumerate(cells)}, rng.random() < 0.5, known)
+
+
+def codeframes(rng: random.Random, folder: Path) -> None:
+    width = rng.randint(1, 4)
+    rows = [rng.choices([*ALL_HEADINGS, ""], k=width)] if rng.random() < 0.7 else []
+    rows += [[text(rng, 2) for _ in range(width)] for _ in range(rng.randint(0, 7))]
+    content = "\n".join(map("\t".join, rows)).encode()
+    if rng.random() < 0.2:
+        content = damaged(rng, CODEBOOK)
+    (path := folder / rng.choice(["in.csv", "in.txt"])).write_bytes(content)
+    assert all(row.name for row in read_codeframe(path, may_repeat=rng.random() < 0.5))
+
+
+def zips(rng: random.Random, folder: Path) -> None:
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", rng.choice([0, 8, 12, 14])) as archive:
+        for name in {rng.choice(["a.csv", "b/c.json", "d.xlsx", "e.txt", text(rng, 2) + "x"]) for _ in range(2)}:
+            archive.writestr(name, text(rng, 30))
+    read(folder / rng.choice(["in.zip", "in"]), damaged(rng, packed.getvalue()))
 
 
 def cells(rng: random.Random, folder: Path) -> None:
@@ -87,7 +130,7 @@ def cells(rng: random.Random, folder: Path) -> None:
     chunk = Chunk({"a": column}, 3)
     render(chunk, rng.choice(["csv", "jsonl", "parquet"]), True)
     if rng.random() < 0.05:
-        write_workbook(folder / "out.xlsx", {"assignments": [chunk]})
+        write_workbook(folder / "out.xlsx", {"assignments": [chunk]}, lambda _: None)
     weights_of(chunk, "a")
 
 
@@ -157,6 +200,10 @@ def model(rng: random.Random, folder: Path) -> None:
 PARSERS = {
     "header": header,
     "dates": date_cells,
+    "scores": score_cells,
+    "lists": lists,
+    "codeframes": codeframes,
+    "zips": zips,
     "cells": cells,
     "records": records,
     "workbooks": workbooks,

@@ -15,10 +15,11 @@ from textshoal import TextClusterer, TextshoalError, TextshoalWarning, analyse
 from textshoal.findings.changes import find_changes
 from textshoal.findings.observations import Columns, Counts, Observations
 from textshoal.findings.scores import score_themes
-from textshoal.findings.segments import compare_segments, number_segments
+from textshoal.findings.segmentation import Segmentation
+from textshoal.findings.segments import compare_segments
 from textshoal.findings.significance import z_scores
 from textshoal.findings.timeline import timeline
-from textshoal.tables.ratings import scores_of
+from textshoal.tables.ratings import Scale
 
 FIRST = datetime.date(2025, 1, 1)
 NAMES = {at: str(at) for at in range(20)}
@@ -34,7 +35,7 @@ def observed(themes, weights=None, squares=None, **columns):
 
 
 def differing(rows, cells):
-    columns = {"by": number_segments(cells.astype(str).astype(object), rows.weights)}
+    columns = {"by": Segmentation.of(cells.astype(str).astype(object), rows.weights)}
     return [one for one in compare_segments(rows, NAMES, columns) if one.differs]
 
 
@@ -115,8 +116,8 @@ def test_impact_follows_its_definition_and_its_interval_holds(multi):
 
 def test_scores_as_people_type_them():
     cells = [4, " 4.5 ", "4,5", "4/5", "9 - Very likely", "Good (4)", "4 out of 5", "★★★☆☆", "−1", "10 = best", "5."]
-    assert scores_of(cells).tolist() == [4, 4.5, 4.5, 4, 9, 4, 4, 3, -1, 10, 5]
-    assert np.isnan(scores_of(["", None, "n/a", "3-4", "Q5", datetime.date(2025, 4, 5)])).all()
+    assert Scale().scores(cells).tolist() == [4, 4.5, 4.5, 4, 9, 4, 4, 3, -1, 10, 5]
+    assert np.isnan(Scale().scores(["", None, "n/a", "3-4", "Q5", datetime.date(2025, 4, 5)])).all()
 
 
 def test_the_net_promoter_score_and_what_is_left_out(model):

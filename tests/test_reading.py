@@ -174,7 +174,7 @@ def test_workbooks(tmp_path):
 def test_several_files_a_folder_and_standard_input(command, monkeypatch):
     write_csv("a.csv", [("Subject", "Body"), ("lost card", "it was stolen")])
     write_csv("b.csv", [("body ", "subject", "extra"), ("courier never came", "late parcel", "x")])
-    assert command("cluster", "a.csv", "b.csv", "-o", "out").refuses("--text", "'Subject', 'Body'")
+    assert command("cluster", "a.csv", "b.csv", "-o", "out").refuses("--text", "'Body', 'Subject'")
     command("cluster", "a.csv", "b.csv", "--text", " SUBJECT", "--text", "body", "-o", "out")
     assert column("out/assignments.csv", "Body") == ["it was stolen", "courier never came"]
     assert column("out/assignments.csv", "source_file") == ["a.csv", "b.csv"]
@@ -210,7 +210,7 @@ def test_several_files_a_folder_and_standard_input(command, monkeypatch):
     ],
 )
 def test_dates_as_people_write_them(written):
-    assert dates.days_of([written, "soon", "1:" + "9" * 30], "dmy").tolist() == [
+    assert dates.DateReading().days([written, "soon", "1:" + "9" * 30]).tolist() == [
         datetime.date(2025, 3, 4).toordinal(),
         0,
         0,
@@ -218,9 +218,9 @@ def test_dates_as_people_write_them(written):
 
 
 def test_day_and_month_are_settled_by_the_column_or_asked_for():
-    assert dates.settle_order([dates.order_evidence(["3/4/2025", "3/25/2025"])], "when", None) == "mdy"
+    assert dates.settle_dates(dates.count_dates(["3/4/2025", "3/25/2025"]), "when", None).order == "mdy"
     with pytest.raises(TextshoalError, match="--date-order"):
-        dates.settle_order([dates.order_evidence(["3/4/2025"])], "when", None)
+        dates.settle_dates(dates.count_dates(["3/4/2025"]), "when", None)
 
 
 @pytest.mark.parametrize(
@@ -275,4 +275,4 @@ def test_a_web_page_named_xls_is_refused(tmp_path):
 
 
 def test_a_month_as_excel_shows_it():
-    assert dates.days_of(["Mar-25", "Ref-25"], "dmy").tolist() == [datetime.date(2025, 3, 1).toordinal(), 0]
+    assert dates.DateReading().days(["Mar-25", "Ref-25"]).tolist() == [datetime.date(2025, 3, 1).toordinal(), 0]

@@ -7,13 +7,14 @@ import numpy as np
 
 from textshoal.api.inputs import as_rows
 from textshoal.discovery.methods.checks import check_choice
+from textshoal.discovery.settings import codes_in
 from textshoal.errors import TextshoalError
 from textshoal.findings.findings import Findings
 from textshoal.findings.observations import Columns
-from textshoal.findings.questions import Questions
+from textshoal.findings.variables import Variables
 from textshoal.study.analysing import analyse_rows
 from textshoal.tables import dates, ratings
-from textshoal.tables.cells import as_text
+from textshoal.tables.cells import as_text, code_key
 from textshoal.text.tokens import as_texts, is_missing
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ def analyse(
     weight : sequence of numbers, optional
     weight_kind : {"survey", "count"}, default="survey"
         Whether the weights are survey weights, or count identical rows.
-    date_order : {"dmy", "mdy"}, optional
+    date_order : {"dmy", "mdy", "ymd"}, optional
         Needed only where the dates leave it open.
     embeddings : array of shape (n_texts, n_dimensions), optional
         Needed if the model was fitted on an array of your own.
@@ -74,33 +75,38 @@ def analyse(
     """
     check_choice("`score_best`", score_best, ("high", "low"))
     check_choice("`weight_kind`", weight_kind, ("survey", "count"))
-    check_choice("`date_order`", date_order or "dmy", ("dmy", "mdy"))
+    check_choice("`date_order`", date_order or "dmy", dates.ORDERS)
     study, texts = model._current_study(), as_texts(texts)
-    columns = _columns(len(texts), date, by, score, date_order)
-    rows = as_rows(texts, model.n_jobs, weight, embeddings)
+    columns = _columns(len(texts), date, by, score, date_order, codes_in(model.missing))
+    rows = as_rows(texts, model.n_jobs, weight, embeddings, model.missing)
     by_part = [columns.take(own) for own in rows.by_part(np.arange(len(rows)))]
-    questions = Questions(score=_name(score, "score"), score_best=score_best, sentiment=sentiment)
-    return analyse_rows(study.on(rows), by_part, questions, weight_kind).findings
+    variables = Variables(score=_name(score, "score"), score_best=score_best, sentiment=sentiment)
+    return analyse_rows(study.on(rows), by_part, variables, weight_kind).findings
 
 
-def _columns(n_texts: int, date: Any, by: Any, score: Any, date_order: str | None) -> Columns:
+def _columns(n_texts: int, date: Any, by: Any, score: Any, date_order: str | None, missing: list[str]) -> Columns:
     def cells(column: Any, parameter: str) -> list[str]:
         if isinstance(column, str) or not np.iterable(column) or len(values := list(column)) != n_texts:
             raise TextshoalError(f"`{parameter}` must be a column with an entry for each of the {n_texts} texts.")
-        return ["" if is_missing(value) else as_text(value) for value in values]
+        texts = ["" if is_missing(value) else as_text(_as_list(value)) for value in values]
+        return ["" if parameter == "by" and code_key(text) in map(code_key, missing) else text for text in texts]
 
     days = scores = None
     if date is not None:
         own = cells(date, "date")
-        days = dates.days_of(own, dates.settle_order([dates.order_evidence(own)], _name(date, "date"), date_order))
+        days = dates.settle_dates(dates.count_dates(own), _name(date, "date"), date_order).days(own)
     if score is not None:
         own = cells(score, "score")
-        ratings.check_scale([ratings.scale_evidence(own)], _name(score, "score"))
-        scores = ratings.scores_of(own)
+        scores = ratings.settle_scale(ratings.count_scores(own), _name(score, "score"), missing).scores(own)
     if by is not None and not (isinstance(by, Mapping) or hasattr(by, "columns")):
         by = {_name(by, "segment"): by}
     names = [] if by is None else getattr(by, "columns", by)
     return Columns(days, scores, {str(name): np.array(cells(by[name], "by"), object) for name in names})
+
+
+def _as_list(value: Any) -> Any:
+    """Turn a row's several segments into a plain list."""
+    return list(value) if np.iterable(value) and not isinstance(value, str | bytes | Mapping) else value
 
 
 def _name(column: Any, otherwise: str) -> str:

@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -29,7 +29,7 @@ from textshoal.study.model_file.writing import save_study
 from textshoal.study.study import Study
 from textshoal.text.estimator import TextEstimator
 from textshoal.themes import edits
-from textshoal.themes.definitions import read_codeframe
+from textshoal.themes.codeframe_reading.reading import read_codeframe
 from textshoal.themes.results import Assignments
 
 WEIGHTS = "sample_weight"  # what a model remembers as its weight column, if Python gave the weights
@@ -122,6 +122,8 @@ class TextClusterer(ClusterMixin, TextEstimator):
         a reply beside each prompt.
     about : str, optional
         A sentence for the language model on what the texts are, and what the analysis is for.
+    missing : list, optional
+        Codes that mean no answer, in the texts and in the columns given to `analyse`.
 
     Attributes
     ----------
@@ -219,6 +221,7 @@ class TextClusterer(ClusterMixin, TextEstimator):
         llm_code: int | str | None = None,
         llm_folder: str | PathLike[str] | None = None,
         about: str | None = None,
+        missing: Sequence[str | float] | None = None,
     ) -> None:
         self.n_clusters = n_clusters
         self.method = method
@@ -262,8 +265,9 @@ class TextClusterer(ClusterMixin, TextEstimator):
         self.llm_code = llm_code
         self.llm_folder = llm_folder
         self.about = about
+        self.missing = missing
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, *, model_coded: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, *, model_coded: Any = None, id: Any = None) -> Self:
         """Find the themes.
 
         Parameters
@@ -272,11 +276,14 @@ class TextClusterer(ClusterMixin, TextEstimator):
             Also a pandas or polars column, or a Dask series or bag. A missing value is an empty text.
         y : sequence or dict by row, optional
             A theme's name for a few rows, and None, "" or -1 for the rest. "(none)" says that a row has no theme.
-            With `multi`, a list of names, or names joined by "|" or ";".
+            With `multi`, a list of names, or names joined by "|" or ";". A table holds labels in several columns, or
+            a column of 0 and 1 for each theme.
         sample_weight : array of shape (n_texts,), optional
             How many times each row counts in sizes and shares. It does not move the clusters.
         model_coded : sequence or dict by row, optional
             As `y`, for random rows that a language model coded elsewhere.
+        id : sequence, optional
+            Each row's id. A row that comes again in `partial_fit` is then counted once.
 
         Returns
         -------
@@ -284,7 +291,7 @@ class TextClusterer(ClusterMixin, TextEstimator):
         """
         embedder = choose_embedder(self.embed, self.embed_model, self.n_jobs, self.embed_backend)
         own_embeddings = self.embed if embedder and embedder.encoder is None else None
-        rows = as_rows(X, self.n_jobs, sample_weight, own_embeddings)
+        rows = as_rows(X, self.n_jobs, sample_weight, own_embeddings, self.missing, id)
         given = as_given(y, rows, self.label_kind)
         parameters = self.get_params(deep=False)
         parameters["pretokenized"] = self.pretokenized or any(rows.workers.fetch(has_token_lists, rows.batches))
@@ -300,7 +307,14 @@ class TextClusterer(ClusterMixin, TextEstimator):
         return self.fit(X, y, sample_weight).labels_
 
     def partial_fit(
-        self, X: Any, y: Any = None, sample_weight: Any = None, *, embeddings: Any = None, model_coded: Any = None
+        self,
+        X: Any,
+        y: Any = None,
+        sample_weight: Any = None,
+        *,
+        embeddings: Any = None,
+        model_coded: Any = None,
+        id: Any = None,
     ) -> Self:
         """Learn from more texts: old ids and names stay, and texts that fit nothing may found new themes.
 
@@ -311,7 +325,7 @@ class TextClusterer(ClusterMixin, TextEstimator):
 
         Parameters
         ----------
-        X, y, sample_weight, model_coded
+        X, y, sample_weight, model_coded, id
             As for `fit`.
         embeddings : array of shape (n_texts, n_dimensions), optional
             Needed if the model was fitted on an array of your own.
@@ -321,11 +335,11 @@ class TextClusterer(ClusterMixin, TextEstimator):
         self
         """
         if not self.__sklearn_is_fitted__():
-            return self.fit(X, y, sample_weight, model_coded=model_coded)
+            return self.fit(X, y, sample_weight, model_coded=model_coded, id=id)
         study = self._current_study()
         if study.model.details.weight and sample_weight is None:
             warn("The model's earlier rows were weighted, but each of these counts once; give `sample_weight`.")
-        rows = as_rows(X, self.n_jobs, sample_weight, embeddings)
+        rows = as_rows(X, self.n_jobs, sample_weight, embeddings, self.missing, id)
         given, by_model = as_given(y, rows, self.label_kind), as_given(model_coded, rows, "random")
         return self._take_rows(assisted_update(study, rows, given, by_model, tones=True), X)
 
@@ -503,7 +517,7 @@ class TextClusterer(ClusterMixin, TextEstimator):
         return self._study.with_parameters(self.get_params(deep=False))
 
     def _on(self, X: Any, embeddings: Any) -> Study:
-        return self._current_study().on(as_rows(X, self.n_jobs, embeddings=embeddings))
+        return self._current_study().on(as_rows(X, self.n_jobs, embeddings=embeddings, missing=self.missing))
 
     def _take_rows(self, study: Study, X: Any) -> Self:
         """Keep the study of a fit or an update, whose rows in hand are `X`."""
@@ -524,7 +538,7 @@ class TextClusterer(ClusterMixin, TextEstimator):
         details, names = study.model.details, study.codeframe.names
         self.clusters_ = study.clusters
         self.n_clusters_ = len(study.clusters)
-        self.codeframe_ = [asdict(row) for row in study.definitions]
+        self.codeframe_ = [row.as_dict() for row in study.definitions]
         self.history_ = details.history
         self.languages_ = list(study.model.classifier.vocabulary.analyser.languages)
         self.promoted_words_ = {names[theme]: own for theme, own in details.promoted_words.items() if theme in names}
@@ -532,7 +546,7 @@ class TextClusterer(ClusterMixin, TextEstimator):
         self.selected_terms_ = details.selected.terms if details.selected else []
         self.new_clusters_ = details.update.new if details.update else []
         if getattr(self, "_collection", None) is not None:
-            study = study.on(as_rows(self._collection, self.n_jobs))
+            study = study.on(as_rows(self._collection, self.n_jobs, missing=self.missing))
         if study.rows is not None:
             rows = assignments(study)
             self.labels_ = rows.labels

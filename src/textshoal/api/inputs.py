@@ -10,26 +10,33 @@ from textshoal.discovery.embedder import checked_embeddings
 from textshoal.discovery.encoding import Batch
 from textshoal.discovery.methods.checks import check_choice
 from textshoal.discovery.methods.labels import is_blank, warn_if_minus_one_is_a_class
+from textshoal.discovery.settings import codes_in
 from textshoal.errors import TextshoalError
 from textshoal.runtime.dask_cluster import DaskWorkers, is_dask_collection, partitions_of
 from textshoal.runtime.threads import blocks
 from textshoal.runtime.workers import PART_ROWS, Workers
 from textshoal.study.given_labels import Given
+from textshoal.study.identities import Identities
+from textshoal.study.label_columns import cells_by_row
 from textshoal.study.rows import Rows
-from textshoal.text.tokens import as_texts
+from textshoal.tables.cells import Chunk
+from textshoal.tables.columns import with_non_answers
+from textshoal.text.tokens import as_string, as_texts, is_missing
 from textshoal.themes.labels import NO_THEME
 
 LABEL_KINDS = ("picked", "random")
 _SEVERAL = list | tuple | Set | np.ndarray
 
 
-def as_rows(texts: Any, n_jobs: int | None, weights: Any = None, embeddings: Any = None) -> Rows:
+def as_rows(
+    texts: Any, n_jobs: int | None, weights: Any = None, embeddings: Any = None, missing: Any = None, ids: Any = None
+) -> Rows:
     if is_dask_collection(texts):
-        if weights is not None or embeddings is not None:
+        if weights is not None or embeddings is not None or ids is not None:
             raise _not_with_dask()
         workers, partitions = partitions_of(texts)
-        return Rows(workers, workers.keep(_batch_of, partitions))
-    texts = as_texts(texts)
+        return Rows(workers, workers.keep(_batch_of, partitions, missing=codes_in(missing)))
+    texts = with_non_answers(as_texts(texts), codes_in(missing))
     if isinstance(weights, Real):
         weights = [weights] * len(texts)
     if weights is not None:
@@ -38,7 +45,12 @@ def as_rows(texts: Any, n_jobs: int | None, weights: Any = None, embeddings: Any
         embeddings = checked_embeddings(embeddings, len(texts))
     parts = blocks(len(texts), PART_ROWS) or [slice(0, 0)]
     batches = [Batch(texts[part], weights=_rows(weights, part), embeddings=_rows(embeddings, part)) for part in parts]
-    return Rows(Workers(n_jobs), batches)
+    identities = None
+    if ids is not None:
+        cells = ["" if is_missing(cell) else cell for cell in _column(ids, "ids", len(texts))]
+        chunk = Chunk({"id": cells}, len(texts), texts=[as_string(text) for text in texts])
+        identities = Identities.of(chunk, column="id", wave=None)
+    return Rows(Workers(n_jobs), batches, identities)
 
 
 def as_given(y: Any, rows: Rows, label_kind: str) -> dict[int, Given] | None:
@@ -48,19 +60,22 @@ def as_given(y: Any, rows: Rows, label_kind: str) -> dict[int, Given] | None:
         return None
     if isinstance(rows.workers, DaskWorkers):
         raise _not_with_dask()
+    if len(getattr(y, "columns", ())) > 1:
+        columns = {str(name): [_name(value) for value in _column(y[name], "labels", len(rows))] for name in y.columns}
+        return {row: Given(cells, label_kind == "random") for row, cells in cells_by_row(columns).items()}
     return {row: Given((cell,), label_kind == "random") for row, cell in enumerate(_labels(y, len(rows))) if cell}
 
 
 def _not_with_dask() -> TextshoalError:
-    return TextshoalError("Labels, weights and ready embeddings cannot go with a Dask collection; use lists.")
+    return TextshoalError("Labels, weights, ids and ready embeddings cannot go with a Dask collection; use lists.")
 
 
 def has_token_lists(batch: Batch) -> bool:
     return any(type(text) is list and text for text in batch.texts)
 
 
-def _batch_of(partition: Any) -> Batch:
-    return Batch(as_texts(partition))
+def _batch_of(partition: Any, *, missing: list[str]) -> Batch:
+    return Batch(with_non_answers(as_texts(partition), missing))
 
 
 def _rows(column: Any, part: slice) -> Any:

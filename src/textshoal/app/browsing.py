@@ -117,8 +117,7 @@ def _shown(step: Step, wanted: Filter, confidence: Array) -> Array:
 def _by_columns(table: Table, wanted: Filter) -> Array:
     is_kept, columns = np.ones(len(table), bool), table.columns
     if wanted.column in table.segments and wanted.segment is not None:
-        names, segment_of = table.segments[wanted.column]
-        is_kept &= segment_of == (names.index(wanted.segment) if wanted.segment in names else -1)
+        is_kept &= table.segments[wanted.column].rows_in(wanted.segment)
     if columns.days is not None and (wanted.since or wanted.until):
         is_kept &= columns.days >= (wanted.since or datetime.date.min).toordinal()
         is_kept &= columns.days <= (wanted.until or datetime.date.max).toordinal()

@@ -1,7 +1,6 @@
 """A project's downloads. They are written from the same study that the screens show."""
 
 import io
-import tempfile
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +14,7 @@ from textshoal.outputs.results import Results
 from textshoal.outputs.tables import WRITERS, write_chunk
 from textshoal.outputs.theme_tables import codeframe_table
 from textshoal.runtime.progress import holding_messages
+from textshoal.runtime.scratch import scratch_folder
 from textshoal.study.analysing import with_what_scores_taught
 from textshoal.study.layout import remembered
 from textshoal.study.model import Details
@@ -28,7 +28,7 @@ DOWNLOADS = (REPORT_FILE, WORKBOOK, TABLES, MODEL_FILE, CODEFRAME)
 def export(step: Step, files: Files, name: str) -> bytes:
     """Return the content of one of the downloads."""
     study, corpus = step.study, step.table.corpus
-    with tempfile.TemporaryDirectory(prefix="textshoal-") as temporary, holding_messages():
+    with scratch_folder() as temporary, holding_messages():
         folder = Path(temporary)
         if name == MODEL_FILE:
             save_study(
@@ -53,7 +53,7 @@ def export(step: Step, files: Files, name: str) -> bytes:
 def _with_the_columns(step: Step) -> Details:
     """Return the model's details, with the columns that the project has now and no others."""
     details, layout = step.study.model.details, step.table.corpus.layout
-    return remembered(replace(details, text_columns=[], questions=layout.questions, weight=None), layout)
+    return remembered(replace(details, text_columns=[], variables=layout.variables, weight=None), layout)
 
 
 def _zipped(folder: Path, others: dict[str, bytes]) -> bytes:

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import mimetypes
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from importlib.resources import files
@@ -35,6 +36,7 @@ class TooLargeError(TextshoalError):
     pass
 
 
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".html": "text/html"}
 _STATUSES = {UnknownProjectError: 404, ConflictError: 409, TooLargeError: 413, StorageError: 507}
 
 
@@ -76,6 +78,8 @@ def build(folder: Folder, token: str) -> Starlette:
     def route(method: str, path: str, answer: Callable[[Call], Any], most_bytes: int = MOST_JSON_BYTES) -> Route:
         return Route(f"/api/projects{path}", _endpoint(folder, answer, most_bytes), methods=[method])
 
+    for suffix, kind in _TYPES.items():  # Windows takes them from its registry, where they may be wrong
+        mimetypes.add_type(kind, suffix)
     log.setLevel(logging.DEBUG)  # a job's progress is its debug messages
     demo = files("textshoal.study") / DEMO
     routes = [

@@ -34,7 +34,9 @@ def serve(folder: Path, port: int, open_browser: bool) -> None:
     from textshoal.app.folder import Folder
     from textshoal.app.guard import Guard
     from textshoal.app.routes import build
+    from textshoal.runtime.scratch import remove_abandoned_folders
 
+    remove_abandoned_folders()
     app = Guard(build(Folder(folder.resolve()), token), token, port)
     # An access log would hold the token.
     quiet = {"access_log": False, "log_level": "warning", "server_header": False, "proxy_headers": False}

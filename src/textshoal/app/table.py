@@ -7,8 +7,7 @@ import numpy as np
 
 from textshoal.discovery.encoding import Batch
 from textshoal.findings.observations import Columns
-from textshoal.findings.segments import number_segments
-from textshoal.runtime.arrays import Array
+from textshoal.findings.segmentation import Segmentation
 from textshoal.runtime.workers import Workers
 from textshoal.study.analysing import columns_of
 from textshoal.study.corpus import Corpus
@@ -24,7 +23,7 @@ class Table:
         self.chunk = Chunk.joined(chunks)
         workers = Workers()
         weights = corpus.rows.weights if corpus.rows.is_weighted else None
-        self.rows = Rows(workers, [Batch(self.chunk.texts, weights=weights)], keeps_scores=True)
+        self.rows = Rows(workers, [Batch(self.chunk.texts, weights=weights)], corpus.rows.identities, keeps_scores=True)
         self.corpus = replace(corpus, workers=workers, chunks=[self.chunk], rows=self.rows)
 
     def __len__(self) -> int:
@@ -36,8 +35,8 @@ class Table:
 
     @cached_property
     def columns(self) -> Columns:
-        return columns_of(self.chunk, questions=self.corpus.layout.questions, mask=False)
+        return columns_of(self.chunk, layout=self.corpus.layout, mask=False)
 
     @cached_property
-    def segments(self) -> dict[str, tuple[list[str], Array]]:
-        return {name: number_segments(cells, np.ones(len(self))) for name, cells in self.columns.segments.items()}
+    def segments(self) -> dict[str, Segmentation]:
+        return {name: Segmentation.of(cells, np.ones(len(self))) for name, cells in self.columns.segments.items()}

@@ -1,7 +1,6 @@
 """A project's files, read as the command reads them."""
 
 import re
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy
@@ -12,6 +11,7 @@ from typing import Any
 from textshoal.app.table import Table
 from textshoal.errors import TextshoalError
 from textshoal.runtime.progress import holding_messages
+from textshoal.runtime.scratch import scratch_folder
 from textshoal.study.corpus import open_corpus
 from textshoal.study.model import Details
 from textshoal.study.project_state import Reading, Setup, State, Upload
@@ -21,7 +21,8 @@ from textshoal.tables.columns import fields_of
 from textshoal.tables.guesses import guess_columns
 from textshoal.tables.read import ReadOptions, read_sources
 from textshoal.tables.sources import Source
-from textshoal.themes.definitions import Definition, read_codeframe
+from textshoal.themes.codeframe_reading.reading import read_codeframe
+from textshoal.themes.definitions import Definition
 
 SHOWN_ROWS, SHOWN_COLUMNS, SHOWN_CHARACTERS = 6, 200, 200
 _SUFFIX = re.compile(r"\.[A-Za-z0-9]{1,8}(?:\.gz)?\Z")
@@ -32,13 +33,14 @@ def request_for(read: Callable[[str], bytes], state: State) -> Iterator[Request]
     """Put the files in a temporary folder. Of a name that the user gave, only a plain suffix reaches the disk."""
     setup = state.setup or Setup()
     names = {}
-    with tempfile.TemporaryDirectory(prefix="textshoal-") as folder:
+    with scratch_folder() as folder:
         for number, upload in enumerate(state.files):
             path = Path(folder, f"{number}{''.join(_SUFFIX.findall(upload.name))}")
             path.write_bytes(read(upload.key))
             names[str(path)] = upload.name
         yield Request(
             files=list(names),
+            sources=[Source(Path(path), name) for path, name in names.items()],
             output=Path(folder, "out"),
             # A later file may name its text otherwise, so then the project's own column is only preferred.
             text=setup.text if len(names) == 1 else [],
@@ -51,7 +53,6 @@ def request_for(read: Callable[[str], bytes], state: State) -> Iterator[Request]
             score_best=setup.score_best if setup.score else None,
             sentiment=setup.sentiment,
             reading=asdict(setup.reading),
-            names=names,
             n_jobs=1,
         )
 
@@ -84,6 +85,6 @@ def preview(read: Callable[[str], bytes], state: State, reading: Reading) -> dic
         "columns": [*chunk.columns],
         "fields": [*fields_of(chunk)],
         "rows": [*zip(*rows, strict=True)],
-        "guesses": guess_columns(chunk),
+        "guesses": guess_columns(chunk, source.name),
         "messages": [message for message, _ in messages],
     }

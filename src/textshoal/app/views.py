@@ -47,7 +47,7 @@ def findings(step: Step) -> dict[str, Any]:
         "changes": changes,
         "timeline": _timeline(found, step.study.codeframe.ids.tolist()),
         "differences": {
-            column: differences(found.segments, column)[:MOST_LISTED] for column in step.analysed.questions.by
+            column: differences(found.segments, column)[:MOST_LISTED] for column in step.analysed.variables.by
         },
         "sentiment": sorted(found.theme_sentiment.items(), key=lambda entry: entry[1]),
         "tones": list(found.theme_tones.items()),
@@ -74,7 +74,7 @@ def _fit(step: Step) -> dict[str, Any]:
         "n_silent": int((~codings.is_counted).sum()),
         "themes": [_theme(step, one) for one in study.themes],
         "group_sizes": study.group_sizes.tolist(),
-        "segments": {column: names for column, (names, _) in step.table.segments.items()},
+        "segments": {column: one.names for column, one in step.table.segments.items()},
         "n_coded": int(codings.is_labelled.sum()),
         "n_unlearnt": len(study.model.decisions.pending),
         "n_moved": len(state.moved_from),

@@ -194,8 +194,10 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    # A polite kill cleans up as Ctrl-C does.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A polite kill, or closing the terminal, cleans up as Ctrl-C does. Under nohup the latter stays ignored.
+    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
     tune_process()
     status = run(sys.argv[1:])
     gc.freeze()  # spares a last collection on the way out

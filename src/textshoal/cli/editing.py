@@ -14,7 +14,7 @@ from textshoal.study.model_file.writing import save_study
 from textshoal.study.requests import STANDARD_INPUT
 from textshoal.study.small_tables import read_columns
 from textshoal.themes import edits
-from textshoal.themes.definitions import read_codeframe
+from textshoal.themes.codeframe_reading.reading import read_codeframe
 from textshoal.themes.results import Cluster
 
 

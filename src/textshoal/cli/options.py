@@ -29,6 +29,7 @@ _PARAMETERS = (
     "llm_url",
     "llm_model",
     "count_non_answers",
+    "missing",
 )  # the shared options that are also parameters of a fit
 Files = Annotated[
     str,
@@ -61,8 +62,9 @@ class Reading:
 @Parameter(name="*", group=_LABELS)
 @dataclass(frozen=True)
 class Labelling:
-    labels: str | None = None
-    """A column with a theme's name on a few rows, (none) on a row that has no theme, and blanks elsewhere."""
+    labels: list[str] = field(default_factory=list)
+    """A column with a theme's name or code on a few rows, (none) on a row that has no theme, and blanks elsewhere.
+    Repeat it for codes in several columns, or for a column of 0 and 1 for each theme."""
     label_kind: Literal["picked", "random"] = "picked"
     """How those rows were chosen. A random sample also gives counts with intervals."""
     coded: list[str] = field(default_factory=list)
@@ -97,6 +99,10 @@ class Shared:
     text: list[str] = field(default_factory=list)
     """The column of texts, or a nested field such as body.text. Repeat it to join columns, or for files that name it
     differently. Not needed where one column is the obvious choice."""
+    id: str | None = None
+    """A column that identifies each row. It is shown with quotes, and a row that comes again is counted once."""
+    missing: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
+    """Codes that mean no answer, joined by commas, such as -99,98."""
     weight: str | None = None
     """A column that says how many times each row counts in sizes and shares."""
     weight_kind: Literal["survey", "count"] | None = None
@@ -104,8 +110,8 @@ class Shared:
     chance."""
     date: str | None = None
     """A column of dates: finds rises, falls and spikes."""
-    date_order: Literal["dmy", "mdy"] | None = None
-    """Whether the day or the month comes first, where the dates leave it open."""
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    """Whether the day, the month or the year comes first, where the dates leave it open."""
     by: list[str] = field(default_factory=list)
     """A column of segments: finds where they differ. May be repeated. source_file compares the files."""
     score: str | None = None
@@ -145,6 +151,7 @@ class Shared:
             output=output,
             text=self.text,
             labels=labelling.labels,
+            id=self.id,
             weight=self.weight,
             weight_kind=self.weight_kind,
             date=self.date,
@@ -234,5 +241,5 @@ class Fitting(MethodOptions):
 # Each Python parameter's flag.
 FLAGS = {name: f"--{name.replace('_', '-')}" for name in (*Fitting.__dataclass_fields__, *_PARAMETERS)}
 FLAGS |= {"n_clusters": "-k", "y": "--labels", "random_state": "--seed", "n_jobs": "--jobs"}
-FLAGS |= {"score": "--score", "sentiment": "--sentiment", "keep_texts": "--no-texts"}
+FLAGS |= {"id": "--id", "wave": "--wave", "score": "--score", "sentiment": "--sentiment", "keep_texts": "--no-texts"}
 FLAGS |= {"llm_draft": "--llm-draft", "llm_code": "--llm-code", "llm_folder": "--llm-folder"}

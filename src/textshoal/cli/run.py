@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from operator import call
 from pathlib import Path
@@ -11,19 +11,19 @@ from typing import Any
 from textshoal.cli.output_folder import holds_any, move_aside, refuse_to_overwrite, refuse_to_replace
 from textshoal.discovery.embedder import choose_embedder
 from textshoal.discovery.messages import describe_boilerplate
-from textshoal.discovery.settings import DEFAULTS, Settings, warn_of_unused
+from textshoal.discovery.settings import DEFAULTS, Settings, codes_in, warn_of_unused
 from textshoal.errors import TextshoalError
 from textshoal.findings.findings import Findings
 from textshoal.outputs.report.writing import write_report
 from textshoal.outputs.results import Results
 from textshoal.outputs.tables import WRITERS
-from textshoal.runtime.files import staged
+from textshoal.runtime.files import refuse_open_files, staged
 from textshoal.runtime.progress import log, note
 from textshoal.runtime.threads import thread_count, thread_map
 from textshoal.study.analysing import analyse_corpus, with_what_scores_taught
 from textshoal.study.assisted import assisted_fit, assisted_update
 from textshoal.study.cautions import warn_of_estimates
-from textshoal.study.coded_samples import given_labels, labels_in
+from textshoal.study.coded_samples import column_labels, labels_in
 from textshoal.study.corpus import Corpus, open_corpus
 from textshoal.study.given_labels import Given
 from textshoal.study.layout import remembered
@@ -44,7 +44,7 @@ from textshoal.tables.sources import (
 )
 from textshoal.tables.streams import open_text
 from textshoal.themes import edits
-from textshoal.themes.definitions import read_codeframe
+from textshoal.themes.codeframe_reading.reading import read_codeframe
 
 
 @dataclass(frozen=True)
@@ -83,6 +83,7 @@ def cluster_files(request: Request, parameters: dict[str, Any]) -> Finished:
         return assisted_fit(corpus.rows, parameters, settings, embedder, table, *labels, tones=request.sentiment)
 
     inputs = [Path(parameters["codeframe"])] if table else []
+    request = replace(request, missing=codes_in(parameters["missing"]))
     return _run(request, _Job(work, Details(settings.method.name, []), inputs, bool(settings.draw), is_first_fit=True))
 
 
@@ -94,6 +95,7 @@ def assign_files(request: Request, model_path: Path) -> Finished:
         warn_of_estimates(assigned)
         return assigned
 
+    request = replace(request, missing=codes_in(study.parameters["missing"]))
     return _run(request, _Job(work, study.model.details, [model_path], bool(study.settings.draw), saves=False))
 
 
@@ -103,9 +105,10 @@ def update_files(request: Request, model_path: Path, min_size: int | None) -> Fi
 
     def work(corpus: Corpus) -> Study:
         labels = _labels(request, corpus), labels_in(request.model_coded, corpus, "--model-coded")
-        updated = assisted_update(for_this_run, corpus.rows, *labels, tones=corpus.layout.questions.sentiment)
+        updated = assisted_update(for_this_run, corpus.rows, *labels, tones=corpus.layout.variables.sentiment)
         return updated.with_parameters(study.parameters)
 
+    request = replace(request, missing=codes_in(study.parameters["missing"]))
     return _run(request, _Job(work, study.model.details, [model_path], bool(for_this_run.settings.draw)))
 
 
@@ -123,7 +126,8 @@ def _opened(request: Request, model_path: Path) -> Study:
 def _labels(request: Request, corpus: Corpus) -> dict[int, Given] | None:
     if not request.has_labels:
         return None
-    return given_labels(corpus, request.label_kind == "random", request.coded)
+    in_columns = column_labels(corpus, corpus.layout.labels, request.label_kind == "random")
+    return in_columns | labels_in(request.coded, corpus, "--coded")
 
 
 def _stop_words(entry: str) -> list[str]:
@@ -157,6 +161,7 @@ def _run(request: Request, job: _Job) -> Finished:
         if request.format != "xlsx":
             corpus.workers.check_can_write(folder.resolve())
         earlier = [path for path in request.output.iterdir() if is_our_result(path) and path.name != EARLIER]
+        refuse_open_files(path for path in earlier if not holds_any(path, inputs))
 
         study = job.work(corpus)
         study = study.with_details(remembered(study.model.details, corpus.layout))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -28,6 +29,7 @@ class Identity:
     revision: str | None
     digest: str
     probe: list[list[float]]  # the start of each probe's vector
+    prompt: str = ""
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,7 @@ class Embedder:
             return self
         network = self.encoder._network
         probe = _probe(self.encoder).round(4).tolist()
-        identity = Identity(self.encoder.backend, network.revision, network.digest, probe)
+        identity = Identity(self.encoder.backend, network.revision, network.digest, probe, self.encoder._prompt)
         return replace(self, identity=identity)
 
     @cached_property
@@ -101,7 +103,8 @@ class Embedder:
         if then is None or not isinstance(encoder, SentenceEncoder):
             return encoder
         with suppress(TextshoalError):
-            pinned = SentenceEncoder(encoder.model, encoder.n_jobs, encoder.backend, encoder.revision or then.revision)
+            pinned = copy(encoder)
+            pinned.revision = encoder.revision or then.revision
             if pinned._network:  # loading it raises if that revision cannot be had
                 encoder = pinned
         probe = _probe(encoder)

@@ -1,5 +1,6 @@
 """A corpus is worked on in parts. A part is a batch of texts, then tokenised, then encoded for scoring."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -16,11 +17,14 @@ from textshoal.runtime.arrays import (
     unit_vectors,
     widened,
 )
+from textshoal.tables.cells import name_key
 from textshoal.text.analyser import CONTENT, Analyser
 from textshoal.text.clauses import split_clauses
 from textshoal.text.non_answers import NO_KNOWN_WORDS, ORDINARY, silent_rows
 from textshoal.text.tokens import Text, Tokens
 from textshoal.text.vocabulary import Vocabulary
+
+_AROUND_A_MARK = re.compile(r" ?([:>/]) ?")
 
 
 @dataclass(frozen=True)
@@ -117,8 +121,8 @@ class Encoded:
 
 
 def label_key(label: str) -> str:
-    """Labels that differ only in case or spaces are one label."""
-    return " ".join(label.split()).casefold()
+    """Labels that differ only in case, spaces or Unicode form are one label, as are Cost: Price and Cost:Price."""
+    return _AROUND_A_MARK.sub(r"\1", name_key(label))
 
 
 def with_clauses(batch: Batch) -> Batch:

@@ -39,7 +39,7 @@ def describe_boilerplate(workers: Workers, batches: list[Handle]) -> str:
         return ""
     texts = "1 text" if n_texts == 1 else f"{n_texts:,} texts"
     return (
-        f"Signatures, quoted replies and other recurring blocks were set aside in {texts}, and made up "
+        f"Signatures, quoted replies, markup and other recurring blocks were set aside in {texts}, and made up "
         f"{1 - kept / max(whole, 1):.0%} of their characters."
     )
 

@@ -43,6 +43,7 @@ DEFAULTS: dict[str, Any] = {
     **llm_options.DEFAULTS,
     "embed_backend": "onnx",
     "count_non_answers": False,
+    "missing": None,
     **asdict(TextOptions()),
     **{name: option.default for name, option in all_options().items()},
 }
@@ -125,12 +126,21 @@ def saved_parameters(parameters: Mapping[str, Any]) -> dict[str, Any]:
         "embed_model": embed if isinstance(embed, str) else model_name,
         "random_state": seed if isinstance(seed, int | np.integer) else None,
         "stop_words": None if stop_words is None else sorted(map(str, stop_words)),
+        "missing": codes_in(parameters["missing"]) or None,
         "n_jobs": None,
         "codeframe": None,  # the model holds its themes
         "label_kind": "picked",  # these two are about one input
         "draw": None,
         **llm_options.DEFAULTS,
     }
+
+
+def codes_in(missing: Any) -> list[str]:
+    """Return the codes of the parameter `missing`: a list of them, one alone, or some joined by commas."""
+    if missing is None:
+        return []
+    codes = missing if np.iterable(missing) and not isinstance(missing, str) else str(missing).split(",")
+    return [str(code).strip() for code in codes if str(code).strip()]
 
 
 def _method(name: Any, labelled: bool, embedded: bool) -> Method:

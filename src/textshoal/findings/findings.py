@@ -10,13 +10,14 @@ import numpy as np
 from textshoal.findings import sentences
 from textshoal.findings.changes import Change, find_changes
 from textshoal.findings.observations import Observations
-from textshoal.findings.questions import Overview, Questions
 from textshoal.findings.scores import Scores, score_themes
-from textshoal.findings.segments import Segment, compare_segments, number_segments
+from textshoal.findings.segmentation import Segmentation
+from textshoal.findings.segments import Segment, compare_segments
 from textshoal.findings.sentences import Sentence
 from textshoal.findings.sentiment import tone_names
 from textshoal.findings.timeline import Timeline, timeline
 from textshoal.findings.tones import ThemeTones, count_tones, mean_sentiments
+from textshoal.findings.variables import Overview, Variables
 from textshoal.runtime.arrays import Array
 from textshoal.runtime.progress import warn
 from textshoal.themes.tones import Agreement
@@ -73,7 +74,7 @@ class Findings:
 
 
 def find(
-    overview: Overview, rows: Observations | None, questions: Questions, agreement: Agreement | None = None
+    overview: Overview, rows: Observations | None, variables: Variables, agreement: Agreement | None = None
 ) -> Findings:
     """Answer the questions. Without `rows`, only the themes' sizes are known."""
     summary = list(sentences.on_sizes(overview))
@@ -83,25 +84,25 @@ def find(
     if rows is None:
         return Findings(summary)
     columns = {
-        name: number_segments(cells, rows.weights * rows.in_base) for name, cells in rows.columns.segments.items()
+        name: Segmentation.of(cells, rows.weights * rows.in_base) for name, cells in rows.columns.segments.items()
     }
-    changes = find_changes(rows, names, {name: segment_of for name, (_, segment_of) in columns.items()})
+    changes = find_changes(rows, names, {name: one.numbers for name, one in columns.items() if not one.overlaps})
     found = Findings(
         summary=summary,
         changes=changes,
-        segments=compare_segments(rows, names, columns),
-        scores=score_themes(rows, names, questions.score_best),
+        segments=compare_segments(rows, names, columns, len(names)),
+        scores=score_themes(rows, names, variables.score_best),
         sentiment=rows.sentiment,
         theme_sentiment=mean_sentiments(rows, list(names)),
         theme_tones=count_tones(rows, list(names)),
         tone_agreement=agreement,
         _timeline=timeline(rows),
-        _rows=rows if questions.sentiment else None,
+        _rows=rows if variables.sentiment else None,
         _ids=list(names),
     )
     more: list[Sentence] = []
     if found.scores:
-        more += sentences.on_scores(found.scores, questions.score or "score", names)
+        more += sentences.on_scores(found.scores, variables.score or "score", names)
     if found._timeline:
         more += sentences.on_changes(changes, len(np.unique(rows.days[rows.days > 0])))
     for column in columns:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from textshoal.findings.sentiment import Sentiments
-from textshoal.runtime.arrays import Array, Matrix, membership, stack_rows, with_data
+from textshoal.runtime.arrays import Array, Matrix, membership, row_of_entries, stack_rows, with_data
 from textshoal.themes.codings import Codings
 
 _PLACEHOLDERS = (date(1900, 1, 1).toordinal(), date(1970, 1, 1).toordinal())  # what programs write for no date
@@ -117,9 +117,12 @@ class Observations:
 
     def counts(self, groups: Array, n_groups: int) -> Counts:
         """Count the themes by each row's group, with -1 for none."""
-        join = membership(np.where(self.in_base, groups, -1), n_groups)
-        rows, sums = np.flatnonzero(np.diff(join.indptr)), []
+        return self.counts_in(membership(groups, n_groups))
+
+    def counts_in(self, members: Matrix) -> Counts:
+        """Count the themes in some groups, which may overlap. `members` is (rows, groups)."""
+        owners, sums = row_of_entries(members.indptr), []
         for weights in (self.weights, self.squares):
-            weighted = with_data(join, weights[rows]).T
+            weighted = with_data(members, (weights * self.in_base)[owners]).T
             sums += [(weighted @ self.themes).toarray(), np.asarray(weighted.sum(axis=1))[:, None]]
         return Counts(*sums)

@@ -1,6 +1,5 @@
 """Themes by segment, and the segments that differ beyond chance."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -8,10 +7,9 @@ import numpy as np
 from scipy.special import ndtri
 
 from textshoal.findings.observations import Observations
+from textshoal.findings.segmentation import Segmentation
 from textshoal.findings.significance import SEGMENT_CHANCE, z_scores
-from textshoal.runtime.arrays import Array, inverse, number_distinct
-
-MOST_SEGMENTS = 200  # of a column; the rest are taken together
+from textshoal.runtime.arrays import inverse
 
 
 @dataclass(frozen=True)
@@ -29,7 +27,7 @@ class Segment:
     cluster_name : str
     base : float
     share_elsewhere : float
-        In the column's other segments together.
+        Among the rows that are not in the segment.
     """
 
     column: str
@@ -47,57 +45,32 @@ class Segment:
         return abs(self.share - self.share_elsewhere)
 
 
-def number_segments(cells: Array, weights: Array) -> tuple[list[str], Array]:
-    """List a column's segments, the largest first, and give each row's segment as a number.
-
-    Values that differ only in case or spaces are one segment, under their commonest spelling.
-    """
-    values, value_of = number_distinct(cells.tolist())
-    names = [" ".join(value.split()) or "(blank)" for value in values]
-    sizes = np.bincount(value_of, weights).tolist()
-    totals = Counter[str]()
-    spellings: dict[str, str] = {}
-    for size, name in sorted(zip(sizes, names, strict=True), key=lambda entry: (-entry[0], entry[1])):
-        spelling = spellings.setdefault(name.casefold(), name)
-        totals[spelling] += size
-
-    segments = [name for name, size in totals.most_common(MOST_SEGMENTS) if size]
-    places = {name.casefold(): place for place, name in enumerate(segments)}
-    n_others = sum(size > 0 for size in totals.values()) - len(segments)
-    if n_others > 0:
-        place_of_others = len(segments)
-        segments.append(f"({n_others:,} others)")
-    else:
-        place_of_others = 0  # only rows of no weight are left, and they add nothing to any segment
-    numbers = np.array([places.get(name.casefold(), place_of_others) for name in names])
-    return segments, numbers[value_of]
-
-
 def compare_segments(
-    rows: Observations, names: Mapping[int, str], columns: Mapping[str, tuple[list[str], Array]]
+    rows: Observations, names: Mapping[int, str], columns: Mapping[str, Segmentation], n_themes: int
 ) -> list[Segment]:
-    """Compare each theme's share in each segment with its share in the column's other segments.
+    """Compare each theme's share in each segment with its share among the other rows.
 
-    `names` has the themes in order, and `columns` has what `number_segments` gave for each column.
+    `names` has the themes in order, and `n_themes` is how many are tested in all.
     """
+    whole = rows.counts(np.zeros(len(rows.weights), np.int32), 1)
     found = []
-    for column, (segments, segment_of) in columns.items():
+    for column, segmentation in columns.items():
+        segments = segmentation.names
         if not segments:
             continue
-        counts = rows.counts(segment_of, len(segments))
-        n_comparisons = len(segments) if len(segments) > 2 else 1  # two segments are compared only with each other
-        n_tests = len(columns) * len(names) * n_comparisons
+        counts = rows.counts_in(segmentation.members)
+        are_two_halves = len(segments) <= 2 and not segmentation.overlaps  # then they are compared only once
+        n_tests = len(columns) * n_themes * (1 if are_two_halves else len(segments))
         least_z = -ndtri(SEGMENT_CHANCE / n_tests / 2)
-        z = z_scores(counts, counts)
+        z = z_scores(counts, whole)
         directions = np.where(z > 0, "higher", "lower")
         marks = np.where(np.abs(z) < least_z, "", directions).tolist()
 
         sizes = counts.themes.round(6).tolist()
         bases = counts.totals[:, 0].round(6).tolist()
         shares = (counts.themes * inverse(counts.totals)).round(6).tolist()
-        sizes_elsewhere = counts.themes.sum(axis=0) - counts.themes
-        bases_elsewhere = counts.totals.sum() - counts.totals
-        shares_elsewhere = (sizes_elsewhere * inverse(bases_elsewhere)).round(6).tolist()
+        bases_elsewhere = (whole.totals - counts.totals).round(6)
+        shares_elsewhere = ((whole.themes - counts.themes) * inverse(bases_elsewhere)).clip(0, 1).round(6).tolist()
         for at, segment in enumerate(segments):
             for place, (theme, name) in enumerate(names.items()):
                 one = Segment(

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from textshoal.findings.changes import Change
-from textshoal.findings.questions import ModelUse, Overview
 from textshoal.findings.scores import Scores, ThemeScore
 from textshoal.findings.segments import Segment
 from textshoal.findings.tones import ThemeTones
+from textshoal.findings.variables import ModelUse, Overview
 from textshoal.themes.tones import Agreement
 
 MOST_OF_A_KIND = 3

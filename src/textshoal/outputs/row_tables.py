@@ -15,6 +15,7 @@ from textshoal.study.layout import SOURCE_FILE
 from textshoal.tables.cells import Chunk, unused_name
 from textshoal.tables.sources import ASSIGNMENTS, CODINGS, MOVED
 from textshoal.text.privacy import Privacy
+from textshoal.themes.codeframe import Codeframe
 from textshoal.themes.codings import LLM, Codings, moved_rows
 from textshoal.themes.results import Coding, Naming
 
@@ -39,11 +40,14 @@ def row_tables(results: Results, *, for_workbook: bool) -> dict[str, RowTable]:
     first_rows = study.rows_in_hand.first_rows
     assignments = _Assignments.of(results, for_workbook)
     tables = {ASSIGNMENTS: RowTable(assignments.names, assignments, (chunks, study.codings, sentiments))}
-    quoting = _Quoting(study.naming, study.privacy)
+    codes = _codes(study.codeframe)
+    quoting = _Quoting(study.naming, study.privacy, codes)
     if study.model.multi:
         names = [field.name for field in fields(Coding)]
-        if results.analysed.questions.sentiment:
+        if results.analysed.variables.sentiment:
             names += ["sentiment", "tone"]
+        if codes:
+            names.append("code")
         units, _ = study.parts
         tables[CODINGS] = RowTable(names, quoting.codings, (units, study.codings, first_rows, sentiments))
     if study.before:
@@ -59,6 +63,7 @@ class _Assignments:
     marks: dict[int, str]  # the name of each theme's 0/1 column
     types: dict[str, Any]
     naming: Naming
+    codes: Naming | None
 
     @classmethod
     def of(cls, results: Results, for_workbook: bool) -> "_Assignments":
@@ -68,10 +73,12 @@ class _Assignments:
             own.append(SOURCE_FILE)
         if study.model.multi:
             own.append("themes")
-        if results.analysed.questions.sentiment:
+        if results.analysed.variables.sentiment:
             own += ["sentiment", "tone"]
         if study.model.decisions.all_by_model:
             own.append("coded_by")
+        if study.codeframe.has_codes:
+            own.append("theme_codes")
         inputs: dict[str, str] = {}
         for name in corpus.columns:
             inputs[name] = unused_name(f"{name}_input", {*corpus.columns, *inputs.values()}) if name in own else name
@@ -80,7 +87,7 @@ class _Assignments:
             for theme in study.codeframe.themes:
                 marks[theme.id] = unused_name(theme.name, {*inputs.values(), *own, *marks.values()})
         types = {inputs[name]: kind for name, kind in corpus.types.items()} | {name: TYPES.get(name) for name in own}
-        return cls(inputs, own, marks, types, study.naming)
+        return cls(inputs, own, marks, types, study.naming, _codes(study.codeframe))
 
     @property
     def names(self) -> list[str]:
@@ -106,6 +113,8 @@ class _Assignments:
         pairs = codings.pairs
         if "coded_by" in self.own:
             columns["coded_by"] = _coders(codings)
+        if self.codes:
+            columns["theme_codes"] = ["|".join(filter(None, own)) for own in self.codes.names_by_row(codings)]
         for theme, name in self.marks.items():
             columns[name] = np.bincount(pairs.row[pairs.theme == theme], minlength=len(rows)).tolist()
         return Chunk(columns, chunk.n_rows, types=self.types)
@@ -115,6 +124,7 @@ class _Assignments:
 class _Quoting:
     naming: Naming
     privacy: Privacy
+    codes: Naming | None
 
     def codings(self, batch: Batch, codings: Codings, first_row: int, judged: Sentiments | None) -> Chunk:
         columns = self.naming.table(batch, codings, first_row + 1)
@@ -122,6 +132,8 @@ class _Quoting:
         if judged:
             columns["sentiment"] = _or_blank(judged.pairs)
             columns["tone"] = tone_names(judged.pair_tones)
+        if self.codes:
+            columns["code"] = self.codes.names[codings.pairs.theme].tolist()
         return Chunk({**columns}, len(codings.pairs), types=TYPES)
 
     def moved(self, chunk: Chunk, before: Codings, after: Codings, first_row: int) -> Chunk:
@@ -136,6 +148,11 @@ class _Quoting:
 
     def _shown(self, texts: list[str]) -> list[str]:
         return [self.privacy.shown(text) or "" for text in texts]
+
+
+def _codes(codeframe: Codeframe) -> Naming | None:
+    """Return a naming that gives each theme its code, if the codeframe has any."""
+    return Naming.of({theme.id: theme.code for theme in codeframe.themes}) if codeframe.has_codes else None
 
 
 def _coders(codings: Codings) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from textshoal.findings.findings import Findings
-from textshoal.findings.questions import Questions
+from textshoal.findings.variables import Variables
 from textshoal.outputs.report.comparisons import comparisons
 from textshoal.outputs.report.evidence import clipped
 from textshoal.outputs.report.page import COLOURS, TONE_COLOURS
@@ -27,7 +27,7 @@ class _Chart:
     is_of_tones: bool = False  # its bars are stacked, in the tones' colours
 
 
-def add_summary(workbook: Any, *, study: Study, findings: Findings, questions: Questions) -> None:
+def add_summary(workbook: Any, *, study: Study, findings: Findings, variables: Variables) -> None:
     sheet, figures = workbook.add_worksheet(SUMMARY), workbook.add_worksheet(FIGURES)
     sheet.hide_gridlines(2)
     sheet.set_column(0, 0, LINE_CHARACTERS)
@@ -39,12 +39,12 @@ def add_summary(workbook: Any, *, study: Study, findings: Findings, questions: Q
         sheet.set_row(row, 8 + 15 * (1 + len(sentence.text) // LINE_CHARACTERS))
         write_text(sheet, row, 0, sentence.text, wrapped)
     top = 0
-    for at, chart in enumerate(one for one in _charts(study, findings, questions) if one.labels):
+    for at, chart in enumerate(one for one in _charts(study, findings, variables) if one.labels):
         sheet.insert_chart(len(findings.summary) + 2 + at * CHART_ROWS, 0, _drawn(workbook, figures, top, chart))
         top += len(chart.labels) + 2
 
 
-def _charts(study: Study, findings: Findings, questions: Questions) -> Iterator[_Chart]:
+def _charts(study: Study, findings: Findings, variables: Variables) -> Iterator[_Chart]:
     names, places = study.codeframe.names, {one.cluster: at for at, one in enumerate(study.themes)}
     largest = sorted(study.themes, key=lambda one: (one.suggested, one.mixed, -one.size))[:MOST_BARS]
     yield _Chart("Largest themes", [one.name for one in largest], {"share": [one.share for one in largest]})
@@ -59,7 +59,7 @@ def _charts(study: Study, findings: Findings, questions: Questions) -> Iterator[
         shares[timeline.is_thin] = None
         series = {names[theme]: shares[:, places[theme]].tolist() for theme in ids[:MOST_SERIES]}
         yield _Chart(f"Shares by {timeline.unit}, where there are enough texts", timeline.periods, series, kind="line")
-    for one in comparisons(findings.segments, questions.by):
+    for one in comparisons(findings.segments, variables.by):
         rows = one.table[:8]
         series = {
             cells[0].segment: [cell.share for cell in cells] for cells in [*zip(*rows, strict=True)][:MOST_SERIES]
@@ -89,10 +89,21 @@ def _drawn(workbook: Any, figures: Any, top: int, chart: _Chart) -> Any:
             {"line": {"color": colour, "width": 2}} if chart.kind == "line" else {"fill": {"color": colour}, "gap": 50}
         )
         cells = {"name": [FIGURES, top, column], "categories": [FIGURES, top + 1, 0, bottom, 0]}
-        drawn.add_series(cells | {"values": [FIGURES, top + 1, column, bottom, column]} | look)
-    drawn.set_title({"name": [FIGURES, top, 0], "name_font": {"size": 12}})
+        cells["values"] = [FIGURES, top + 1, column, bottom, column]
+        drawn.add_series(cells | _cached(chart, column - 1) | look)
+    drawn.set_title({"name": [FIGURES, top, 0], "data": [clipped(chart.title, 120)], "name_font": {"size": 12}})
     drawn.set_legend({"none": len(chart.series) == 1 and chart.kind == "bar", "position": "bottom"})
     if chart.kind == "bar":
         drawn.set_y_axis({"reverse": True, "label_position": "low"})
     drawn.set_size({"width": 840, "height": 20 * (CHART_ROWS - 1)})
     return drawn
+
+
+def _cached(chart: _Chart, place: int) -> dict[str, Any]:
+    """Return a series's figures, for the chart to hold itself. A preview, or Protected View, reads only those."""
+    name, values = list(chart.series.items())[place]
+    return {
+        "name_data": [clipped(name, 120)],
+        "categories_data": [clipped(label, 80) for label in chart.labels],
+        "values_data": list(values),
+    }

@@ -38,7 +38,7 @@ def write_one_workbook(folder: Path, results: Results) -> None:
     by_row = {name: _rendered(table, results, "xlsx") for name, table in row_tables(results, for_workbook=True).items()}
     by_theme = {name: [chunk] for name, chunk in theme_tables(results).items()}
     analysed = results.analysed
-    draw = partial(add_summary, study=results.study, findings=analysed.findings, questions=analysed.questions)
+    draw = partial(add_summary, study=results.study, findings=analysed.findings, variables=analysed.variables)
     write_workbook(folder / f"{ASSIGNMENTS}.xlsx", {"clusters": by_theme["clusters"], **by_row, **by_theme}, draw)
 
 

@@ -16,7 +16,6 @@ from textshoal.study.drawing import draw_more
 from textshoal.study.study import LONGEST_TOP_WORD, Study
 from textshoal.tables.cells import Chunk
 from textshoal.tables.sources import CODEFRAME, LABEL_SAMPLE
-from textshoal.themes.definitions import COLUMNS
 from textshoal.themes.results import Cluster
 from textshoal.themes.tones import TONES
 
@@ -31,9 +30,9 @@ def theme_tables(results: Results) -> dict[str, Chunk]:
         "clusters": _chunk(list(rows[0]), [list(row.values()) for row in rows]),
         CODEFRAME: codeframe_table(study),
     }
-    if analysed.questions.date:
+    if analysed.variables.date:
         tables["changes"] = _table_of(Change, analysed.findings.changes)
-    if analysed.questions.by:
+    if analysed.variables.by:
         tables["segments"] = _table_of(Segment, analysed.findings.segments)
     selected = study.model.details.selected
     if results.is_first_fit and selected:
@@ -48,7 +47,8 @@ def theme_tables(results: Results) -> dict[str, Chunk]:
 
 
 def codeframe_table(study: Study) -> Chunk:
-    return _chunk(COLUMNS, [list(row.as_row().values()) for row in study.definitions], types={})
+    rows = [row.as_row() for row in study.definitions]
+    return _chunk(list(rows[0]), [list(row.values()) for row in rows], types={})
 
 
 def _counted(study: Study, one: Cluster) -> dict[str, Any]:
@@ -81,14 +81,14 @@ def _counted(study: Study, one: Cluster) -> dict[str, Any]:
 
 
 def _found(analysed: Analysed, one: Cluster) -> dict[str, Any]:
-    findings, questions = analysed.findings, analysed.questions
+    findings, variables = analysed.findings, analysed.variables
     row: dict[str, Any] = {}
-    if questions.score:
+    if variables.score:
         scores = findings.scores
         own = next((theme for theme in scores.themes if theme.cluster == one.cluster), None) if scores else None
         columns = (*_SCORE_COLUMNS, "nps") if scores and scores.nps is not None else _SCORE_COLUMNS
         row |= {column: getattr(own, column, None) for column in columns}
-    if questions.sentiment:
+    if variables.sentiment:
         row["sentiment"] = findings.theme_sentiment.get(one.cluster)
         counts, quotes = findings.theme_tones.get(one.cluster), analysed.tone_quotes.get(one.cluster, {})
         row |= {tone: getattr(counts, tone, 0) for tone in TONES.values()}
@@ -97,12 +97,14 @@ def _found(analysed: Analysed, one: Cluster) -> dict[str, Any]:
 
 
 def _marked(study: Study, one: Cluster) -> dict[str, Any]:
-    """Return the cells that say whether the row's figures are of the present state."""
+    """Return the last cells of a theme's row: whether its figures are of the present state, and its code."""
     row: dict[str, Any] = {}
     if one.estimate:
         row["estimate"] = one.estimate
     if not study.sizes_are_current:
         row["size_is_current"] = False
+    if study.codeframe.has_codes:
+        row["code"] = one.code
     return row
 
 

@@ -1,9 +1,9 @@
 """Files are written whole or not at all."""
 
 import os
+import secrets
 import shutil
-import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -16,24 +16,18 @@ STAGING_PREFIX = ".textshoal-"
 def staged(folder: Path) -> Iterator[Path]:
     """Yield a hidden folder whose contents move into `folder` only if the block ends well.
 
-    Earlier files stay until then.
+    Earlier files stay until then. The hidden folder is made as any other is, so that the results get the permissions
+    which `folder` hands down.
     """
     created = not folder.exists()
+    staging = folder / (STAGING_PREFIX + secrets.token_hex(4))
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        staging = Path(tempfile.mkdtemp(prefix=STAGING_PREFIX, dir=folder))
+        staging.mkdir(parents=True)
     except OSError as error:
         raise TextshoalError(f"The folder {folder} cannot be written ({error.strerror}); choose another.") from error
     try:
         yield staging
-        entries = sorted(staging.iterdir())
-        for entry in entries:
-            if entry.is_file() and (folder / entry.name).is_dir():
-                raise TextshoalError(f"{folder / entry.name} is a folder, where a file must go; move it away.")
-        for entry in entries:
-            if entry.is_dir() and (folder / entry.name).exists():
-                os.replace(folder / entry.name, staging / f"{entry.name}.earlier")
-            os.replace(entry, folder / entry.name)
+        _move_in(sorted(staging.iterdir()), folder)
     except OSError as error:
         raise TextshoalError(
             f"The results could not be written to {folder} ({error.strerror or error}); free some space or choose "
@@ -43,3 +37,44 @@ def staged(folder: Path) -> Iterator[Path]:
         shutil.rmtree(staging, ignore_errors=True)
         if created and folder.exists() and not any(folder.iterdir()):
             folder.rmdir()
+
+
+def refuse_open_files(paths: Iterable[Path]) -> None:
+    """Name a file that another program holds open. Windows lets nobody rename it, not even to its own name."""
+    for path in paths:
+        for file in path.rglob("*") if path.is_dir() else [path]:
+            try:
+                if file.is_file():
+                    os.replace(file, file)
+            except PermissionError as error:
+                raise _in_use(file) from error
+
+
+def _move_in(entries: list[Path], folder: Path) -> None:
+    """Put the entries in the place of any of the same names: all of them, or else none."""
+    for entry in entries:
+        if entry.is_file() and (folder / entry.name).is_dir():
+            raise TextshoalError(f"{folder / entry.name} is a folder, where a file must go; move it away.")
+    refuse_open_files(folder / entry.name for entry in entries)
+    moves = [(entry, folder / entry.name) for entry in entries]
+    if len(entries) > 1 or any(entry.is_dir() for entry in entries):  # a single file is replaced in one step
+        earlier = [(target, entry.with_name(f"{entry.name}.earlier")) for entry, target in moves if target.exists()]
+        moves = earlier + moves
+    done: list[tuple[Path, Path]] = []
+    try:
+        for source, target in moves:
+            os.replace(source, target)
+            done.append((source, target))
+    except BaseException as error:
+        for source, target in reversed(done):
+            os.replace(target, source)
+        if isinstance(error, PermissionError):
+            raise _in_use(folder / moves[len(done)][0].name) from error
+        raise
+
+
+def _in_use(path: Path) -> TextshoalError:
+    return TextshoalError(
+        f"{path} cannot be replaced, probably because it is open in Excel or another program, so nothing was changed; "
+        "close it, and run this again."
+    )

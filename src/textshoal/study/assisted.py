@@ -9,7 +9,7 @@ from textshoal.discovery.encoding import label_key
 from textshoal.discovery.settings import Settings
 from textshoal.study import cautions
 from textshoal.study.fitting import fit
-from textshoal.study.given_labels import Answers, Given
+from textshoal.study.given_labels import Answers, Given, spellings_in
 from textshoal.study.llm_coding import coded_by_a_model, with_labels_from_elsewhere
 from textshoal.study.llm_drafting import drafted_themes, with_drafted_themes
 from textshoal.study.rows import Rows
@@ -76,7 +76,7 @@ def assisted_update(study: Study, rows: Rows, given: GivenByRow, model_coded: Gi
 def _coded(study: Study, model_coded: GivenByRow, tones: bool) -> Study:
     llm = study.settings.llm
     if model_coded:
-        answers = Answers.of(model_coded, study.model.multi, study.codeframe.names.values())
+        answers = Answers.of(model_coded, study.model.multi, spellings_in(study.codeframe))
         study = with_labels_from_elsewhere(study, answers)
     if llm.codes:
         study = coded_by_a_model(study, llm.desk, llm.n_texts, llm.about, tones=tones)
@@ -91,6 +91,6 @@ def _checked(study: Study, table: Sequence[Definition]) -> Study:
 def _named_in(labellings: Sequence[GivenByRow], multi: bool) -> list[Definition]:
     names: dict[str, str] = {}
     for given in filter(None, labellings):
-        for name in Answers.of(given, multi, ()).names:
+        for name in Answers.of(given, multi, {}).names:
             names.setdefault(label_key(name), name)
     return [Definition(name) for name in names.values()]

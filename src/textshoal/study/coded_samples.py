@@ -1,59 +1,85 @@
-"""Labels from files: a column beside the texts, and samples that were drawn and coded."""
+"""Labels from files: columns beside the texts, and samples that were drawn and coded."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 
 from textshoal.errors import TextshoalError
+from textshoal.runtime.progress import note
 from textshoal.study.corpus import Corpus
 from textshoal.study.given_labels import Given
-from textshoal.study.small_tables import read_columns
-from textshoal.tables.cells import Chunk, as_strings
+from textshoal.study.label_columns import are_marks, cells_by_row
+from textshoal.study.small_tables import read_whole
+from textshoal.tables.cells import Chunk, as_strings, name_key
+from textshoal.tables.columns import find_column
 from textshoal.tables.sources import LABEL_SAMPLE
 from textshoal.text.tokens import as_string
+from textshoal.themes.codeframe import quoted
 
 COLUMNS = ["row", "text", "label"]
 COMPARED_LETTERS = 200
+_LABEL_COLUMN = re.compile(r"(?:label|code|theme|tag)s?[ _.]?\d*")
 _LOST = ("", "#NAME?")  # as pandas saves "N/A", and Excel "- late"
 
 
-def given_labels(corpus: Corpus, column_is_random: bool, samples: Sequence[str]) -> dict[int, Given]:
-    """Return what each labelled row was given. A sample's label takes the place of the column's."""
-    given: dict[int, Given] = {}
-    if corpus.layout.labels:
-        for own in corpus.workers.fetch(_cells, corpus.chunks, corpus.rows.first_rows, column=corpus.layout.labels):
-            given |= {row: Given((cell,), column_is_random) for row, cell in own.items()}
-    return given | labels_in(samples, corpus, "--coded")
+def column_labels(corpus: Corpus, columns: Sequence[str], is_random: bool) -> dict[int, Given]:
+    """Return what each labelled row was given in these columns."""
+    parts = list(corpus.workers.fetch(_cells, corpus.chunks, columns=columns))
+    whole = {name: [cell for part in parts for cell in part[name]] for name in columns}
+    return {row: Given(cells, is_random) for row, cells in cells_by_row(whole, corpus.layout.missing).items()}
 
 
-def labels_in(samples: Sequence[str], corpus: Corpus, option: str) -> dict[int, Given]:
+def labels_in(samples: Sequence[str], corpus: Corpus, option: str, sheet: str = LABEL_SAMPLE) -> dict[int, Given]:
     """Return what each row was given in some files of random rows, which the `option` named."""
     coded: dict[int, list[str]] = {}
     for file in samples:
-        for row, label in _read_sample(file, corpus, option):
-            coded.setdefault(row, []).append(label)
+        for row, cells in _read_sample(file, corpus, option, sheet):
+            coded.setdefault(row, []).extend(cells)
     return {row: Given(tuple(cells), is_random=True) for row, cells in coded.items()}
 
 
-def _cells(chunk: Chunk, first_row: int, *, column: str) -> dict[int, str]:
-    return {row: cell for row, cell in enumerate(as_strings(chunk.column(column)), first_row) if cell.strip()}
+def _cells(chunk: Chunk, *, columns: Sequence[str]) -> dict[str, list[str]]:
+    return {name: as_strings(chunk.column(name)) for name in columns}
 
 
-def _read_sample(file: str, corpus: Corpus, option: str) -> list[tuple[int, str]]:
-    """Return each coded row, from 0, with its label; but only if the rows are still those of the input."""
+def _read_sample(file: str, corpus: Corpus, option: str, sheet: str) -> list[tuple[int, tuple[str, ...]]]:
+    """Return each coded row, from 0, with its labels; but only if the rows are still those of the input."""
+    table = read_whole(file, COLUMNS[:2], {"usual_sheet": sheet})
+    own = [find_column(name, table.columns, file, option) for name in COLUMNS[:2]]
+    numbers, texts = (as_strings(table.columns[name]) for name in own)
+    others = {name: as_strings(cells) for name, cells in table.columns.items() if name not in own}
     entries = []
-    for row, text, label in zip(*read_columns(file, {option: COLUMNS}, {"usual_sheet": LABEL_SAMPLE}), strict=True):
-        number = row.strip().removesuffix(".0")
-        if not label.strip():
-            continue
-        if not (number.isdecimal() and 0 < int(number[:18]) <= corpus.n_rows):
-            raise _mismatch(file, row)
-        entries.append((int(number) - 1, text, label))
+    for at, cells in cells_by_row(_label_columns(others, file, option), corpus.layout.missing).items():
+        entries.append((_row_number(numbers[at], corpus.n_rows, file), texts[at], cells))
     rows = sorted({row for row, _, _ in entries})
     originals = dict(zip(rows, corpus.rows.texts_at(rows), strict=True))
     for row, text, _ in entries:
         if not _is_a_copy(text, as_string(originals[row])):
             raise _mismatch(file, str(row + 1))
-    return [(row, label) for row, _, label in entries]
+    return [(row, cells) for row, _, cells in entries]
+
+
+def _label_columns(columns: dict[str, list[str]], file: str, option: str) -> dict[str, list[str]]:
+    """Choose a sample's columns of labels: those that are named so, or else its columns of 0 and 1."""
+    filled = [name for name, cells in columns.items() if any(map(str.strip, cells))]
+    named = [name for name in columns if _LABEL_COLUMN.fullmatch(name_key(name))]
+    marked = [name for name in columns if name not in named and are_marks(columns[name])]
+    chosen = marked if set(named).isdisjoint(filled) and len(marked) > 1 else named
+    if not chosen:
+        find_column(COLUMNS[2], columns, file, option)  # raises, with the columns that there are
+    unread = [name for name in filled if name not in chosen]
+    if unread:
+        note(f"{file}: these columns are not read as labels: {quoted(unread, 10)}.")
+    return {name: columns[name] for name in chosen}
+
+
+def _row_number(cell: str, n_rows: int, file: str) -> int:
+    with suppress(ValueError):
+        number = float(cell)
+        if number.is_integer() and 0 < number <= n_rows:
+            return int(number) - 1
+    raise _mismatch(file, cell)
 
 
 def _is_a_copy(saved: str, original: str) -> bool:

@@ -1,25 +1,33 @@
 """The user's files, opened as parts on some workers."""
 
+import os
 import shutil
 import sys
-import tempfile
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import chain, groupby, islice
+from operator import add
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from textshoal.discovery.encoding import Batch
 from textshoal.errors import TextshoalError
-from textshoal.findings.questions import Questions
+from textshoal.findings.variables import Variables
+from textshoal.runtime.arrays import Array
 from textshoal.runtime.dask_cluster import DaskWorkers, connect
 from textshoal.runtime.disk import DiskWorkers
 from textshoal.runtime.processes import Processes
-from textshoal.runtime.progress import log, note
+from textshoal.runtime.progress import log, note, warn
+from textshoal.runtime.scratch import scratch_folder
 from textshoal.runtime.threads import thread_count
 from textshoal.runtime.workers import Handle, Workers
-from textshoal.study.layout import Layout, layout_of, settled
+from textshoal.study.identities import NO_ID, Identities
+from textshoal.study.layout import SOURCE_FILE, Layout, layout_of, settled
 from textshoal.study.model import Details
 from textshoal.study.requests import STANDARD_INPUT, Request
 from textshoal.study.rows import Rows
@@ -44,21 +52,33 @@ class Corpus:
     types: dict[str, Any]
     chunks: list[Handle]
     rows: Rows
+    titles: dict[str, str]  # the wording of each column's question, where the file gives one
+
+    @property
+    def title(self) -> str:
+        """Return what the texts answer: their question's wording, or else the name of their column."""
+        return ", ".join(self.titles.get(name, name) for name in self.layout.text)
+
+    def of_question(self, question: str) -> "Corpus":
+        """Return the same corpus with another of its questions for the texts."""
+        layout = replace(self.layout, text=[question])
+        if layout.text == self.layout.text:
+            return self
+        chunks = self.workers.keep(_with_texts, self.chunks, layout=layout, is_given=True)
+        return replace(self, layout=layout, chunks=chunks, rows=_rows(self.workers, chunks, layout))
 
 
 @contextmanager
 def open_corpus(request: Request, usual: Details) -> Iterator[Corpus]:
     """Read every row before anything is fitted. `usual` names the columns to use if the files have them."""
     with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="textshoal-")))
-        sources = [
-            replace(one, name=request.names.get(one.name, one.name)) for one in sources_of(request.files, folder)
-        ]
+        folder = stack.enter_context(scratch_folder())
+        sources = request.sources or sources_of(request.files, folder)
         options = ReadOptions(
             **request.reading,
             escape=request.escape,
             keep_formats=request.format == "xlsx",
-            wanted=request.text or usual.text_columns,
+            wanted=request.text or request.questions or usual.text_columns,
         )
         log.debug("Reading")
         if request.scheduler:
@@ -70,8 +90,19 @@ def open_corpus(request: Request, usual: Details) -> Iterator[Corpus]:
             layout = workers.call(layout_of, chunks[0], request=request, sources=sources, usual=usual)
             chunks = workers.keep(_with_texts, chunks, layout=layout, is_given=bool(request.text))
         else:
-            workers, chunks, layout = _read_here(sources, options, request, usual, folder, stack)
+            # After an error the files are closed first, since Windows removes no open file.
+            found = stack.enter_context(closing(read_sources(sources, options)))
+            workers, chunks, layout = _read_here((chunk for _, chunk in found), sources, request, usual, folder, stack)
         yield _checked(workers, sources, layout, chunks, request)
+
+
+def corpus_of(chunk: Chunk, name: str, request: Request, usual: Details) -> Corpus:
+    """Make a corpus of a table that is already in memory."""
+    sources = [Source(Path(os.devnull), name)]
+    chunk = replace(chunk, sources=[name] * chunk.n_rows, numbers=range(1, chunk.n_rows + 1))
+    layout = layout_of(chunk, request=request, sources=sources, usual=usual)
+    chunks = [_with_texts(chunk, layout=layout, is_given=bool(request.text))]
+    return _checked(Workers(request.n_jobs), sources, layout, chunks, request)
 
 
 def sources_of(files: Sequence[str], folder: Path) -> list[Source]:
@@ -92,14 +123,13 @@ def sources_of(files: Sequence[str], folder: Path) -> list[Source]:
 
 
 def _read_here(
-    sources: list[Source], options: ReadOptions, request: Request, usual: Details, folder: Path, stack: ExitStack
+    found: Iterator[Chunk], sources: list[Source], request: Request, usual: Details, folder: Path, stack: ExitStack
 ) -> tuple[Workers, list[Handle], Layout]:
-    found = read_sources(sources, options)
-    _, first = next(found, (None, None))
+    first = next(found, None)
     if first is None:
         raise TextshoalError(f"{sources[0].name} has no rows; give a file with a text on each row.")
     layout = layout_of(first, request=request, sources=sources, usual=usual)
-    chunks = coalesced(_all_with_texts(chain([first], (chunk for _, chunk in found)), layout, bool(request.text)))
+    chunks = coalesced(_all_with_texts(chain([first], found), layout, bool(request.text)))
     start = list(islice(chunks, 2)) or [first]
     if len(start) == 1:
         return Workers(request.n_jobs), [*start], layout
@@ -120,7 +150,7 @@ def _all_with_texts(chunks: Iterator[Chunk], layout: Layout, is_given: bool) -> 
     for _, own in groupby((chunk for chunk in chunks if chunk.n_rows), key=lambda chunk: chunk.sources[0]):
         first = next(own)
         paths = _text_paths(first, layout, is_given)
-        yield from (replace(chunk, texts=texts_of(chunk, paths)) for chunk in chain([first], own))
+        yield from (replace(chunk, texts=texts_of(chunk, paths, layout.missing)) for chunk in chain([first], own))
 
 
 def _with_texts(chunk: Chunk, *, layout: Layout, is_given: bool) -> Chunk:
@@ -132,6 +162,8 @@ def _text_paths(chunk: Chunk, layout: Layout, is_given: bool) -> list[tuple[str,
     fields, source = fields_of(chunk), chunk.sources[0]
     present = {name_key(name) for name in fields}
     names = [name for name in layout.text if name_key(name) in present]
+    if not names and layout.questions:  # a question may have been asked in only some waves
+        return [(layout.text[0],)]
     if not names and is_given:
         names = layout.text
     elif not names:
@@ -148,43 +180,89 @@ class _Facts:
     types: dict[str, Any]
     n_rows: int
     longest_cell: int
-    date_order: Any
-    scale: Any
+    dates: Counter[str]
+    scores: Counter[str]
+    titles: dict[str, str]
 
 
 def _checked(workers: Workers, sources: list[Source], layout: Layout, chunks: list[Handle], request: Request) -> Corpus:
+    if layout.id and len(sources) > 1 and not request.sources:  # those have settled their own repeats
+        chunks = _without_repeats(workers, chunks, layout)
     for_workbook = request.format == "xlsx"
-    facts = list(workers.fetch(_facts, chunks, questions=layout.questions, for_workbook=for_workbook))
+    facts = list(workers.fetch(_facts, chunks, variables=layout.variables, for_workbook=for_workbook))
     n_rows = sum(part.n_rows for part in facts)
     if for_workbook:
         workbook.check_fits_workbook(n_rows, max(part.longest_cell for part in facts))
-    questions = settled(layout.questions, request, [part.date_order for part in facts], [part.scale for part in facts])
+    layout = settled(
+        layout, request, reduce(add, (one.dates for one in facts)), reduce(add, (one.scores for one in facts))
+    )
     names = list(dict.fromkeys(name for part in facts for name in part.columns))
     for name in layout.text:  # each file may lack some, but a name that all of them lack is mistyped
         if not any(name_key(name).startswith(f"{name_key(column)}.") for column in names):
             find_column(name, names, "The input", "--text")
+    rows = _rows(workers, chunks, layout)
+    if rows.identities:
+        _warn_of_shared_ids(rows.identities, layout)
     return Corpus(
         workers=workers,
         sources=sources,
-        layout=replace(layout, questions=questions),
+        layout=layout,
         n_rows=n_rows,
         columns=names,
         types=common_types([part.types for part in facts]),
         chunks=chunks,
-        rows=Rows(workers, workers.keep(_batch, chunks, weight=layout.weight)),
+        rows=rows,
+        titles={name: title for part in reversed(facts) for name, title in part.titles.items()},
     )
 
 
-def _facts(chunk: Chunk, *, questions: Questions, for_workbook: bool) -> _Facts:
+def _facts(chunk: Chunk, *, variables: Variables, for_workbook: bool) -> _Facts:
     return _Facts(
         columns=list(chunk.columns),
         types=chunk.types,
         n_rows=chunk.n_rows,
         longest_cell=workbook.longest_cell(chunk) if for_workbook else 0,
-        date_order=dates.order_evidence(chunk.column(questions.date)) if questions.date else {},
-        scale=ratings.scale_evidence(chunk.column(questions.score) if questions.score else []),
+        dates=dates.count_dates(chunk.column(variables.date) if variables.date else []),
+        scores=ratings.count_scores(chunk.column(variables.score) if variables.score else []),
+        titles=chunk.titles,
     )
+
+
+def _rows(workers: Workers, chunks: list[Handle], layout: Layout) -> Rows:
+    identities = None
+    if layout.id:
+        identities = reduce(add, workers.fetch(Identities.of, chunks, column=layout.id, wave=layout.variables.wave))
+    return Rows(workers, workers.keep(_batch, chunks, weight=layout.weight), identities)
 
 
 def _batch(chunk: Chunk, *, weight: str | None) -> Batch:
     return Batch(chunk.texts, weights=weights_of(chunk, weight) if weight else None)
+
+
+def _without_repeats(workers: Workers, chunks: list[Handle], layout: Layout) -> list[Handle]:
+    """Leave out the rows whose ids an earlier file has."""
+    if layout.variables.wave == SOURCE_FILE:
+        return chunks
+    rows = _rows(workers, chunks, layout)
+    assert rows.identities is not None
+    files = np.concatenate(list(workers.fetch(_files, chunks)))
+    is_kept = np.ones(len(rows), bool)
+    for name in dict.fromkeys(files.tolist()):
+        own = np.flatnonzero(files == name)
+        earlier = rows.identities[np.flatnonzero(is_kept[: own[0]])]
+        is_kept[own] = ~rows.identities[own].among(earlier, rows.are_blank[own])
+    if is_kept.all():
+        return chunks
+    note(f"Rows whose ids are in an earlier file, and which are left out: {np.count_nonzero(~is_kept):,}.")
+    return workers.keep(Chunk.take, chunks, rows.by_part(is_kept))
+
+
+def _files(chunk: Chunk) -> Array:
+    return np.array(chunk.sources, object)
+
+
+def _warn_of_shared_ids(identities: Identities, layout: Layout) -> None:
+    ids = identities.ids[identities.ids != NO_ID]
+    n_repeats = len(ids) - len(np.unique(ids))
+    if n_repeats and layout.variables.wave != SOURCE_FILE:
+        warn(f"{n_repeats:,} rows have the same {layout.id!r} as another row, and each of them is counted.")

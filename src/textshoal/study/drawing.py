@@ -8,12 +8,11 @@ from textshoal.runtime.arrays import mix_bits
 from textshoal.study.rows import Rows
 from textshoal.study.study import Study
 from textshoal.text.tokens import as_string
-from textshoal.themes.labels import keys_of
 
 
 def random_order(rows: Rows, seed: int, drawn: Set[int] = frozenset()) -> list[int]:
     """Shuffle the rows, counted from 0. Blank rows are left out, and so are those `drawn` before."""
-    is_open = rows.keys != keys_of([""])[0]
+    is_open = ~rows.are_blank
     is_open[list(drawn)] = False
     numbers = np.flatnonzero(is_open)
     lots = mix_bits(mix_bits(numbers.astype(np.uint64)) + np.uint64(seed))

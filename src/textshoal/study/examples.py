@@ -12,6 +12,7 @@ from textshoal.discovery.encoding import Batch, Encoded
 from textshoal.runtime.arrays import Array, compact, first_of_each_kind, row_hashes
 from textshoal.study.counts import Heirs
 from textshoal.study.quotes import quotability, whole_quote
+from textshoal.text.markup import readable
 from textshoal.text.non_answers import WEAK
 from textshoal.text.privacy import masked
 from textshoal.text.tokens import Text, as_string
@@ -80,7 +81,8 @@ class Quoter:
         clauses = quotes_of(pairs, self.batch)
         for at, place in enumerate(places.tolist()):
             row = int(pairs.row[at])
-            text, clause = as_string(self.batch.texts[row]), clauses[at] if self.batch.multi else None
+            text = readable(as_string(self.batch.texts[row]))
+            clause = readable(clauses[at].removesuffix("…")) if self.batch.multi else None
             if self.mask:
                 text, clause = masked(text), clause and masked(clause)
             quote = whole_quote(text, clause)

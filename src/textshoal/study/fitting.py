@@ -23,7 +23,7 @@ from textshoal.runtime.progress import log
 from textshoal.runtime.threads import in_background, serial_blas
 from textshoal.runtime.workers import Workers
 from textshoal.study import naming
-from textshoal.study.given_labels import Answers, Given, with_reference
+from textshoal.study.given_labels import Answers, Given, spellings, with_reference
 from textshoal.study.llm_names import with_llm_names
 from textshoal.study.model import Details, Model
 from textshoal.study.phrase_sample import phrases_in
@@ -56,7 +56,7 @@ def fit(
 
     Nothing is said of the figures, since the caller may have more to teach; `cautions.warn_of_a_fit` does that.
     """
-    answers = None if given is None else Answers.of(given, settings.multi, [row.name for row in table])
+    answers = None if given is None else Answers.of(given, settings.multi, spellings(table))
     if settings.count_non_answers and settings.n_clusters and settings.n_clusters > max(len(table), 1):
         settings = replace(settings, n_clusters=settings.n_clusters - 1)  # they are one of the themes
     plan = Plan.of(table, answers, settings, awaits_a_sample)
@@ -145,7 +145,7 @@ def _first_model(
         subcluster_sizes=classifier.sums.counts,
         phrases=Phrases(),
         guides=guides,
-        seen=Seen().with_rows(rows.keys),
+        seen=Seen().with_rows(rows.keys, rows.identities),
         details=Details(
             method="",
             history=clustering.history,

@@ -15,11 +15,14 @@ from textshoal.runtime.progress import warn
 from textshoal.study.model import Model
 from textshoal.study.quotes import LONGEST_QUOTE
 from textshoal.study.rows import Rows
+from textshoal.tables.cells import code_key
+from textshoal.tables.lists import is_list_mark
 from textshoal.text.privacy import Privacy
 from textshoal.text.tokens import Text, as_string
 from textshoal.themes.codeframe import NO_THEME_ID, Codeframe, quoted
+from textshoal.themes.definitions import Definition
 from textshoal.themes.kept_texts import KeptTexts
-from textshoal.themes.labels import NO_THEME, Label, as_tones, names_in, without_tone
+from textshoal.themes.labels import LIST_MARKS, NO_THEME, Label, as_tones, names_in, without_tone
 
 REFERENCE_TEXTS = 5000  # they place a threshold several times as exactly as a sample of 300 gives a share
 Tones = Mapping[int, Mapping[int, int]]  # by row and theme
@@ -41,12 +44,16 @@ class Answers:
     tones_by_row: dict[int, list[tuple[str, int]]]  # each name that came with a tone, and that tone
 
     @classmethod
-    def of(cls, given: Mapping[int, Given], multi: bool, known: Iterable[str]) -> "Answers":
-        """Split the cells into names. A `known` name is one name, even if it holds a separator."""
-        keys = {label_key(name) for name in known}
+    def of(cls, given: Mapping[int, Given], multi: bool, known: Mapping[str, str]) -> "Answers":
+        """Split the cells into names. `known` has the name that each of some keys means, as `spellings` gives it."""
+        cells = {cell for one in given.values() for cell in one.cells}
+        has_comma_lists = is_list_mark(",", cells, lambda name: label_key(without_tone(name)[0]))
+        entries_in = {cell: _entries(cell, multi, has_comma_lists, known) for cell in cells}
+        if has_comma_lists and not multi:
+            warn("Labels that hold commas are each taken as one theme; if they list several, give `multi`.")
         names_by_row, tones_by_row = {}, {}
         for row in sorted(given):
-            entries = [without_tone(name, keys) for cell in given[row].cells for name in names_in(cell, multi, keys)]
+            entries = [entry for cell in given[row].cells for entry in entries_in[cell]]
             names = {label_key(name): name for name, _ in entries}
             tones_by_row[row] = [(name, tone) for name, tone in entries if tone is not None]
             if len(names) > 1 and not multi:
@@ -68,10 +75,10 @@ class Answers:
     def names(self) -> list[str]:
         """Return the distinct names, each as it was typed most often, without the label for no theme."""
         uses = Counter(name for names in self.names_by_row.values() for name in names)
-        spellings: dict[str, str] = {}
+        usual: dict[str, str] = {}
         for name in sorted(uses, key=lambda name: (-uses[name], name)):
-            spellings.setdefault(label_key(name), name)
-        return [spellings[key] for key in sorted(spellings) if key != NO_THEME]
+            usual.setdefault(label_key(name), name)
+        return [usual[key] for key in sorted(usual) if key != NO_THEME]
 
     @property
     def n_picked(self) -> int:
@@ -87,6 +94,44 @@ class Answers:
             for row, entries in self.tones_by_row.items()
         }
         return labels_on(rows, themes, privacy, self.random_rows, tones)
+
+
+def spellings(themes: Sequence[Definition]) -> dict[str, str]:
+    """Return the name that each way of writing these themes means, by its key: a name, a code, or both."""
+    known: dict[str, str] = {}
+    for one in themes:
+        if one.group:
+            known |= {label_key(f"{one.group}{mark}{one.name}"): one.name for mark in (":", ">", "/", " - ")}
+        if one.code:
+            known |= {label_key(f"{one.code}{gap}{one.name}"): one.name for gap in (" ", ". ", " - ", ":")}
+            known |= dict.fromkeys((label_key(one.code), code_key(one.code)), one.name)
+    return known | {label_key(one.name): one.name for one in themes}
+
+
+def spellings_in(codeframe: Codeframe) -> dict[str, str]:
+    """Do as `spellings`, for a model's themes with the names and codes that they once had."""
+    former = [Definition(name) for theme in codeframe.themes for name in theme.former_names]
+    former += [Definition(theme.name, code=code) for theme in codeframe.themes for code in theme.former_codes]
+    present = [Definition(one.name, group=codeframe.groups[one.group].name, code=one.code) for one in codeframe.themes]
+    return spellings([*former, *present])
+
+
+def _entries(cell: str, multi: bool, has_comma_lists: bool, known: Mapping[str, str]) -> list[tuple[str, int | None]]:
+    """Return each name in a cell with its tone, if it has one."""
+
+    def entries(marks: str) -> list[tuple[str, int | None]]:
+        return [without_tone(name, known) for name in names_in(cell, marks, known)]
+
+    def meaning(name: str) -> str | None:
+        return known.get(label_key(name)) or known.get(code_key(name))
+
+    if not multi:
+        return [(meaning(name) or name, tone) for name, tone in entries("")]
+    found = entries(LIST_MARKS + "," if has_comma_lists else LIST_MARKS)
+    for marks in (LIST_MARKS + ",", LIST_MARKS + ", "):  # known names are a list, whatever stands between them
+        if known and not all(meaning(name) for name, _ in found) and all(meaning(name) for name, _ in entries(marks)):
+            found = entries(marks)
+    return [(meaning(name) or name, tone) for name, tone in found]
 
 
 def labels_on(
@@ -119,16 +164,17 @@ def shown_in_a_label(text: Text, privacy: Privacy) -> str | None:
 
 
 def known_names(codeframe: Codeframe) -> dict[str, int]:
-    """Return the theme that each label can mean, by its key: a name, a former name or an id."""
+    """Return the theme that each label can mean, by its key: a name, a former name, or an id if there are no codes."""
     ids = {NO_THEME: NO_THEME_ID, str(NO_THEME_ID): NO_THEME_ID}
-    ids |= {str(number): heir for number, heir in codeframe.heirs.items()}
+    if not codeframe.has_codes:
+        ids |= {str(number): heir for number, heir in codeframe.heirs.items()}
     for theme in reversed(codeframe.themes):
         ids |= {label_key(name): theme.id for name in theme.former_names}
     return ids | {label_key(theme.name): theme.id for theme in reversed(codeframe.themes)}
 
 
 def warn_of_lists(new_names: Sequence[str]) -> None:
-    several = [name for name in new_names if len(names_in(name, multi=True)) > 1]
+    several = [name for name in new_names if len(names_in(name, LIST_MARKS)) > 1]
     if several:
         warn(f"The label {several[0][:80]!r} is taken as one theme; if it lists several, give `multi`.")
 

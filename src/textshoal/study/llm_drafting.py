@@ -17,8 +17,9 @@ from textshoal.study.fitting import fit
 from textshoal.study.study import Study
 from textshoal.text.privacy import masked
 from textshoal.text.tokens import as_string
+from textshoal.themes.codeframe_reading.reading import read_codeframe
 from textshoal.themes.codings import Codings
-from textshoal.themes.definitions import Definition, read_codeframe
+from textshoal.themes.definitions import Definition
 
 MOST_PILES, QUOTES_PER_PILE, TOP_WORDS, RANDOM_TEXTS = 50, 4, 8, 150
 ATTEMPTS = 3

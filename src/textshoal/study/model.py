@@ -6,7 +6,7 @@ from textshoal.discovery.classifier import Classifier
 from textshoal.discovery.methods.dataset import SelectedTerms
 from textshoal.discovery.methods.registry import GUIDED_METHOD
 from textshoal.discovery.names.phrases import Phrases
-from textshoal.findings.questions import Questions
+from textshoal.findings.variables import Variables
 from textshoal.runtime.arrays import Array
 from textshoal.runtime.progress import Sweep, log
 from textshoal.study.estimates import Estimates
@@ -47,9 +47,10 @@ class Details:
     text_columns: list[str] = field(default_factory=list)
     n_picked: int = 0  # the last run's coded rows, of each kind
     n_random: int = 0
-    questions: Questions = field(default_factory=Questions)
+    variables: Variables = field(default_factory=Variables)
     weight: str | None = None
     weight_kind: str = "survey"
+    id: str | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -82,7 +82,8 @@ class Store:
     def commit(self, revision: int, label: str, state: bytes, blobs: Mapping[str, bytes]) -> None:
         """Save a new step, in place of any that were undone. A blob belongs to the first step that needs it."""
         with self._transaction(revision) as database:
-            (step,) = database.execute("UPDATE project SET step = step + 1 RETURNING step").fetchone()
+            database.execute("UPDATE project SET step = step + 1")
+            (step,) = database.execute("SELECT step FROM project").fetchone()
             database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")  # an earlier release cannot read this step
             database.execute("DELETE FROM steps WHERE number >= ?", [step])
             database.execute("DELETE FROM blobs WHERE step >= ?", [step])
@@ -100,9 +101,10 @@ class Store:
     @contextmanager
     def _transaction(self, revision: int | None = None) -> Iterator[sqlite3.Connection]:
         """Open a transaction. With a `revision` it may write, if that is still the project's."""
+        if not self.path.is_file():  # SQLite would make one; and it takes no URI for a network drive
+            raise StorageError(f"{self.path.name} is no longer in its folder; put it back.")
         try:
-            uri = f"{self.path.resolve().as_uri()}?mode=rw"
-            with closing(sqlite3.connect(uri, uri=True, timeout=30, isolation_level=None)) as database:
+            with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as database:
                 database.execute("PRAGMA secure_delete = ON")
                 database.execute("BEGIN" if revision is None else "BEGIN IMMEDIATE")
                 self._check_format(database)

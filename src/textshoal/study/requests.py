@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from textshoal.tables.sources import Source
+
 STANDARD_INPUT = "(standard input)"  # stands for "-", which the parser would take for an option
 
 
@@ -12,7 +14,12 @@ class Request:
     files: list[str]
     output: Path
     text: list[str] = field(default_factory=list)
-    labels: str | None = None
+    questions: list[str] = field(default_factory=list)
+    same_themes: list[list[str]] = field(default_factory=list)  # each list's questions share one codeframe
+    labels: list[str] = field(default_factory=list)
+    id: str | None = None
+    wave: str | None = None
+    missing: list[str] = field(default_factory=list)
     weight: str | None = None
     date: str | None = None
     date_order: str | None = None
@@ -30,7 +37,9 @@ class Request:
     label_kind: str = "picked"
     coded: list[str] = field(default_factory=list)
     model_coded: list[str] = field(default_factory=list)
-    names: dict[str, str] = field(default_factory=dict)  # what to call a file, if not by its path
+    deck: bool = False
+    deck_template: Path | None = None
+    sources: list[Source] = field(default_factory=list)  # in the place of `files`, where each has choices of its own
     parameters: dict[str, Any] = field(default_factory=dict)  # those of `TextClusterer` that any command may set
 
     @property

@@ -14,6 +14,7 @@ from textshoal.runtime.arrays import Array, mix_bits, offsets
 from textshoal.runtime.memo import Memo
 from textshoal.runtime.progress import log
 from textshoal.runtime.workers import Handle, Workers
+from textshoal.study.identities import Identities
 from textshoal.text.tokens import Text
 from textshoal.text.vocabulary import Vocabulary
 from textshoal.themes.deciding import Coder, decide
@@ -26,9 +27,17 @@ MOST_KEPT_SCORES = 25_000_000  # 100 MB
 class Rows:
     """Rows are texts with their weights. They remember how they were last cut into clauses, encoded and scored."""
 
-    def __init__(self, workers: Workers, batches: list[Handle], *, keeps_scores: bool = False) -> None:
+    def __init__(
+        self,
+        workers: Workers,
+        batches: list[Handle],
+        identities: Identities | None = None,
+        *,
+        keeps_scores: bool = False,
+    ) -> None:
         self.workers = workers
         self.batches = batches
+        self.identities = identities
         self.keeps_scores = keeps_scores  # it makes edits quicker, and is only for a single part in memory
         self.memo = Memo()
 
@@ -61,6 +70,10 @@ class Rows:
         """Return each text's key. A fit asks for them beside its other work, so they are found one part at a time."""
         return np.concatenate(list(self.workers.aside().fetch(_keys, self.batches)))
 
+    @property
+    def are_blank(self) -> Array:
+        return np.equal(self.keys, keys_of([""])[0])
+
     @cached_property
     def fingerprint(self) -> int:
         """Return a number that only the same texts, in the same order and with the same weights, will give."""
@@ -81,7 +94,8 @@ class Rows:
     def take(self, is_wanted: Array) -> "Rows":
         if is_wanted.all():
             return self
-        return Rows(self.workers, self.workers.keep(_some_rows, self.batches, self.by_part(is_wanted)))
+        batches = self.workers.keep(_some_rows, self.batches, self.by_part(is_wanted))
+        return Rows(self.workers, batches, self.identities and self.identities[is_wanted])
 
     def units(self, blocks: Sequence[int] | None, multi: bool) -> list[Handle]:
         """Return the batches with these blocks of boilerplate set aside, and with their clauses if `multi`."""

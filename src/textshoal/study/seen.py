@@ -1,27 +1,22 @@
-"""Which texts a model has counted, so that labels on them do not count them again."""
+"""Which texts a model has counted, so that it does not count them again."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from textshoal.runtime.arrays import Array
+from textshoal.study.identities import Identities, copies_among
 
 
 @dataclass(frozen=True)
 class Seen:
-    """The seen texts are known by their keys, in order, with an entry for each row."""
+    """The seen texts are known by their keys, in order, with an entry for each row; and some rows by their ids."""
 
     keys: Array = field(default_factory=lambda: np.empty(0, np.uint64))
+    identities: Identities = field(default_factory=Identities)
 
-    def with_rows(self, keys: Array) -> "Seen":
-        return Seen(np.sort(np.append(self.keys, keys)))
+    def with_rows(self, keys: Array, identities: Identities | None = None) -> "Seen":
+        return Seen(np.sort(np.append(self.keys, keys)), self.identities + (identities or Identities()))
 
     def matches(self, keys: Array) -> Array:
-        """Say which of these rows were seen. A text that was seen three times matches its first three copies."""
-        order = np.argsort(keys, kind="stable")
-        in_order = keys[order]
-        n_earlier_copies = np.arange(len(keys)) - np.searchsorted(in_order, in_order)
-        n_seen = np.searchsorted(self.keys, in_order, "right") - np.searchsorted(self.keys, in_order)
-        is_seen = np.empty(len(keys), bool)
-        is_seen[order] = n_earlier_copies < n_seen
-        return is_seen
+        return copies_among(keys, self.keys)

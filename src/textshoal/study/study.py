@@ -13,7 +13,7 @@ from msgspec import structs
 
 from textshoal.discovery.classifier import Sums
 from textshoal.discovery.settings import Settings
-from textshoal.findings.questions import ModelUse, Overview
+from textshoal.findings.variables import ModelUse, Overview
 from textshoal.runtime.arrays import Array, plain_count
 from textshoal.runtime.memo import Memo
 from textshoal.runtime.threads import in_background
@@ -374,6 +374,7 @@ class Study:
             description=theme.description or theme.llm_description,
             estimate=self.estimate_status(theme.id),
             size_is_current=self.sizes_are_current,
+            code=theme.code,
         )
         if self.estimates and theme.id in self.estimates.by_theme:
             return _with_estimate(cluster, self.estimates.by_theme[theme.id])

@@ -11,12 +11,12 @@ from textshoal.discovery.encoding import Encoded
 from textshoal.discovery.messages import learn_blocks
 from textshoal.discovery.new_clusters import find_new_clusters
 from textshoal.runtime.arrays import Array
-from textshoal.runtime.progress import log, note
+from textshoal.runtime.progress import log, note, warn
 from textshoal.runtime.workers import Handle
 from textshoal.study import naming
 from textshoal.study.compatibility import rows_seen
 from textshoal.study.earlier import Earlier
-from textshoal.study.given_labels import Answers, Given
+from textshoal.study.given_labels import Answers, Given, spellings_in
 from textshoal.study.llm_names import with_llm_names
 from textshoal.study.model import Model, Update
 from textshoal.study.phrase_sample import phrases_in
@@ -30,21 +30,21 @@ from textshoal.themes.deciding import Coder
 from textshoal.themes.keywords import likely_hits
 from textshoal.themes.splitting import UNNAMED
 
+LEAST_REPEATS = 20
+
 
 def update(study: Study, rows: Rows, given: Mapping[int, Given] | None = None) -> Study:
     """Add rows, which are then the rows in hand. Labels on some of them teach the model.
 
-    With labels, a row whose text the study has already counted is coded again, but not counted twice.
+    A row that the study has already counted is coded again, but not counted twice. It is known by its id or, if labels
+    are given, by its text.
     """
     old = study.without_rows()
     model, answers, before = old.model, None, None
-    is_seen = np.zeros(len(rows), bool)
+    is_seen = _seen(old, rows, has_labels=given is not None)
     if given is not None:
-        names = [name for theme in old.codeframe.themes for name in (theme.name, *theme.former_names)]
-        answers = Answers.of(given, model.multi, names)
+        answers = Answers.of(given, model.multi, spellings_in(old.codeframe))
         before = old.on(rows).codings
-        is_seen = rows_seen(model.seen, old.counts.n_rows, rows.keys)
-        note(f"Rows that the model had already counted, and does not count again: {is_seen.sum():,} of {len(rows):,}.")
 
     fresh = rows.take(~is_seen)
     has_new_rows = not is_seen.all() or not len(rows)
@@ -72,6 +72,31 @@ def with_recounted_update(study: Study, updated: Study) -> Study:
     return study.with_details(replace(study.model.details, update=replace(account, new=new, added=added)))
 
 
+def _seen(study: Study, rows: Rows, *, has_labels: bool) -> Array:
+    """Say which rows the study has counted, and tell the user how many."""
+    seen = study.model.seen
+    if rows.identities and seen.identities:
+        is_seen = rows.identities.among(seen.identities, rows.are_blank)
+    elif has_labels:
+        is_seen = rows_seen(seen, study.counts.n_rows, rows.keys)
+    else:
+        _warn_of_repeats(study, rows)
+        return np.zeros(len(rows), bool)
+    note(f"Rows that the model had already counted, and does not count again: {is_seen.sum():,} of {len(rows):,}.")
+    return is_seen
+
+
+def _warn_of_repeats(study: Study, rows: Rows) -> None:
+    """Warn of a file that holds most of the texts that came only once before, as a cumulative export does."""
+    keys, counts = np.unique(study.model.seen.keys, return_counts=True)
+    n_again = np.count_nonzero(np.isin(keys[counts == 1], rows.keys))
+    if n_again >= max(LEAST_REPEATS, np.count_nonzero(counts == 1) / 2):
+        warn(
+            f"{study.model.seen.matches(rows.keys).sum():,} of these texts came before, and are counted again; to "
+            "count each row once, give `id` to the first fit and to every update."
+        )
+
+
 def _with_new_words(study: Study, rows: Rows) -> tuple[Model, Handle]:
     """Return the model with these rows' words and boilerplate, and the sample of their texts."""
     model = study.model
@@ -81,7 +106,7 @@ def _with_new_words(study: Study, rows: Rows) -> tuple[Model, Handle]:
         classifier = replace(classifier, vocabulary=vocabulary.with_blocks(blocks))
     classifier, encoded, sample = learn_words(rows.workers, rows.units(blocks, model.multi), classifier, study.settings)
     rows.remember_encoded(classifier.vocabulary, encoded)
-    return replace(model.with_classifier(classifier), seen=model.seen.with_rows(rows.keys)), sample
+    return replace(model.with_classifier(classifier), seen=model.seen.with_rows(rows.keys, rows.identities)), sample
 
 
 def _without(study: Study, rows: Rows) -> Study:
@@ -89,8 +114,8 @@ def _without(study: Study, rows: Rows) -> Study:
     earlier = study.earlier
     if len(rows) >= earlier.counts.n_rows:
         return replace(study, earlier=Earlier.none(study.model))
-    if earlier.rows is None:
-        return replace(study, earlier=replace(earlier, counts=earlier.counts - study.on(rows).counts))
+    if earlier.rows is None or rows.identities:  # with ids, a row's text may have changed
+        return replace(study, earlier=replace(earlier, counts=earlier.counts - study.on(rows).counts, rows=None))
     is_gone = Seen().with_rows(rows.keys).matches(np.concatenate([held.keys for held in earlier.rows]))
     by_input = np.split(is_gone, np.cumsum([len(held) for held in earlier.rows])[:-1])
     left = [held.take(~gone) for held, gone in zip(earlier.rows, by_input, strict=True) if not gone.all()]
@@ -155,10 +180,11 @@ def _with_account(study: Study, old: Study, answers: Answers | None, before: lis
     """Note in the model's details what the update did."""
     codeframe = study.codeframe
     added = study.sizes_in(study.counts_in_hand)
+    if answers or study.earlier.counts.n_rows < old.counts.n_rows:
+        added = study.sizes - study.sizes_in(old.counts)
     details = replace(study.model.details, n_picked=0, n_random=0)
     n_moved = None
     if answers and before:
-        added = study.sizes - study.sizes_in(old.counts)
         n_moved = sum(map(len, study.rows_in_hand.workers.fetch(moved_rows, before, study.codings)))
         details = replace(details, n_picked=answers.n_picked, n_random=len(answers.random_rows))
     new = [theme.id for theme in codeframe.themes if theme.id not in old.codeframe]

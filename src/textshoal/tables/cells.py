@@ -3,9 +3,10 @@
 import datetime
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import islice, zip_longest
+from dataclasses import dataclass, field, replace
+from itertools import compress, islice, zip_longest
 from typing import Any
 
 from textshoal.errors import TextshoalError
@@ -17,8 +18,11 @@ ROWS_AT_A_TIME = 250
 CHUNK_CELLS = 2_000_000
 CHUNK_CHARACTERS = 40_000_000
 
+VALUE = re.compile(r"[-+$€£#]?\d[\d\s.,:/TZ+%-]*(?: ?[AP]M)?")  # a number, a date or a time
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _FORMULA_STARTS = frozenset("'=+-@\t\r")
+_INVISIBLE = re.compile("[\u200b\u200e\u200f\ufeff]")
+_WHOLE_NUMBER = re.compile(r"(-?)0*(\d+)(?:[.,]0{1,2})?")
 _NUMBER = re.compile(r"[+-]?(?:\d[\d,.]*|\.\d+)(?:[eE][+-]?\d+)?%?")
 
 
@@ -53,9 +57,28 @@ class Chunk:
     sources: list[str] = field(default_factory=list)  # each row's file
     types: dict[str, Any] = field(default_factory=dict)  # Arrow types, from a Parquet file
     texts: list[str] = field(default_factory=list)  # each row's text, once its columns are known
+    numbers: Sequence[int] = ()  # each row's number in its file, from 1, as a spreadsheet shows it
+    titles: dict[str, str] = field(default_factory=dict)  # a question's wording, where its column's name is a code
 
     def column(self, name: str) -> Sequence[Any]:
-        return self.columns.get(name) or [None] * self.n_rows
+        """Return a column's cells, or those of a nested field such as via.channel. One that is lacking is blank."""
+        if name in self.columns:
+            return self.columns[name] or [None] * self.n_rows
+        for outer, cells in self.columns.items():
+            if name.startswith(f"{outer}."):
+                return [_nested(cell, name.removeprefix(f"{outer}.")) for cell in cells]
+        return [None] * self.n_rows
+
+    def take(self, is_wanted: Iterable[bool]) -> "Chunk":
+        is_wanted = list(is_wanted)
+        return replace(
+            self,
+            columns={name: list(compress(cells, is_wanted)) for name, cells in self.columns.items()},
+            n_rows=int(sum(is_wanted)),
+            sources=list(compress(self.sources, is_wanted)),
+            texts=list(compress(self.texts, is_wanted)),
+            numbers=list(compress(self.numbers, is_wanted)),
+        )
 
     @classmethod
     def joined(cls, chunks: list["Chunk"]) -> "Chunk":
@@ -67,7 +90,22 @@ class Chunk:
         }
         sources = [source for chunk in chunks for source in chunk.sources]
         texts, types = [text for chunk in chunks for text in chunk.texts], common_types(one.types for one in chunks)
-        return cls(columns, sum(chunk.n_rows for chunk in chunks), sources, types, texts)
+        numbers = [number for chunk in chunks for number in chunk.numbers]
+        titles = {name: title for chunk in reversed(chunks) for name, title in chunk.titles.items()}
+        return cls(columns, sum(chunk.n_rows for chunk in chunks), sources, types, texts, numbers, titles)
+
+
+def _nested(cell: Any, path: str) -> Any:
+    """Follow a dotted path into a cell. Through lists, it gives one list of all that it finds."""
+    if isinstance(cell, list):
+        found = (_nested(item, path) for item in cell)
+        return [item for own in found for item in (own if isinstance(own, list) else [own]) if item is not None]
+    if not isinstance(cell, dict):
+        return None
+    if path in cell:
+        return cell[path]
+    key = next((key for key in cell if path.startswith(f"{key}.")), None)
+    return None if key is None else _nested(cell[key], path.removeprefix(f"{key}."))
 
 
 def common_types(types: Iterable[dict[str, Any]]) -> dict[str, Any]:
@@ -94,6 +132,16 @@ def chunks_of(header: Sequence[Any], rows: Iterable[Sequence[Any]], source: str)
             columns, n_rows, n_characters, any_given = [], 0, 0, True
     if n_rows or not any_given:
         yield _chunk(header, columns or [[] for _ in header], n_rows)
+
+
+def filled_cells(rows: Sequence[Sequence[str]], column: int) -> list[str]:
+    return [row[column] for row in rows if len(row) > column and row[column]]
+
+
+def value_columns(rows: Sequence[Sequence[str]]) -> list[int]:
+    """List the columns that hold only numbers or dates."""
+    columns = (filled_cells(rows, at) for at in range(max(map(len, rows), default=0)))
+    return [at for at, cells in enumerate(columns) if len(cells) >= 2 and all(map(VALUE.fullmatch, cells))]
 
 
 def check_width(n_columns: int, source: str) -> None:
@@ -127,7 +175,15 @@ def unused_name(name: str, used: set[str]) -> str:
 
 
 def name_key(name: Any) -> str:
-    return " ".join(as_text(name).split()).casefold()
+    """Return what is left of a name or a value without its case, its spacing and its Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", _INVISIBLE.sub("", as_text(name))).split()).casefold()
+
+
+def code_key(cell: Any) -> str:
+    """Do as `name_key`, for a code or an id that a spreadsheet may have turned into a number: 007, 7 and 7.0."""
+    key = name_key(cell).replace("−", "-")
+    number = _WHOLE_NUMBER.fullmatch(key)
+    return number[1] + number[2] if number else key
 
 
 def as_text(cell: Any) -> str:

@@ -1,28 +1,59 @@
 """Finding the columns that the user means."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
 from textshoal.errors import TextshoalError
 from textshoal.runtime.arrays import Array
-from textshoal.tables.cells import Chunk, as_strings, as_text, name_key
+from textshoal.tables.cells import VALUE, Chunk, as_strings, as_text, code_key, name_key
 from textshoal.tables.header import TEXT_NAMES
 from textshoal.text.words import is_unspaced
 
+Entry = TypeVar("Entry")
+
+NO_ANSWER = "n/a"
 SAMPLE_ROWS = 1000
 CLEAR_LEAD = 3  # how many times wordier than the next column the text column must be
-MOST_LISTED = 30
+MOST_LISTED, MOST_OFFERED = 30, 10
+LEAST_PROSE_WORDS = 3
+REPLY_MERIT = 0.01  # a company's replies are often longer than what they answer
+
+_LAST_NUMBER = re.compile(r"[ _.]?\d+$")
+_ID = re.compile(r"[A-Za-z_-]*\d[\w-]*")
+_REPLY = re.compile(
+    r"\breply\b|\b(?:developer|owner|agent|company|business|staff|management|seller|host|our) (?:response|answer)"
+    r"|\bresponse from\b",
+    re.IGNORECASE,
+)
 
 
 def find_column(name: str, columns: Iterable[str], source: str, option: str) -> str:
-    """Case and surrounding spaces do not matter."""
+    """Find the column of this name, whatever its case and spaces."""
     columns = list(columns)
     matches = [name] if name in columns else [column for column in columns if name_key(column) == name_key(name)]
     if not matches:
         raise TextshoalError(f"{source} has no column {name!r}; give {option} one of: {_listed(columns)}.")
     return matches[0]
+
+
+def find_columns(names: Iterable[str], columns: Iterable[str], source: str, option: str) -> list[str]:
+    """Find several columns. A name that ends in a star, and is no column's, stands for all that start so."""
+    columns, found = list(columns), []
+    for name in names:
+        is_pattern = name.endswith("*") and name_key(name) not in map(name_key, columns)
+        alike = [column for column in columns if is_pattern and name_key(column).startswith(name_key(name[:-1]))]
+        found += alike or [find_column(name, columns, source, option)]
+    return list(dict.fromkeys(found))
+
+
+def unread_twins(chosen: Sequence[str], chunk: Chunk) -> list[str]:
+    """List the filled columns that are named as one of these but for a number, as Comment_2 or Code 3 are."""
+    stems = {_LAST_NUMBER.sub("", name_key(name)) for name in chosen}
+    twins = (name for name in chunk.columns if name not in chosen and _LAST_NUMBER.sub("", name_key(name)) in stems)
+    return [name for name in twins if any(map(str.strip, as_strings(chunk.columns[name])))]
 
 
 def fields_of(chunk: Chunk) -> dict[str, tuple[str, ...]]:
@@ -40,35 +71,95 @@ def fields_of(chunk: Chunk) -> dict[str, tuple[str, ...]]:
     return fields
 
 
+def wordiest_first(chunk: Chunk, taken: Iterable[str | None] = ()) -> dict[str, float]:
+    """Rate each column and field as the home of the texts, the likeliest first."""
+    step, taken = max(chunk.n_rows // SAMPLE_ROWS, 1), set(taken)
+    merits = {}
+    for name in fields_of(chunk):
+        if name not in taken:
+            words = 0 if name == "cluster_name" else wordiness(chunk.column(name)[::step])
+            if _is_a_reply(name):
+                words *= REPLY_MERIT
+            merits[name] = 2 * words if name_key(name) in TEXT_NAMES else words
+    return dict(sorted(merits.items(), key=lambda entry: -entry[1]))
+
+
 def guess_text_column(chunk: Chunk, source: str, taken: Iterable[str | None]) -> str:
-    """The only column, the one named "text", or one that holds far more distinct words than any other."""
+    """Choose the column named "text", or the one that holds far more distinct words than any other."""
+    taken = set(taken)
     columns = [name for name in chunk.columns if name not in taken]
-    if len(columns) == 1:
-        return columns[0]
-    step = max(chunk.n_rows // SAMPLE_ROWS, 1)
-    counts = {name: wordiness(chunk.columns[name][::step]) for name in columns if name != "cluster_name"}
-    for name, words in counts.items():
-        if name_key(name) == "text" and (words or not any(counts.values())):
+    if (len(columns) == 1 or "text" in columns) and _holds_text(chunk, columns[0] if len(columns) == 1 else "text"):
+        return columns[0] if len(columns) == 1 else "text"  # the usual case needs no count of words
+    merits = {name: merit for name, merit in wordiest_first(chunk, taken).items() if merit}
+    for name in merits:
+        if name_key(name) == "text":
             return name
-    merits = sorted(
-        ((words * (2 if name_key(name) in TEXT_NAMES else 1), name) for name, words in counts.items()), reverse=True
-    )
-    if merits and merits[0][0] > CLEAR_LEAD * max([merit for merit, _ in merits[1:]], default=0):
-        return merits[0][1]
+    check_for_text(chunk, merits, source)
+    best, *others = sorted(merits, key=lambda name: name not in chunk.columns)
+    rivals = [name for name in others if name in chunk.columns and not re.fullmatch(rf"{re.escape(best)}_\d+", name)]
+    has_a_lead = all(merits[best] > CLEAR_LEAD * merits[name] for name in rivals)
+    if best in chunk.columns and has_a_lead and not (rivals and _is_a_reply(best)):
+        return best
     raise TextshoalError(
-        f"It is not clear which column of {source} holds the texts; give --text one of: {_listed([*fields_of(chunk)])}."
+        f"It is not clear which column of {source} holds the texts; give --text one of these, which have the most "
+        f"words: {_listed(list(merits)[:MOST_OFFERED])}."
     )
 
 
-def texts_of(chunk: Chunk, paths: Iterable[Sequence[str]]) -> list[str]:
-    """The cells of these columns or fields, joined row by row. No phrase runs from one column into the next."""
+def check_for_text(chunk: Chunk, merits: Mapping[str, float], source: str) -> None:
+    """Refuse a table with no words, or whose comments are blank beside columns of names or choices."""
+    wordy = [name for name, merit in merits.items() if merit]
+    blank = [name for name in chunk.columns if _is_named_for_text(name) and not _holds_text(chunk, name)]
+    if wordy and (not blank or any(_is_named_for_text(name) or _is_prose(chunk, name) for name in wordy)):
+        return
+    cause = f"{blank[0][:60]!r} has no words in it" if blank else "it has only numbers, dates and ids"
+    raise TextshoalError(
+        f"No column holds text in {source}: {cause}; check that it is the right file and sheet, or give --text."
+    )
+
+
+def _is_a_reply(name: str) -> bool:
+    return _REPLY.search(re.sub(r"(?<=[a-z])(?=[A-Z])|[_.]", " ", name)) is not None
+
+
+def _is_named_for_text(name: str) -> bool:
+    return not TEXT_NAMES.isdisjoint(re.split(r"[\W_]+", name_key(name))[-1:])
+
+
+def _holds_text(chunk: Chunk, name: str) -> bool:
+    cells = (_words(cell).strip() for cell in chunk.column(name))
+    return any(cell and not VALUE.fullmatch(cell) and not _ID.fullmatch(cell) for cell in cells)
+
+
+def _is_prose(chunk: Chunk, name: str) -> bool:
+    """Say whether a column's cells are mostly different, and longer than people's names."""
+    cells = [cell for cell in map(_words, chunk.column(name)[:SAMPLE_ROWS]) if cell.strip()]
+    return wordiness(cells) >= LEAST_PROSE_WORDS * len(cells) / 2 and wordiness(cells) > 2 * len(set(cells))
+
+
+def texts_of(chunk: Chunk, paths: Iterable[Sequence[str]], missing: Collection[str] = ()) -> list[str]:
+    """Join the cells of these columns or fields, row by row. No phrase runs from one column into the next."""
     columns = [
         [cell if type(cell) is str and not inner else _words(cell, inner) for cell in chunk.column(name)]
         for name, *inner in paths
     ]
     if len(columns) == 1:
-        return columns[0]
-    return [" | ".join(cell for cell in cells if cell.strip()) for cells in zip(*columns, strict=True)]
+        return with_non_answers(columns[0], missing)
+    return [_joined(cells, missing) for cells in zip(*columns, strict=True)]
+
+
+def with_non_answers(texts: list[Entry], missing: Collection[str]) -> list[Entry | str]:
+    """Put a plain non-answer in the place of each text that is one of the `missing` codes."""
+    if not missing:
+        return list(texts)
+    codes = {code_key(code) for code in missing}
+    return [NO_ANSWER if isinstance(text, str) and code_key(text) in codes else text for text in texts]
+
+
+def _joined(cells: Sequence[str], missing: Collection[str]) -> str:
+    filled = [cell for cell in cells if cell.strip()]
+    answers = [cell for cell, read in zip(filled, with_non_answers(filled, missing), strict=True) if cell is read]
+    return NO_ANSWER if filled and not answers else " | ".join(answers)
 
 
 def weights_of(chunk: Chunk, name: str) -> Array:

@@ -11,7 +11,7 @@ from itertools import chain, islice
 
 from textshoal.errors import TextshoalError
 from textshoal.runtime.progress import note, warn
-from textshoal.tables.cells import LONGEST_CELL, too_long_error
+from textshoal.tables.cells import LONGEST_CELL, VALUE, too_long_error, value_columns
 from textshoal.tables.header import has_known_name
 
 DELIMITERS = ("\t", ";", ",", "|")
@@ -109,9 +109,16 @@ def read_rows(
 
 
 def _may_hide_rows(row: list[str], reading: _Reading) -> bool:
-    """Two stray marks enclose the rows between them, and nothing tells that from a quoted text for sure."""
+    """Say whether a quoted text of several lines could be rows that two stray marks enclose."""
     lines = reading.delimiter.join(row).splitlines()
-    return reading.width == 1 or all(line.count(reading.delimiter) == reading.width - 1 for line in lines)
+    if reading.width == 1:  # a file in which other texts have several lines was written by a program
+        return len(lines) > 2 and sum("\n" in other[0] or "\r" in other[0] for other in reading.rows) == 1
+    hidden = [re.split(f"{re.escape(reading.delimiter)}(?! )", line) for line in lines]  # in prose a space follows
+    if any(len(cells) != reading.width for cells in hidden):
+        return False
+    others = [other for other in reading.rows[1:200] if other != row]
+    numbers = (cells[at] for cells in hidden for at in value_columns(others) if at < reading.width and cells[at])
+    return all(map(VALUE.fullmatch, numbers))
 
 
 def is_tab_separated(lines: list[str]) -> bool:

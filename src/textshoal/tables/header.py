@@ -3,13 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain, islice
 from statistics import median
 from typing import Any
 
 from textshoal.errors import TextshoalError
 from textshoal.runtime.progress import note
-from textshoal.tables.cells import as_text, name_key
+from textshoal.tables.cells import VALUE, as_text, name_key, value_columns
+from textshoal.tables.survey_header import extra_rows, has_choices_below, may_hold_questions
 
 TEXT_NAMES = frozenset(
     """text texts comment comments message messages body description response responses answer answers feedback review
@@ -21,14 +23,20 @@ TEXT_NAMES = frozenset(
 LOOK_AHEAD = 200
 TITLE_ROWS = 30
 NONE = -1
-_VALUE = re.compile(r"[-+$€£#]?\d[\d\s.,:/TZ+%-]*(?: ?[AP]M)?")  # a number, a date or a time
 Row = Sequence[Any]
+
+
+@dataclass(frozen=True)
+class Header:
+    names: Row
+    n_rows: int = 0  # above the data, with any title
+    wordings: Sequence[str] = ()  # of each column's question, where a survey tool wrote them
 
 
 def split_header(
     rows: Iterator[Row], source: str, header_row: int | None, wanted: Sequence[str]
-) -> tuple[Row, Iterator[Row]]:
-    """The header and the rows of data. `header_row` counts from 1, and 0 means that there is none."""
+) -> tuple[Header, Iterator[Row]]:
+    """Return the header and the rows of data. `header_row` counts from 1, and 0 means that there is none."""
     top = list(islice(rows, LOOK_AHEAD + max(header_row or 0, 0)))
     cells = [[as_text(cell).strip() for cell in row] for row in top]
     if not any(map(any, cells)):
@@ -36,12 +44,17 @@ def split_header(
     if header_row is not None and not 0 <= header_row <= len(top):
         raise TextshoalError(f"{source} has no row {header_row}; --header-row counts from 1, and 0 means no header.")
     guessing = header_row is None
-    at = _find(cells, wanted) if header_row is None else header_row - 1
+    if header_row is not None:
+        at = header_row - 1
+    elif has_choices_below(cells[0], cells[1:]):  # such a header is mostly blank, and would pass for a title
+        at = 0
+    else:
+        at = _find(cells, wanted)
     if at == NONE:
         if guessing:
             note(f"{source} seems to have no header, so every row is data; --header-row 1 says otherwise.")
         width = max(map(len, top))
-        return ["text"] if width == 1 else [""] * width, chain(top, rows)
+        return Header(["text"] if width == 1 else [""] * width), chain(top, rows)
     if guessing and any(map(any, cells[:at])):
         title = next(filter(None, chain.from_iterable(cells)))[:60]
         note(
@@ -51,13 +64,14 @@ def split_header(
     elif guessing and not has_known_name(cells[at], wanted) and _could_be_data(cells[at]):
         note(f"{source}: row {at + 1} is taken as the header; --header-row 0 says that it is data.")
     below = cells[at + 1 :]
-    extra, sign = _survey_header_rows(cells[at], below, guessing)
-    if extra:
-        skipped = f"row {at + 2} is" if extra == 1 else f"rows {at + 2} and {at + 3} are"
-        note(f"{source}: {skipped} skipped as more of a survey tool's header, by {sign}.")
-    elif guessing and _words_over_numbers(below) and any(cell.endswith("?") for cell in below[0]):
+    extra = extra_rows(cells[at], below, guessing)
+    if extra.count:
+        skipped = f"row {at + 2} is" if extra.count == 1 else f"rows {at + 2} and {at + 3} are"
+        note(f"{source}: {skipped} skipped as more of a survey tool's header, by {extra.sign}.")
+    elif guessing and may_hold_questions(cells[at], below):
         note(f"{source}: row {at + 2} is kept as data; if it holds a survey's questions, give --header-row {at + 2}.")
-    return top[at], chain(top[at + 1 + extra :], rows)
+    n_rows = at + 1 + extra.count
+    return Header(top[at], n_rows, extra.wordings), chain(top[n_rows:], rows)
 
 
 def has_known_name(row: Sequence[str], wanted: Sequence[str]) -> bool:
@@ -128,13 +142,7 @@ def _could_be_data(row: list[str]) -> bool:
 
 
 def _has_values(row: list[str]) -> bool:
-    return any(_VALUE.fullmatch(cell) for cell in row)
-
-
-def _value_columns(rows: list[list[str]]) -> list[int]:
-    """The columns that hold only numbers or dates."""
-    columns = ([row[at] for row in rows if len(row) > at and row[at]] for at in range(max(map(len, rows), default=0)))
-    return [at for at, cells in enumerate(columns) if len(cells) >= 2 and all(map(_VALUE.fullmatch, cells))]
+    return any(VALUE.fullmatch(cell) for cell in row)
 
 
 def _recurs(row: list[str], rest: list[list[str]]) -> bool:
@@ -145,60 +153,12 @@ def _recurs(row: list[str], rest: list[list[str]]) -> bool:
 
 def _is_like_the_rest(row: list[str], rest: list[list[str]], is_named: bool) -> bool:
     """It has numbers where they do, or a value that they repeat. Years can be names, so one sign is not enough."""
-    values = [row[at] for at in _value_columns(rest[2:]) if at < len(row) and row[at]]
+    values = [row[at] for at in value_columns(rest[2:]) if at < len(row) and row[at]]
     has_text, recurs = any(" " in cell for cell in row), _recurs(row, rest[2:])
     if not values:
         return recurs and has_text and not is_named
     return (
-        all(map(_VALUE.fullmatch, values))
+        all(map(VALUE.fullmatch, values))
         and (recurs or not is_named)
         and (has_text or not all(len(cell) == 4 for cell in values))
     )
-
-
-def _survey_header_rows(header: list[str], rows: list[list[str]], guessing: bool) -> tuple[int, str]:
-    """How many rows below the names are no data, and the sure sign of that."""
-    for at, row in enumerate(rows[:2]):
-        if any(cell.startswith('{"ImportId"') for cell in row):
-            return at + 1, "Qualtrics's import ids"
-    first = rows[0] if rows else []
-    kinds = [cell if cell in ("Open-Ended Response", "Response") else "" for cell in first]
-    # Its other cells are a question's choices, which share one name between several columns.
-    strays = (cell and not kinds[at] and all(header[at : at + 2]) for at, cell in enumerate(first))
-    is_marked = "Open-Ended Response" in kinds or (
-        any(kinds) and not first[0] and _value_columns(rows[1:])[:1] == [0] and not any(strays)
-    )
-    if len(first) > 1 and is_marked and not _recurs(kinds, rows[1:]):
-        return 1, "SurveyMonkey's kinds of answer"
-    return int(guessing and _repeats_the_names(header, rows)), "its repeating the columns' names"
-
-
-def _words_over_numbers(rows: list[list[str]]) -> list[int]:
-    """The columns that hold numbers or dates below the first row, if that row has words in every one."""
-    columns = _value_columns(rows[1:])
-    return (
-        columns
-        if all(at < len(rows[0]) and _letters(rows[0][at]) and not _VALUE.fullmatch(rows[0][at]) for at in columns)
-        else []
-    )
-
-
-def _repeats_the_names(header: list[str], rows: list[list[str]]) -> bool:
-    """As "Start Date" under StartDate. A row of data may say "not closed" under closed, but not for its id too."""
-    pairs = [(header[at], rows[0][at]) for at in _words_over_numbers(rows) if at < len(header)]
-    if any(" " in cell and " " not in name and _letters(cell) == _letters(name) for name, cell in pairs):
-        return True
-    echoes = all(len(_letters(name)) > 1 and _letters(name) in _letters(cell) for name, cell in pairs)
-    ids = [row[0] for row in rows[1:] if row and row[0]]
-    has_id = _letters("".join(header[:1])).endswith("id") and len(set(ids)) == len(ids)
-    return (echoes and len(pairs) > 1 and pairs[0][0] == header[0] and has_id) or (
-        header[:1],
-        rows[:1] and rows[0][:1],
-    ) == (
-        ["V1"],
-        ["ResponseID"],
-    )
-
-
-def _letters(cell: str) -> str:
-    return "".join(filter(str.isalnum, cell)).casefold()

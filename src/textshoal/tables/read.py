@@ -1,6 +1,6 @@
 """Any supported file, or several, as chunks of rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -8,13 +8,14 @@ from typing import Any
 from textshoal.errors import TextshoalError
 from textshoal.runtime.progress import warn
 from textshoal.runtime.workers import PART_ROWS
-from textshoal.tables import delimited, parquet, records, sheets
-from textshoal.tables.cells import LONGEST_CELL, Chunk, chunks_of, name_key, too_long_error, unescaped
+from textshoal.tables import delimited, parquet, records, sheets, spss
+from textshoal.tables.cells import LONGEST_CELL, Chunk, chunks_of, name_key, too_long_error, unescaped, unused_name
+from textshoal.tables.columns import fields_of
 from textshoal.tables.header import split_header
+from textshoal.tables.kinds import kind_of, unzipped
 from textshoal.tables.sources import ASSIGNMENTS, TEXT_SUFFIXES, Source, files_in
-from textshoal.tables.streams import check_gzip, lines_of, note_encoding, open_bytes, open_text
+from textshoal.tables.streams import check_gzip, lines_of, note_encoding, open_text
 
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OUR_HEADERS: tuple[set[str], ...] = (
     {"cluster", "cluster_name", "confidence", "flag"},
     {"cluster", "name", "keywords"},
@@ -35,19 +36,50 @@ class ReadOptions:
     wanted: Sequence[str] = ()  # names that the header is known to hold
 
 
-def read_sources(sources: Sequence[Source], options: ReadOptions) -> Iterator[tuple[Source, Chunk]]:
-    """Columns whose names differ between files only in case or spaces take the first file's spelling."""
+def read_sources(sources: Sequence[Source], options: ReadOptions) -> Generator[tuple[Source, Chunk], None, None]:
+    """Read the files in turn. Columns whose names differ only in case or spaces take the first file's spelling."""
     spellings: dict[str, str] = {}
     for source in sources:
-        for chunk in _read(source, options):
-            known = set(spellings.values())
-            names = [name if name in known else spellings.get(name_key(name), name) for name in chunk.columns]
-            if len(set(names)) == len(names):
-                chunk = replace(chunk, columns=dict(zip(names, chunk.columns.values(), strict=True)))
+        n_before = 0
+        for chunk in _read(source, replace(options, **source.reading)):
+            chunk = _with_names(_matched(chunk, source.matches), spellings)
             for name, value in source.partitions:
                 chunk.columns.setdefault(name, [value] * chunk.n_rows)
             spellings = {name_key(name): name for name in chunk.columns} | spellings
-            yield source, replace(chunk, sources=[source.name] * chunk.n_rows)
+            places = range(n_before, n_before + chunk.n_rows)
+            n_before = places.stop
+            numbers = chunk.numbers or range(places.start + 1, places.stop + 1)
+            chunk = replace(chunk, sources=[source.name] * chunk.n_rows, numbers=numbers)
+            yield source, _without(chunk, places, source.skipped)
+
+
+def _matched(chunk: Chunk, matches: Mapping[str, str]) -> Chunk:
+    """Give some columns other names. A column that had such a name, or is matched with "", gets a numbered one."""
+    if not matches:
+        return chunk
+    columns = {name: chunk.column(own) for own, name in matches.items() if name and own in fields_of(chunk)}
+    taken = {name_key(name) for name in columns}
+    for name, cells in chunk.columns.items():
+        if matches.get(name) == "" or (name not in matches and name_key(name) in taken):
+            columns[unused_name(name, {name, *chunk.columns, *columns})] = cells
+        elif name not in matches:
+            columns[name] = cells
+    return replace(chunk, columns=columns)
+
+
+def _with_names(chunk: Chunk, spellings: Mapping[str, str]) -> Chunk:
+    known = set(spellings.values())
+    names = [name if name in known else spellings.get(name_key(name), name) for name in chunk.columns]
+    if len(set(names)) < len(names):
+        return chunk
+    return replace(chunk, columns=dict(zip(names, chunk.columns.values(), strict=True)))
+
+
+def _without(chunk: Chunk, places: range, skipped: Sequence[tuple[int, int]]) -> Chunk:
+    if not skipped:
+        return chunk
+    gone = {place for start, end in skipped for place in range(max(start, places.start), min(end, places.stop))}
+    return chunk.take([place not in gone for place in places])
 
 
 def coalesced(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
@@ -66,19 +98,22 @@ def coalesced(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
 def _read(source: Source, options: ReadOptions) -> Iterator[Chunk]:
     path, name = source.path, source.name
     if path.is_dir():
-        return chunks_of(["file", "text"], _folder_rows(path, options.encoding), name)
+        yield from chunks_of(["file", "text"], _folder_rows(path, options.encoding), name)
+        return
     check_gzip(path, name)
-    with open_bytes(path, name) as file:
-        start = file.read(4)
-    if start == b"PAR1" and source.suffix not in (".csv", ".tsv", ".txt"):
-        return parquet.read_parquet(path, name)
-    if start in _WORKBOOK_STARTS:
-        return _table(
-            sheets.read_sheet(path, name, options.sheet, options.usual_sheet, options.keep_formats), name, options
-        )
-    if start and source.suffix in (".xlsx", ".parquet"):
-        raise TextshoalError(f"{name} is not a real {source.suffix} file; export it again, or rename it to .csv.")
-    return _read_text(source, options)
+    kind = kind_of(source)
+    if kind == "zip":
+        with unzipped(source) as inner:
+            yield from _read(inner, options)
+    elif kind == "parquet":
+        yield from parquet.read_parquet(path, name)
+    elif kind == "spss":
+        yield from spss.read_sav(path, name, options.encoding)
+    elif kind == "workbook":
+        rows = sheets.read_sheet(path, name, options.sheet, options.usual_sheet, options.keep_formats)
+        yield from _table(rows, name, options)
+    else:
+        yield from _read_text(source, options)
 
 
 def _folder_rows(folder: Path, encoding: str | None) -> Iterator[list[str]]:
@@ -129,14 +164,22 @@ def _table(
     rows: Iterator[Sequence[Any]], source: str, options: ReadOptions, may_be_escaped: bool = False
 ) -> Iterator[Chunk]:
     header, rows = split_header(rows, source, options.header_row, options.wanted)
-    if may_be_escaped and any(names <= set(header) for names in _OUR_HEADERS):
-        header, rows = unescaped(header), map(unescaped, rows)
-    warned = False
-    for chunk in chunks_of(header, rows, source):
-        if len(chunk.columns) > len(header) and not warned:
-            warned, extra = True, list(chunk.columns)[len(header)]
+    names = header.names
+    if may_be_escaped and is_ours(names):
+        names, rows = unescaped(names), map(unescaped, rows)
+    warned, n_before = False, header.n_rows
+    for chunk in chunks_of(names, rows, source):
+        if len(chunk.columns) > max(len(names), len(header.wordings)) and not warned:
+            warned, extra = True, list(chunk.columns)[len(names)]
             warn(
                 f"Some rows of {source} have more cells than its header has names; they are kept from {extra} on. If "
                 f"they are the rest of a text, quote that text or add --text {extra}."
             )
-        yield chunk
+        titles = {name: title for name, title in zip(chunk.columns, header.wordings, strict=False) if title}
+        yield replace(chunk, numbers=range(n_before + 1, n_before + chunk.n_rows + 1), titles=titles)
+        n_before += chunk.n_rows
+
+
+def is_ours(header: Sequence[Any]) -> bool:
+    """Say whether a header is that of a table which textshoal wrote."""
+    return any(names <= set(header) for names in _OUR_HEADERS)

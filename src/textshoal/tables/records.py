@@ -1,6 +1,7 @@
 """JSON and JSON Lines."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
@@ -19,6 +20,11 @@ from textshoal.tables.cells import (
 
 MOST_DEPTH = 100
 LARGEST_DOCUMENT = 1 << 30
+_SPACE = re.compile(r"[\s,]*")
+_PAGING = re.compile(
+    r"pag(?:e|in)|cursor|next|prev|count|total|offset|limit|more|links|meta|start|max|after|before|end_|last|^ok$|^object$",
+    re.IGNORECASE,
+)
 
 
 def _number(written: str) -> float:
@@ -38,14 +44,34 @@ def is_json_lines(lines: list[str]) -> bool:
 
 
 def read_json_lines(lines: Iterable[str], source: str) -> Iterator[Chunk]:
-    return _chunks((_parse(line, source, number) for number, line in enumerate(lines) if line.strip()), source)
+    documents = (one for at, line in enumerate(lines) if line.strip() for one in _documents(line, source, at))
+    return _chunks(chain.from_iterable(map(_on_a_page, documents)), source)
 
 
 def read_json(text: str, source: str) -> Iterator[Chunk]:
-    """A list of objects or strings, which may be inside an object; or an object of columns."""
+    """Read a list of objects or strings, which may be inside an object; an object of columns; or several pages."""
     if len(text) > LARGEST_DOCUMENT:
         raise TextshoalError(f"{source} is a JSON document of over 1 GB, which is the limit; save it as JSON Lines.")
-    return _chunks(iter(_records(_parse(text, source, 0), source)), source)
+    documents = _documents(text, source, 0)
+    if len(documents) == 1:
+        return _chunks(iter(_records(documents[0], source)), source)
+    return _chunks(chain.from_iterable(map(_on_a_page, documents)), source)
+
+
+def _on_a_page(document: Any) -> list[Any]:
+    """Return the records on one page of a service's answer. Any other document is a record itself."""
+    if isinstance(document, list) and all(isinstance(item, dict) for item in document):
+        return document
+    if not isinstance(document, dict):
+        return [document]
+    content = [value for key, value in document.items() if not _is_paging(key, value)]
+    if len(content) == 1 and isinstance(content[0], list) and all(isinstance(item, dict) for item in content[0]):
+        return content[0]
+    return [document]
+
+
+def _is_paging(key: str, value: Any) -> bool:
+    return not (isinstance(value, list) and key != "links") and _PAGING.search(key) is not None
 
 
 def _records(document: Any, source: str) -> list[Any]:
@@ -75,27 +101,38 @@ def _records(document: Any, source: str) -> list[Any]:
     return next(iter(lists.values())) if len(lists) == 1 else [document]
 
 
-def _parse(text: str, source: str, lines_before: int) -> Any:
-    too_deep = TextshoalError(f"{source} nests JSON over {MOST_DEPTH} levels deep, which is the limit; flatten it.")
+def _documents(text: str, source: str, lines_before: int) -> list[Any]:
+    """Parse the JSON documents that stand end to end in a text."""
+    documents: list[Any] = []
+    at = len(text) - len(text.lstrip())
     try:
-        level = [document := _DECODER.decode(text)]
+        while at < len(text) or not documents:
+            document, end = _DECODER.raw_decode(text, at)
+            documents.append(document)
+            at = next(_SPACE.finditer(text, end)).end()
     except RecursionError as error:
-        raise too_deep from error
+        raise _too_deep(source) from error
     except ValueError as error:
-        line = lines_before + getattr(error, "lineno", 1) if not lines_before else lines_before + 1
+        line = lines_before + 1 if lines_before else getattr(error, "lineno", 1)
         raise TextshoalError(
             f"{source} is not valid JSON on line {line} ({getattr(error, 'msg', 'a huge number')}); mend it."
         ) from error
-    for _ in range(MOST_DEPTH + 1 if text.count("[") + text.count("{") > MOST_DEPTH else 0):
-        inner = (
-            value.values() if isinstance(value, dict) else value for value in level if isinstance(value, dict | list)
-        )
-        if not (level := list(chain.from_iterable(inner))):
-            break
-    else:
-        if level and level[0] is not document:
-            raise too_deep
-    return document
+    if text.count("[") + text.count("{") > MOST_DEPTH:
+        _check_depth(documents, source)
+    return documents
+
+
+def _check_depth(level: list[Any], source: str) -> None:
+    for _ in range(MOST_DEPTH + 1):
+        nested = (value for value in level if isinstance(value, dict | list))
+        level = list(chain.from_iterable(value.values() if isinstance(value, dict) else value for value in nested))
+        if not level:
+            return
+    raise _too_deep(source)
+
+
+def _too_deep(source: str) -> TextshoalError:
+    return TextshoalError(f"{source} nests JSON over {MOST_DEPTH} levels deep, which is the limit; flatten it.")
 
 
 def _chunks(records: Iterator[Any], source: str) -> Iterator[Chunk]:

@@ -56,6 +56,15 @@ def read_sheet(
     return (row[margin:] for row in rows)
 
 
+def sheet_names(path: Path) -> list[str]:
+    """List a workbook's sheets. Any other file has none."""
+    try:
+        with path.open("rb") as file:
+            return list(CalamineWorkbook.from_filelike(file).sheet_names)
+    except (CalamineError, OSError, *DAMAGE):
+        return []
+
+
 def _fullest_sheet(workbook: CalamineWorkbook, heights: dict[str, int], usual_sheet: str) -> str:
     sheets = [one for one in workbook.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet]
     names = [one.name for one in sheets if one.visible == SheetVisibleEnum.Visible] or [one.name for one in sheets]

@@ -1,14 +1,16 @@
 """Which files an argument stands for."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
 
 from textshoal.errors import TextshoalError
 from textshoal.runtime.progress import note, warn
 
 TEXT_SUFFIXES = (".txt", ".text", ".md")
-TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".jsonl", ".ndjson", ".json", ".xlsx", ".xlsm", ".xls", ".ods")
+TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".jsonl", ".ndjson", ".json", ".xlsx", ".xlsm", ".xls", ".ods", ".sav")
 ASSIGNMENTS, REPORT_FILE, MODEL_FILE, EARLIER = "assignments", "report.html", "model.shoal", "earlier"
 CODINGS, CODEFRAME, LABEL_SAMPLE, MOVED = "codings", "codeframe", "label_sample", "moved"
 OUR_TABLES = (
@@ -32,6 +34,9 @@ class Source:
     path: Path
     name: str  # for messages
     partitions: tuple[tuple[str, str | None], ...] = ()  # columns that are in its folders' names, as in region=north
+    reading: Mapping[str, Any] = field(default_factory=dict)  # the fields of `ReadOptions` that are this file's own
+    matches: Mapping[str, str] = field(default_factory=dict)  # the name that some of its columns take
+    skipped: Sequence[tuple[int, int]] = ()  # ranges of its rows of data, from 0, that are left out
 
     @property
     def suffix(self) -> str:
@@ -61,12 +66,20 @@ def files_in(folder: Path) -> list[Source]:
     files = []
     for path in sorted(folder.rglob("*")):
         parts = path.relative_to(folder).parts
-        is_hidden = any(part.startswith((".", "~$")) or part in _BOOKKEEPING for part in parts)
-        if path.is_file() and not is_hidden and not any(map(is_our_result, [path, *path.parents[: len(parts) - 1]])):
+        if (
+            path.is_file()
+            and not is_hidden(parts)
+            and not any(map(is_our_result, [path, *path.parents[: len(parts) - 1]]))
+        ):
             named = (map(unquote, part.split("=", 1)) for part in parts[:-1] if "=" in part[1:])
             partitions = tuple((name, None if value == _NO_PARTITION else value) for name, value in named)
             files.append(Source(path, str(path), partitions))
     return files
+
+
+def is_hidden(parts: Iterable[str]) -> bool:
+    """Say whether a path, given as its parts, is a hidden file, one of Excel's locks or another program's log."""
+    return any(part.startswith((".", "~$")) or part in _BOOKKEEPING for part in parts)
 
 
 def is_our_result(path: Path) -> bool:

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 import regex
 
+from textshoal.text.markup import without_markup
+
 SAMPLE_TEXTS, LONGEST_SAMPLED = 5000, 20_000
 LEAST_TEXTS, LEAST_SHARE = 5, 0.005  # people's own sentences recur too, but more seldom
 RARER = 4  # the message is what varies: a block is in so many times more texts
@@ -44,8 +46,8 @@ class _Segment(NamedTuple):
 
 
 def message_of(text: str, blocks: Container[int]) -> str:
-    """The text without its quoted replies and these blocks; or all of it, if no word would be left."""
-    text = _unquoted(text)
+    """Return a text without its markup, its quoted replies and these blocks; or all of it, if no word is left."""
+    text = _unquoted(without_markup(text))
     if not blocks or len(pieces := _GAP.split(text)) == 1:
         return text
     kept = [at for at in range(0, len(pieces), 2) if _key(_letters(pieces[at])) not in blocks]
@@ -56,7 +58,7 @@ def message_of(text: str, blocks: Container[int]) -> str:
 
 def find_blocks(texts: Sequence[str]) -> set[int]:
     """The keys of the lines and sentences that recur beside many different messages."""
-    distinct = {tuple(_segments(_unquoted(text[:LONGEST_SAMPLED]))) for text in texts}
+    distinct = {tuple(_segments(_unquoted(without_markup(text[:LONGEST_SAMPLED])))) for text in texts}
     holders = Counter(key for own in distinct for key in {one.letters for one in own})
     least = max(LEAST_TEXTS, LEAST_SHARE * len(distinct))
     common = {letters for letters, count in holders.items() if count >= least}

@@ -15,7 +15,10 @@ from textshoal.text.words import BREAK, plain_text
 FLAGS = ("", "weak", "empty", "non_answer", "no_known_words")
 ORDINARY, WEAK, EMPTY, NON_ANSWER, NO_KNOWN_WORDS = range(len(FLAGS))
 
-_LONGEST = 48
+# As survey tools write for a question that was skipped or not shown.
+MISSING_CODE = regex.compile(r"(?:[-−]\d{1,4}|9{1,3}[6-9]|77+|88+)(?:[.,]0{1,2})?")
+
+_LONGEST, _LONGEST_CODE = 48, 7
 _FILLER = frozenset(
     """i im am really sorry honestly just at all the this moment time right now much else so far further more other
     particular in that thanks thank you to have got there theres is its it um uh well""".split()
@@ -31,6 +34,7 @@ def silent_rows(texts: Sequence[Text], tokens: Tokens, pretokenized: bool) -> Ar
         return np.where(lengths == 0, EMPTY, ORDINARY).astype(np.uint8)
     parts = _phrase_parts()
     telling = np.array([form != BREAK and form.replace("'", "") not in parts for form in tokens.forms], bool)
+    telling &= np.array([len(form) > _LONGEST_CODE or not form[:1].isdigit() for form in tokens.forms], bool)
     flags = np.zeros(len(texts), np.uint8)
     known: dict[str, int] = {}
     for row in np.flatnonzero(np.diff(offsets(telling[tokens.ids])[tokens.indptr]) == 0).tolist():
@@ -44,6 +48,8 @@ def silent_rows(texts: Sequence[Text], tokens: Tokens, pretokenized: bool) -> Ar
 def _flag(text: str) -> int:
     if not text:
         return EMPTY
+    if all(MISSING_CODE.fullmatch(cell.strip()) for cell in text.split(" | ")):
+        return NON_ANSWER
     words = _words(unicodedata.normalize("NFC", text))
     return NON_ANSWER if not words or (len(text) <= _LONGEST and _key(words) in _phrases()) else ORDINARY
 

@@ -41,6 +41,8 @@ class Theme(Struct, frozen=True, omit_defaults=True):
     parent: int | None = None  # the theme that it was split from
     former_names: tuple[str, ...] = ()
     former_ids: tuple[int, ...] = ()  # of the themes that it took in
+    code: str = ""  # its number in a person's codeframe
+    former_codes: tuple[str, ...] = ()
 
     @property
     def seeds(self) -> tuple[int, ...]:
@@ -93,6 +95,16 @@ class Codeframe:
     @cached_property
     def names(self) -> dict[int, str]:
         return {theme.id: theme.name for theme in self.themes}
+
+    @property
+    def has_codes(self) -> bool:
+        return any(theme.code for theme in self.themes)
+
+    @cached_property
+    def members(self) -> dict[int, tuple[int, ...]]:
+        """Return the ids of each group's themes, by the number of each group that has any."""
+        numbers = sorted({theme.group for theme in self.themes})
+        return {number: tuple(one.id for one in self.themes if one.group == number) for number in numbers}
 
     @cached_property
     def heirs(self) -> dict[int, int]:

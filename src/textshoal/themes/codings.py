@@ -15,6 +15,7 @@ MODEL, KEYWORD, KEYWORD_OUTSIDE, LABEL, LLM = range(5)
 SOURCES = ("model", "keyword", "keyword", "label", "llm")
 # The scores of the classifier's votes. Only what people have taught can stand between them, or above.
 VOTE, LEFTOVER_VOTE = 10.0, 1e-6
+LONGEST_CLAUSE = 2000  # characters, as it is quoted
 GENERAL_VOTE = 15.0  # for a text with no subject, which is sure of its theme without a cluster
 
 
@@ -138,7 +139,13 @@ def quotes_of(pairs: Pairs, batch: Batch) -> list[str]:
     """Return the words that earned each pair."""
     units = batch.units
     entries = zip(pairs.row.tolist(), pairs.clause.tolist(), (pairs.source == KEYWORD_OUTSIDE).tolist(), strict=True)
-    return [as_string(batch.texts[row] if is_outside else units[at]).strip() for row, at, is_outside in entries]
+    return [_quote(as_string(batch.texts[row] if is_outside else units[at])) for row, at, is_outside in entries]
+
+
+def _quote(clause: str) -> str:
+    if len(clause) > LONGEST_CLAUSE:  # the end of a very long text is one clause, which may earn every theme
+        return clause[:LONGEST_CLAUSE].strip() + "…"
+    return clause.strip()
 
 
 def moved_rows(before: Codings, after: Codings) -> Array:

@@ -116,5 +116,8 @@ def _merged(themes: Sequence[Theme]) -> Theme:
         former_names=distinct(
             [*first.former_names, *(name for one in others for name in (*one.former_names, one.name))]
         ),
+        former_codes=distinct(
+            [*first.former_codes, *(code for one in others for code in (*one.former_codes, one.code) if code)]
+        ),
         former_ids=distinct([*first.former_ids, *(old for one in others for old in (*one.former_ids, one.id))]),
     )

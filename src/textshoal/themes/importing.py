@@ -48,7 +48,12 @@ def take_table(
 
     decisions = edits.rename(decisions, names)
     codeframe = decisions.codeframe
-    lacking = [structs.replace(theme, is_suggested=True) for theme in codeframe.themes if theme.id not in names]
+    codes = {row.code for row in table}
+    lacking = [
+        structs.replace(theme, is_suggested=True, code="" if theme.code in codes else theme.code)
+        for theme in codeframe.themes
+        if theme.id not in names
+    ]
     return decisions.with_codeframe(codeframe.with_themes(lacking).as_listed())
 
 
@@ -60,6 +65,7 @@ def as_definition(theme: Theme, codeframe: Codeframe, drafted: Definition) -> De
         keywords=list(theme.keywords),
         examples=list(theme.examples) or drafted.examples,
         group=codeframe.groups[theme.group].name,
+        code=theme.code if codeframe.has_codes else None,
     )
 
 
@@ -68,6 +74,7 @@ def written_fields(row: Definition, privacy: Privacy) -> dict[str, Any]:
     kind = kind_of_name(row.name)
     return {
         "takes": (kind,) if kind else (),
+        "code": row.code or "",
         "description": row.description or "",
         "keywords": tuple(row.keywords or ()),
         "name_seed": _keys([row.plain_name])[0],
@@ -103,6 +110,8 @@ def _revised(
     if row.description is not None and _lines(row.description) != _lines(shown.description):
         description = "" if row.description == drafted.description else row.description
         changes |= description_fields(decisions.codeframe[theme], description)
+    if row.code is not None:
+        changes["code"] = row.code
     if row.keywords is not None:
         changes["keywords"] = tuple(row.keywords)
     if row.examples is not None and row.examples != shown.examples:
@@ -125,12 +134,18 @@ def _example_fields(examples: Sequence[str], privacy: Privacy) -> dict[str, Any]
 
 
 def _matches(table: Sequence[Definition], shown: Mapping[int, Definition]) -> dict[int, int]:
-    """Find the theme that each row means: by its name or, if it was renamed, by its description or examples."""
+    """Find the theme that each row means: by its name or, if it was renamed, by its description, examples or code."""
     tests: list[Callable[[Definition, Definition], bool]] = [
         lambda row, theme: _has_the_name(row, theme) and _says_the_same(row, theme),
         _has_the_name,
         _says_the_same,
     ]
+    # Another codeframe has its own numbers, so they count only if most rows show that it is the same one.
+    n_agreeing = sum(
+        any(_has_the_name(row, one) and _has_the_code(row, one) for one in shown.values()) for row in table
+    )
+    if n_agreeing >= len(table) / 2:
+        tests.append(_has_the_code)
     matches: dict[int, int] = {}
     unmatched = dict(shown)
     for test in tests:
@@ -145,6 +160,10 @@ def _matches(table: Sequence[Definition], shown: Mapping[int, Definition]) -> di
 
 def _has_the_name(row: Definition, theme: Definition) -> bool:
     return label_key(row.name) == label_key(theme.name)
+
+
+def _has_the_code(row: Definition, theme: Definition) -> bool:
+    return bool(row.code) and row.code == theme.code
 
 
 def _says_the_same(row: Definition, theme: Definition) -> bool:

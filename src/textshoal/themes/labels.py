@@ -12,9 +12,11 @@ from msgspec.structs import replace
 
 from textshoal.discovery.encoding import label_key
 from textshoal.runtime.arrays import Array, hash_strings
+from textshoal.tables.lists import items_in, split_at
 from textshoal.text.tokens import Text, as_string
 
 NO_THEME = "(none)"  # the label of a row that was read, and has no theme
+LIST_MARKS = "|;"
 _TONE = re.compile(r"(.*\S)\s*[(（]\s?([-+0−–])\s?[)）]", re.DOTALL)
 
 
@@ -43,15 +45,20 @@ class Label(Struct, frozen=True, omit_defaults=True, gc=False):
 
 def keys_of(texts: Sequence[Text]) -> Array:
     """Hash each text. Texts that differ only in case or spaces are one text."""
-    return hash_strings(label_key(as_string(text)) for text in texts)
+    return hash_strings(" ".join(as_string(text).split()).casefold() for text in texts)
 
 
-def names_in(cell: str, multi: bool, known: Container[str] = ()) -> list[str]:
-    """Return the names in a label's cell. A `known` key is one name, even if it holds a separator."""
-    names = [cell]
-    if multi:
-        for separator in "|;":
-            names = [piece for name in names for piece in _split_unless_known(name, separator, known)]
+def names_in(cell: str, marks: str, known: Container[str] = ()) -> list[str]:
+    """Return the names in a label's cell: a list, or names with any of the `marks` between. A `known` key is one."""
+
+    def key(name: str) -> str:
+        return label_key(without_tone(name.strip(), known)[0])
+
+    names = None if key(cell) in known else items_in(cell)
+    if names is None:
+        names = [cell]
+        for mark in marks:
+            names = [piece for name in names for piece in split_at(mark, name, known, key)]
     return [name.strip() for name in names if name.strip()]
 
 
@@ -75,12 +82,6 @@ def with_moved_themes(label: Label, moves: Mapping[int, int]) -> Label:
     """Put other themes in the place of some of a label's, each with the tone of the one before."""
     themes = tuple(sorted({moves.get(theme, theme) for theme in label.themes}))
     return replace(label, themes=themes, tones=as_tones((moves.get(one, one), tone) for one, tone in label.tones))
-
-
-def _split_unless_known(name: str, separator: str, known: Container[str]) -> list[str]:
-    if label_key(name) in known:
-        return [name]
-    return name.split(separator)
 
 
 def superseded(old: Iterable[Label], new: Sequence[Label]) -> tuple[Label, ...]:

@@ -47,6 +47,8 @@ class Cluster:
         and a recall.
     size_is_current : bool
         False if the size counts rows as they were coded before an edit, because the model did not have them.
+    code : str
+        Its own number in your codeframe, if that has any.
     """
 
     cluster: int
@@ -67,6 +69,7 @@ class Cluster:
     description: str = ""
     estimate: str = ""
     size_is_current: bool = True
+    code: str = ""
 
 
 @dataclass(frozen=True)

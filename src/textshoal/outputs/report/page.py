@@ -73,7 +73,7 @@ def write_page(
     )
     environment.filters |= {"number": number, "percent": percent, "signed": signed, "day": day, "clip": clipped}
     environment.filters["marked"] = _marked
-    findings, questions, settings = analysed.findings, analysed.questions, study.settings
+    findings, variables, settings = analysed.findings, analysed.variables, study.settings
     update, flags = study.model.details.update, study.flags
     data = _script_data(study, centres, evidence, findings)
     ranked = sorted(study.clusters, key=_rank)
@@ -106,9 +106,9 @@ def write_page(
         n_searchable=len(data["texts"]),
         n_points=len(data["points"]),
         findings=findings,
-        questions=questions,
+        variables=variables,
         timeline=findings._timeline,
-        comparisons=comparisons(findings.segments, questions.by),
+        comparisons=comparisons(findings.segments, variables.by),
         most_listed=MOST_LISTED,
         added=update.added if update else {},
         new=update.new if update else [],

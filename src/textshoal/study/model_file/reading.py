@@ -20,6 +20,7 @@ from textshoal.errors import TextshoalError
 from textshoal.study import compatibility
 from textshoal.study.counts import Counts, Tally
 from textshoal.study.earlier import Earlier
+from textshoal.study.identities import Identities
 from textshoal.study.model import Model
 from textshoal.study.model_file.entries import COUNTS, DECISIONS, MODEL, PRESENT, Entries
 from textshoal.study.model_file.headers import (
@@ -95,7 +96,8 @@ def model_in(entries: Entries) -> tuple[Model, dict[str, Any]]:
     header = convert(entries.headers[MODEL], ModelHeader, str_keys=True)
     decided = convert(entries.headers[DECISIONS], DecisionsHeader, str_keys=True)
     parameters = {name: header.parameters.get(name, default) for name, default in DEFAULTS.items()}
-    convert([parameters["embed_model"], parameters["stop_words"]], tuple[str | None, list[str] | None])
+    convert(parameters["embed_model"], str | None)
+    convert([parameters["stop_words"], parameters["missing"]], list[list[str] | None])
 
     classifier = _classifier(entries, header)
     n_subclusters, n_phrases = len(classifier.sums), len(header.phrases)
@@ -115,7 +117,7 @@ def model_in(entries: Entries) -> tuple[Model, dict[str, Any]]:
             are_required=not parameters["keep_texts"],
         ),
         guides=header.guides,
-        seen=Seen(entries.keys("seen_keys")),
+        seen=Seen(entries.keys("seen_keys"), _identities(entries)),
         details=decided.details,
         decisions=decided.decisions,
         kept=_texts(entries, "kept_", classifier, header.multi),
@@ -128,6 +130,13 @@ def model_in(entries: Entries) -> tuple[Model, dict[str, Any]]:
     )
     _check_decisions(model)
     return model, parameters
+
+
+def _identities(entries: Entries) -> Identities:
+    if "seen_ids" not in entries.arrays:
+        return Identities()
+    ids = entries.shaped("seen_ids", len(entries.arrays["seen_ids"]))
+    return Identities(ids.astype(np.uint64), entries.shaped("seen_with_texts", len(ids)).astype(np.uint64))
 
 
 def _classifier(entries: Entries, header: ModelHeader) -> Classifier:
@@ -144,7 +153,8 @@ def _classifier(entries: Entries, header: ModelHeader) -> Classifier:
     embedder = None
     if len(centre):
         backend = header.embed_identity.backend if header.embed_identity else ONNX
-        encoder = SentenceEncoder(header.embed_model, backend=backend) if header.embed_model else None
+        prompt = header.embed_identity.prompt if header.embed_identity else ""
+        encoder = SentenceEncoder(header.embed_model, backend=backend, prompt=prompt) if header.embed_model else None
         embedder = Embedder(encoder, centre, header.embed_identity)
     cluster_of = entries.whole("cluster_of", 0, n_clusters)
     n_led = len(entries.arrays["coefficients"])

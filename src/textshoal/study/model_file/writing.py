@@ -76,6 +76,8 @@ def classifier_entries(model: Model, parameters: Mapping[str, Any]) -> Entries:
     entries.put_fields("phrase_", model.phrases, ("words", "lengths"))
     entries.put_matrix("phrase_", model.phrases.shares)
     entries.arrays["seen_keys"] = model.seen.keys
+    if model.seen.identities:
+        entries.put_fields("seen_", model.seen.identities, ("ids", "with_texts"))
     entries.arrays["centre"] = np.asarray(embedder.centre if embedder else [], np.float32)
     return entries
 

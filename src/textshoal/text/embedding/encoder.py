@@ -1,7 +1,9 @@
 """The encoder that users see, over either back end."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
+from pathlib import PurePath
 from threading import Lock
 
 import numpy as np
@@ -16,6 +18,8 @@ from textshoal.text.embedding.onnx_network import DEFAULT_MODEL, OnnxNetwork
 ONNX, TORCH = BACKENDS = ("onnx", "sentence-transformers")
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 TEXTS_PER_SAVE = 4096
+E5_PROMPT = "query: "
+_E5 = re.compile(r"(?:^|[-_])e5[-_](?:small|base|large)(?!.*instruct)", re.IGNORECASE)
 _loading = Lock()
 
 
@@ -32,7 +36,10 @@ class SentenceEncoder:
         The first needs `tokenizer.json` and `model.onnx` (or `onnx/model.onnx`). The second takes any model of that
         library, and needs torch.
     revision : str, optional
-        A commit of the model on the hub; the latest if left out.
+        A commit of the model on the hub. If left out, it is the one already on this machine, or else the latest.
+    prompt : str, optional
+        What is put before each text. If left out, an E5 model gets "query: ", as its makers ask, and others nothing
+        but the default prompt that they declare.
 
     References
     ----------
@@ -45,12 +52,18 @@ class SentenceEncoder:
     """
 
     def __init__(
-        self, model: str = DEFAULT_MODEL, n_jobs: int | None = None, backend: str = ONNX, revision: str | None = None
+        self,
+        model: str = DEFAULT_MODEL,
+        n_jobs: int | None = None,
+        backend: str = ONNX,
+        revision: str | None = None,
+        prompt: str | None = None,
     ) -> None:
         self.model = model
         self.n_jobs = n_jobs
         self.backend = backend
         self.revision = revision
+        self.prompt = prompt
 
     def encode(self, texts: Sequence[str]) -> Array:
         """Embed texts. A text's vector does not depend on the other texts.
@@ -63,6 +76,8 @@ class SentenceEncoder:
         -------
         ndarray of shape (n_texts, n_dimensions)
         """
+        prompt = self._prompt
+        texts = [prompt + text for text in texts]
         network, distinct = self._network, list(dict.fromkeys(texts))
         with EmbeddingCache(network.digest) as cache:
             vectors = cache.get(distinct)
@@ -78,6 +93,13 @@ class SentenceEncoder:
     def is_english_only(self) -> bool:
         """Multilingual models have vocabularies of 100,000 pieces or more; English BERT has about 30,000."""
         return bool(25_000 < self._network.vocabulary_size < 60_000)
+
+    @property
+    def _prompt(self) -> str:
+        if self.prompt is not None:
+            return self.prompt
+        is_e5 = _E5.search(PurePath(self.model).name) is not None
+        return E5_PROMPT if is_e5 and not self._network.has_prompt else ""
 
     @property
     def _network(self) -> OnnxNetwork | torch_network.TorchNetwork:

@@ -13,6 +13,7 @@ from textshoal.errors import TextshoalError
 from textshoal.runtime.arrays import Array, unit_vectors
 from textshoal.runtime.threads import stream_map
 from textshoal.text.embedding.declared import FILES, Declared
+from textshoal.text.embedding.hub import fetch
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_LENGTH = 256  # that of the model which it is a copy of; the copy does not say
@@ -41,10 +42,11 @@ class OnnxNetwork:
 
         folder = Path(model) if Path(model).is_dir() else download(model, revision)
         self._name, self.revision = model, None if Path(model).is_dir() else folder.name
-        graph = next((folder / name for name in MODEL_FILES if (folder / name).is_file()), None)
-        if graph is None or not (folder / "tokenizer.json").is_file():
+        graph = _graph_in(folder)
+        if graph is None:
             raise self._refusal("lacks model.onnx or tokenizer.json")
         self._declared = Declared.of(folder, DEFAULT_LENGTH if model == DEFAULT_MODEL else None)
+        self.has_prompt = bool(self._declared.prompt)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # whole batches on threads scale better than one batch on many
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
@@ -112,18 +114,15 @@ class OnnxNetwork:
 
 
 def download(model: str, revision: str | None = None) -> Path:
-    from huggingface_hub import snapshot_download
-    from huggingface_hub.utils import disable_progress_bars
-
     patterns = [*(f"{name}*" for name in MODEL_FILES), "tokenizer.json", *FILES]  # weights may lie beside the graph
-    try:
-        with disable_progress_bars():
-            return Path(snapshot_download(model, revision=revision, allow_patterns=patterns))
-    except Exception as error:  # the hub client's errors share no base class
-        raise TextshoalError(
-            f"The embedding model {model!r} is not a folder and could not be fetched from huggingface.co; check the "
-            "name and the connection, or give `embed_model` a folder that holds model.onnx and tokenizer.json."
-        ) from error
+    return fetch(model, revision, patterns, lambda folder: _graph_in(folder) is not None)[1]
+
+
+def _graph_in(folder: Path) -> Path | None:
+    """Return the model's graph, if the folder has it and the tokenizer."""
+    if not (folder / "tokenizer.json").is_file():
+        return None
+    return next((folder / name for name in MODEL_FILES if (folder / name).is_file()), None)
 
 
 def _tokenizer(path: Path, max_length: int) -> Any:

@@ -7,8 +7,10 @@ import numpy as np
 
 from textshoal.runtime.arrays import Array, unit_vectors
 from textshoal.runtime.threads import thread_count
+from textshoal.text.embedding.hub import fetch
 
 DEFAULT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+_FILES = ("*.json", "*.txt", "*.model", "*.safetensors")  # the library fetches any older kind of weights itself
 
 
 class TorchNetwork:
@@ -18,8 +20,13 @@ class TorchNetwork:
         from transformers.utils import logging
 
         logging.disable_progress_bar()
-        self.revision = None if Path(model).is_dir() else _commit(model, revision)
-        self._model = SentenceTransformer(model, revision=self.revision)
+        self.revision: str | None = None
+        if not Path(model).is_dir():
+            model, folder = fetch(model, revision, _FILES, _has_weights)
+            self.revision = folder.name
+        is_here = self.revision is not None and _has_weights(folder)
+        self._model = SentenceTransformer(model, revision=self.revision, local_files_only=is_here)
+        self.has_prompt = bool(self._model.prompts.get(self._model.default_prompt_name))
         vocabulary = getattr(self._model, "tokenizer", None)
         self.vocabulary_size = len(vocabulary.get_vocab()) if vocabulary else 0
         settings = str(self._model), self._model.max_seq_length, self._model.prompts, self._model.default_prompt_name
@@ -37,9 +44,5 @@ class TorchNetwork:
         return unit_vectors(np.asarray(self._model.encode(texts, show_progress_bar=False), np.float32))
 
 
-def _commit(model: str, revision: str | None) -> str:
-    from huggingface_hub import snapshot_download
-    from huggingface_hub.utils import disable_progress_bars
-
-    with disable_progress_bars():
-        return Path(snapshot_download(model, revision=revision, allow_patterns=["modules.json", "config.json"])).name
+def _has_weights(folder: Path) -> bool:
+    return any(folder.rglob("*.safetensors")) or any(folder.glob("pytorch_model*.bin"))

@@ -1,4 +1,4 @@
-"""What findings are asked for, and the themes that they are about."""
+"""The variables that findings are asked for, and the themes that they are about."""
 
 from dataclasses import dataclass, field
 
@@ -7,8 +7,8 @@ from textshoal.themes.results import Cluster
 
 
 @dataclass(frozen=True)
-class Questions:
-    """The questions say what to find besides the themes, and in which columns."""
+class Variables:
+    """The variables are the columns that the themes are set against, and whether tones are wanted."""
 
     date: str | None = None
     date_order: str | None = None
@@ -16,10 +16,12 @@ class Questions:
     score: str | None = None
     score_best: str = "high"
     sentiment: bool = False
+    wave: str | None = None
+    score_words: list[str] = field(default_factory=list)  # from the worst, if the scores are in words
 
     @property
     def need_rows(self) -> bool:
-        return bool(self.date or self.by or self.score or self.sentiment)
+        return bool(self.date or self.by or self.score or self.sentiment or self.wave)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,35 @@
+"""What a tool wrote around a person's words: Jira's markup, codes for no answer, and HTML."""
+
+import re
+
+from textshoal.text.non_answers import MISSING_CODE
+from textshoal.text.words import plain_text
+
+_STAMP = re.compile(  # before each comment in an export: its date, and its writer's account
+    r"(?:^|(?<= \| ))\d{1,4}[-/.]\w{1,4}[-/.]\d{1,4}[ T]\d\d?:\d\d[^;\n]{0,12};[^;\s]{1,128};"
+)
+_MACROS = "color|panel|code|noformat|quote|anchor|adf|expand|info|note|tip|warning"
+_MARKUP = re.compile(
+    rf"\{{(?:{_MACROS})(?::[^{{}}\n]{{0,200}})?\}}"
+    r"|![^!\s|][^!\n|]{0,150}\.(?i:png|jpe?g|gif|bmp|svg|webp|mov|mp4)(?:\|[^!\n]{0,200})?!"
+    r"|\[[~^][^\[\]\n]{1,200}\]"
+)
+_LINK = re.compile(r"\[([^\[\]|\n]{0,200})\|(?:https?|mailto):[^\[\]\s]{1,2000}\]")
+_HEADING = re.compile(r"^h[1-6]\. ", re.MULTILINE)
+_SIGNS = re.compile(r"[{\[|;]|![^!\s]|h\d\. ")
+
+
+def without_markup(text: str) -> str:
+    """Return the words that a person wrote, or the text as it is if it holds nothing else."""
+    if not _SIGNS.search(text):
+        return text
+    own = _HEADING.sub("", _LINK.sub(r"\1", _MARKUP.sub(" ", _STAMP.sub("", text))))
+    own = " | ".join(cell for cell in own.split(" | ") if not MISSING_CODE.fullmatch(cell.strip()))
+    if own == text or not own.strip():
+        return text
+    return re.sub(" {2,}", " ", own).strip()
+
+
+def readable(text: str) -> str:
+    """Return a text as it should be quoted: without markup, and with "&" for "&amp;"."""
+    return plain_text(without_markup(text))

@@ -1,0 +1,1 @@
+"""The one reader of codeframes, whichever door they come through, in the shapes that people and tools write."""
