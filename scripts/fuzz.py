@@ -130,7 +130,7 @@ def cells(rng: random.Random, folder: Path) -> None:
     chunk = Chunk({"a": column}, 3)
     render(chunk, rng.choice(["csv", "jsonl", "parquet"]), True)
     if rng.random() < 0.05:
-        write_workbook(folder / "out.xlsx", {"assignments": [chunk]}, lambda _: None)
+        write_workbook(folder / "out.xlsx", {"assignments": [chunk]})
     weights_of(chunk, "a")
 
 

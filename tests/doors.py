@@ -8,6 +8,7 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
 from synthetic import read_csv, write_csv
 
 from textshoal import TextClusterer, load
@@ -92,14 +93,14 @@ class App:
 
     @property
     def overview(self):
-        return views.overview(self.project)
+        return msgspec.to_builtins(views.overview(self.project))
 
     @property
     def themes(self):
         return {one["name"]: one for one in self.overview["fit"]["themes"]}
 
     def rows(self, **wanted):
-        return browsing.page(self.step, browsing.Filter(**wanted), 0, 10**6)["rows"]
+        return msgspec.to_builtins(browsing.page(self.step, browsing.Filter(**wanted), 0, 10**6).rows)
 
     def download(self, name):
         return exports.export(self.step, self.project.store.blob, name)
@@ -155,7 +156,7 @@ class App:
 
     def take_codeframe(self, table, only=False):
         said = self.do(actions.Import("frame.csv", as_csv(table_rows(table)), only=only))
-        for theme in self.step.study.codeframe.themes if self.step.study_if_run else ():
+        for theme in self.step.study.codeframe.themes if self.step.is_run else ():
             if theme.awaits_review:
                 self.do(actions.Admit(theme.id))
         return said

@@ -52,3 +52,29 @@ def read_csv(path):
 
 def column(path, name):
     return [row[name] for row in read_csv(path)]
+
+
+SURVEY_COLUMNS = ["id", "wave", "region", "uses", "weight", "nps", "liked", "disliked"]
+
+
+def survey_rows(n_rows=600, waves=("W2", "W10", "W1"), seed=0):
+    """A synthetic survey. Parcels are disliked more in the south and in W10, and go with a low score."""
+    rng = np.random.default_rng(seed)
+    names, rows = list(SUBJECTS), []
+
+    def answer(chances):
+        chosen = rng.choice(names, rng.choice([1, 1, 2]), replace=False, p=np.divide(chances, sum(chances)))
+        sentences = [about(SUBJECTS[name], 1, rng.integers(1 << 30))[0].capitalize() + "." for name in chosen]
+        return rng.choice(["", "n/a"]) if rng.random() < 0.1 else " ".join(sentences), chosen
+
+    for at in range(n_rows):
+        wave, region = waves[at % len(waves)], rng.choice(["north", "south", "east"])
+        uses = "; ".join(rng.choice(["web", "shop", "phone"], rng.integers(1, 3), replace=False))
+        disliked, chosen = answer([1, 1 + 4 * (region == "south") + 5 * (wave == "W10"), 1, 1, 1])
+        score = rng.integers(0, 7) if "parcel" in chosen else rng.integers(5, 11)
+        rows.append([f"r{at}", wave, region, uses, round(rng.lognormal(0, 0.4), 3), score, answer([1] * 5)[0], disliked])
+    return rows
+
+
+def survey_file(path, **options):
+    return write_csv(path, [SURVEY_COLUMNS, *survey_rows(**options)])

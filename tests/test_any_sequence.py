@@ -170,12 +170,12 @@ class Sequence:
         self.label({row: set(themes) for row in rows}, is_random=False)
 
     def sample_rows(self):
-        return [row for row in self.app.step.state.sample if row in self.expected.labels]
+        return [row for row in self.app.step.work.sample if row in self.expected.labels]
 
     def code_a_sample(self):
-        if not self.app.step.state.sample:
+        if not self.app.step.work.sample:
             self.app.do(actions.Draw(SAMPLE_ROWS))
-        ids, rows = list(self.names), self.app.step.state.sample
+        ids, rows = list(self.names), self.app.step.work.sample
         # The person goes by a text's first word, and uses every theme.
         labels = {
             row: {ids[WORDS.index(word) // 7 % len(ids)]}

@@ -105,14 +105,14 @@ def true_recall(app, truth, name):
     rows = [
         (name in found, name in truth[row])
         for row, found in enumerate(app.view().rows)
-        if row not in app.step.state.sample
+        if row not in app.step.work.sample
     ]
     return sum(found and true for found, true in rows) / sum(true for _, true in rows)
 
 
 def test_a_sample_never_grades_a_model_that_has_learnt_from_it(bank):
     app, truth = bank
-    sample = app.step.state.sample
+    sample = app.step.work.sample
     app.mark()
     app.label(None, {row: truth[row] for row in sample}, True)
     at_once = app.view()
@@ -135,7 +135,7 @@ def test_rows_that_led_a_fit_do_not_grade_it():
 
 def test_a_theme_that_the_sample_was_not_coded_for_has_no_figures_until_it_is(bank):
     app, truth = bank
-    sample = app.step.state.sample
+    sample = app.step.work.sample
     app.label(None, {row: truth[row] for row in sample}, True)
     largest = max(app.themes.values(), key=lambda one: one["size"])
     app.split(largest["cluster"])

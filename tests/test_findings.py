@@ -36,7 +36,7 @@ def observed(themes, weights=None, squares=None, **columns):
 
 def differing(rows, cells):
     columns = {"by": Segmentation.of(cells.astype(str).astype(object), rows.weights)}
-    return [one for one in compare_segments(rows, NAMES, columns) if one.differs]
+    return [one for one in compare_segments(rows, NAMES, columns, 20) if one.differs]
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +55,7 @@ def test_random_columns_seldom_give_a_finding():
     for _ in range(60):
         days, weights = FIRST.toordinal() + rng.integers(60, size=2000), rng.lognormal(0, 1, 2000) * 1000
         rows = observed(rng.choice(20, 2000, p=rng.dirichlet(np.ones(20))), weights, days=days)
-        alarms.append(bool(find_changes(rows, NAMES, {}) or differing(rows, rng.integers(5, size=2000))))
+        alarms.append(bool(find_changes(rows, NAMES, {}, 20) or differing(rows, rng.integers(5, size=2000))))
     assert np.mean(alarms) <= 0.1
 
 
@@ -67,7 +67,7 @@ def test_a_planted_change_is_found_with_its_date_and_counts(kind, chances):
     rng = np.random.default_rng(0)
     themes = rng.integers(20, size=5000)
     days = np.where(themes == 7, rng.choice(60, 5000, p=np.divide(chances, sum(chances))), rng.integers(60, size=5000))
-    (one,) = find_changes(observed(themes, days=FIRST.toordinal() + days), NAMES, {})
+    (one,) = find_changes(observed(themes, days=FIRST.toordinal() + days), NAMES, {}, 20)
     first, last = (one.date - FIRST).days, (one.until - FIRST).days
     assert (one.cluster, one.kind) == (7, kind)
     assert abs(first - 30) <= 3
@@ -105,7 +105,7 @@ def test_impact_follows_its_definition_and_its_interval_holds(multi):
     effect = -2 * np.average(themes[:, 0], weights=weights)
     for _ in range(200):
         scores = rng.normal(7 - 2 * themes[:, 0])
-        first, second, *_ = score_themes(observed(themes, weights, scores=scores), NAMES, "high").themes
+        first, second, *_ = score_themes(observed(themes, weights, scores=scores), NAMES, "high", 20).themes
         held.append(first.impact_low <= effect <= first.impact_high)
     assert np.mean(held) == pytest.approx(0.9, abs=0.05)
     assert (first.verdict, second.verdict) == ("worse", "")

@@ -14,7 +14,8 @@ from synthetic import GARDEN, about, column, planted, read_csv, write_csv
 from synthetic import SUBJECTS as WORDS
 
 from textshoal import RepliesNeededError, TextClusterer, TextshoalError, TextshoalWarning, load
-from textshoal.app import actions, assistant
+from textshoal.app import actions
+from textshoal.app.actions import assistant
 from textshoal.llm import chat
 from textshoal.themes.shares import Readings, Uncoded, estimate_shares
 
@@ -213,7 +214,7 @@ def test_the_app_keeps_each_paste_and_changes_nothing_until_the_last(tmp_path):
         n_pastes, before = 0, app.view()
         while errand := assistant.errand_view(app.step, app.project.store.blob):
             assert app.view() == before
-            app.do(assistant.Answer(errand["name"], reply_to(errand["prompt"])))
+            app.do(assistant.Answer(errand.name, reply_to(errand.prompt)))
             app.reopen()
             n_pastes += 1
         return n_pastes
@@ -240,8 +241,8 @@ def test_the_app_keeps_each_paste_and_changes_nothing_until_the_last(tmp_path):
 def test_the_app_sends_only_when_it_is_told_where(server, tmp_path):
     app = App(tmp_path, TEXTS, [{"name": name} for name in FRAME])
     app.do(assistant.Ask("code", 300))
-    assert assistant.errand_view(app.step, app.project.store.blob)["n_requests"] == 3
+    assert assistant.errand_view(app.step, app.project.store.blob).n_requests == 3
     assert not server.requests
     app.do(assistant.Send(server.url, "tiny"))
-    assert len(server.requests) == 3 and app.step.state.errand is None
+    assert len(server.requests) == 3 and app.step.work.errand is None
     assert server.url.encode() not in app.project.store.path.read_bytes()

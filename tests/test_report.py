@@ -167,7 +167,7 @@ def page(survey, visit, monkeypatch):
         ("card", r"\bcard\b"),
         ("card*", r"\bcard"),
         ("walrus", "walrus"),
-        ("can't be", "can['’]t be"),
+        ('"can\'t be"', "can['’]t be"),
         ("“lost stolen”", "lost stolen"),
         ('"pin" "fraud"', r"\bpin\b.*fraud|fraud.*\bpin\b"),
         ("cafe", "CAFÉ"),
@@ -302,9 +302,10 @@ def test_in_firefox(survey, tmp_path):
 
     (
         survey / "firefox.html"
-    ).write_text("""<iframe src="out/report.html#theme-1" width=1000 height=700></iframe><script>
+    ).write_text("""<meta charset=utf-8><iframe src="out/report.html#theme-1" width=1000 height=700></iframe><script>
     onload = () => { const page = frames[0].document, all = (selector) => page.querySelectorAll(selector).length;
-      page.getElementById("search").value = "can't be"; page.getElementById("search").oninput();
+      page.getElementById("search").value = "“can't be”";
+      page.getElementById("texts").dispatchEvent(new Event("input"));
       const body = JSON.stringify(["#results mark", "#theme-1[open]", "#timeline .trace", "#map .point"].map(all));
       fetch("seen", { method: "POST", body }); }</script>""")
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=survey)) as server:

@@ -9,7 +9,9 @@ from textshoal.version import VERSION
 if TYPE_CHECKING:
     from textshoal import metrics
     from textshoal.api.analysis import analyse
-    from textshoal.api.clusterer import TextClusterer, load
+    from textshoal.api.clusterer import TextClusterer
+    from textshoal.api.loading import load
+    from textshoal.api.survey import Survey
     from textshoal.discovery.methods.consensus.estimators import ConsensusClustering, MergeTree
     from textshoal.discovery.methods.gsdmm.estimators import GSDMM, GSDMMPlus
     from textshoal.discovery.methods.guided.estimators import CentroidClassifier, SphericalKMeans
@@ -19,9 +21,10 @@ if TYPE_CHECKING:
     from textshoal.findings.findings import Findings
     from textshoal.findings.scores import Scores, ThemeScore
     from textshoal.findings.segments import Segment
+    from textshoal.findings.waves import Wave, WaveScore
     from textshoal.text.embedding.encoder import SentenceEncoder
     from textshoal.text.vectorizer import TextVectorizer
-    from textshoal.themes.results import Assignments, Cluster, Coding
+    from textshoal.themes.results import Assignments, Cluster, Coding, Net
 
 __version__ = VERSION
 __all__ = [
@@ -36,11 +39,13 @@ __all__ = [
     "Findings",
     "GSDMMPlus",
     "MergeTree",
+    "Net",
     "RepliesNeededError",
     "Scores",
     "Segment",
     "SentenceEncoder",
     "SphericalKMeans",
+    "Survey",
     "TermSelector",
     "TextClusterer",
     "TextVectorizer",
@@ -48,6 +53,8 @@ __all__ = [
     "TextshoalWarning",
     "ThemeScore",
     "ThresholdKMeans",
+    "Wave",
+    "WaveScore",
     "analyse",
     "load",
     "metrics",
@@ -64,8 +71,11 @@ _HOMES = {
     "discovery.methods.guided.estimators": ("CentroidClassifier", "SphericalKMeans"),
     "discovery.methods.guided.weighting": ("DistributionWeighting",),
     "discovery.methods.narrow.estimators": ("TermSelector", "ThresholdKMeans"),
-    "api.clusterer": ("TextClusterer", "load"),
-    "themes.results": ("Assignments", "Cluster", "Coding"),
+    "api.clusterer": ("TextClusterer",),
+    "api.loading": ("load",),
+    "api.survey": ("Survey",),
+    "findings.waves": ("Wave", "WaveScore"),
+    "themes.results": ("Assignments", "Cluster", "Coding", "Net"),
     "text.embedding.encoder": ("SentenceEncoder",),
     "text.vectorizer": ("TextVectorizer",),
 }

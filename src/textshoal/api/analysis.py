@@ -1,6 +1,7 @@
 """The findings, from Python."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -34,6 +35,7 @@ def analyse(
     weight_kind: str = "survey",
     date_order: str | None = None,
     embeddings: Any = None,
+    wave: Any = None,
 ) -> Findings:
     """Code the texts, and find what hurts the score, what changed and who says it.
 
@@ -61,6 +63,8 @@ def analyse(
         Needed only where the dates leave it open.
     embeddings : array of shape (n_texts, n_dimensions), optional
         Needed if the model was fitted on an array of your own.
+    wave : sequence, optional
+        Each text's wave. They are taken in their natural order.
 
     Returns
     -------
@@ -77,19 +81,25 @@ def analyse(
     check_choice("`weight_kind`", weight_kind, ("survey", "count"))
     check_choice("`date_order`", date_order or "dmy", dates.ORDERS)
     study, texts = model._current_study(), as_texts(texts)
-    columns = _columns(len(texts), date, by, score, date_order, codes_in(model.missing))
+    columns = _columns(len(texts), date, by, score, wave, date_order, codes_in(model.missing))
     rows = as_rows(texts, model.n_jobs, weight, embeddings, model.missing)
     by_part = [columns.take(own) for own in rows.by_part(np.arange(len(rows)))]
     variables = Variables(score=_name(score, "score"), score_best=score_best, sentiment=sentiment)
+    if wave is not None:
+        variables = replace(variables, wave=_name(wave, "wave"))
     return analyse_rows(study.on(rows), by_part, variables, weight_kind).findings
 
 
-def _columns(n_texts: int, date: Any, by: Any, score: Any, date_order: str | None, missing: list[str]) -> Columns:
+def _columns(
+    n_texts: int, date: Any, by: Any, score: Any, wave: Any, date_order: str | None, missing: list[str]
+) -> Columns:
     def cells(column: Any, parameter: str) -> list[str]:
         if isinstance(column, str) or not np.iterable(column) or len(values := list(column)) != n_texts:
             raise TextshoalError(f"`{parameter}` must be a column with an entry for each of the {n_texts} texts.")
         texts = ["" if is_missing(value) else as_text(_as_list(value)) for value in values]
-        return ["" if parameter == "by" and code_key(text) in map(code_key, missing) else text for text in texts]
+        return [
+            "" if parameter in ("by", "wave") and code_key(text) in map(code_key, missing) else text for text in texts
+        ]
 
     days = scores = None
     if date is not None:
@@ -101,7 +111,8 @@ def _columns(n_texts: int, date: Any, by: Any, score: Any, date_order: str | Non
     if by is not None and not (isinstance(by, Mapping) or hasattr(by, "columns")):
         by = {_name(by, "segment"): by}
     names = [] if by is None else getattr(by, "columns", by)
-    return Columns(days, scores, {str(name): np.array(cells(by[name], "by"), object) for name in names})
+    segments = {str(name): np.array(cells(by[name], "by"), object) for name in names}
+    return Columns(days, scores, segments, None if wave is None else np.array(cells(wave, "wave"), object))
 
 
 def _as_list(value: Any) -> Any:

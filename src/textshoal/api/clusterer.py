@@ -19,18 +19,19 @@ from textshoal.discovery.methods.registry import GUIDED_METHOD
 from textshoal.discovery.settings import Settings, warn_of_unused
 from textshoal.runtime.arrays import Array
 from textshoal.runtime.dask_cluster import is_dask_collection
+from textshoal.runtime.frames import as_columns, as_frame, chosen_table
 from textshoal.runtime.progress import warn
 from textshoal.study import editing
 from textshoal.study.assisted import assisted_fit, assisted_update
 from textshoal.study.by_row import assignments, chances, main_themes, moved
 from textshoal.study.drawing import draw_more
-from textshoal.study.model_file.reading import read_study
-from textshoal.study.model_file.writing import save_study
+from textshoal.study.model_file.survey import save_studies
+from textshoal.study.studies import Studies
 from textshoal.study.study import Study
 from textshoal.text.estimator import TextEstimator
 from textshoal.themes import edits
 from textshoal.themes.codeframe_reading.reading import read_codeframe
-from textshoal.themes.results import Assignments
+from textshoal.themes.results import Assignments, Cluster, Coding, Net
 
 WEIGHTS = "sample_weight"  # what a model remembers as its weight column, if Python gave the weights
 
@@ -124,6 +125,10 @@ class TextClusterer(ClusterMixin, TextEstimator):
         A sentence for the language model on what the texts are, and what the analysis is for.
     missing : list, optional
         Codes that mean no answer, in the texts and in the columns given to `analyse`.
+    min_confidence : float, default=0.0
+        Give a text a theme only with this confidence or more, as for routing. A keyword or a label always holds.
+    keep_ids : bool, default=False
+        Give each theme whose label or code is a whole number that number for its id.
 
     Attributes
     ----------
@@ -145,6 +150,8 @@ class TextClusterer(ClusterMixin, TextEstimator):
         After `partial_fit` with labels, the other rows whose themes changed.
     clusters_ : list of Cluster
         The themes, in order of id.
+    groups_ : list of Net
+        The groups of themes, from the largest.
     n_clusters_ : int
         The number of themes.
     history_ : list
@@ -222,6 +229,8 @@ class TextClusterer(ClusterMixin, TextEstimator):
         llm_folder: str | PathLike[str] | None = None,
         about: str | None = None,
         missing: Sequence[str | float] | None = None,
+        min_confidence: float = 0.0,
+        keep_ids: bool = False,
     ) -> None:
         self.n_clusters = n_clusters
         self.method = method
@@ -266,6 +275,8 @@ class TextClusterer(ClusterMixin, TextEstimator):
         self.llm_folder = llm_folder
         self.about = about
         self.missing = missing
+        self.min_confidence = min_confidence
+        self.keep_ids = keep_ids
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None, *, model_coded: Any = None, id: Any = None) -> Self:
         """Find the themes.
@@ -485,6 +496,31 @@ class TextClusterer(ClusterMixin, TextEstimator):
         """
         return self._take(editing.cut(self._current_study(), n_clusters))
 
+    def to_frame(self, table: str = "clusters", library: str = "pandas") -> Any:
+        """Return the themes, or the last texts' themes, as a table.
+
+        Parameters
+        ----------
+        table : {"clusters", "groups", "codeframe", "assignments", "codings"}, default="clusters"
+        library : {"pandas", "polars"}, default="pandas"
+
+        Returns
+        -------
+        DataFrame
+        """
+        study = self._current_study()
+        if table == "assignments" and study.rows is not None:
+            return assignments(study).to_frame(library)
+        rows = [row.as_row() for row in study.definitions]
+        tables = {
+            "clusters": as_columns(Cluster, study.clusters),
+            "groups": as_columns(Net, study.nets),
+            "codeframe": {name: [row[name] for row in rows] for name in rows[0]},
+        }
+        if table == "codings" and study.rows is not None:
+            tables["codings"] = as_columns(Coding, assignments(study).codings)
+        return as_frame(chosen_table(tables, table), library)
+
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model, for `load` or the command. docs/model-file.md says what it holds.
 
@@ -492,7 +528,7 @@ class TextClusterer(ClusterMixin, TextEstimator):
         ----------
         path : str or path
         """
-        save_study(Path(path), self._current_study())
+        save_studies(Path(path), Studies.of(self._current_study()))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -509,6 +545,10 @@ class TextClusterer(ClusterMixin, TextEstimator):
         if not hasattr(self, "_study"):
             return f"<pre>{html.escape(repr(self))}</pre>"
         return cluster_table(self.clusters_, self._study.base if self._study.model.multi else None)
+
+    @classmethod
+    def _of(cls, study: Study) -> Self:
+        return cls(**study.parameters)._take(study)
 
     def _current_study(self) -> Study:
         """Return the study, with the parameters as they are now."""
@@ -537,6 +577,7 @@ class TextClusterer(ClusterMixin, TextEstimator):
         self._study = study
         details, names = study.model.details, study.codeframe.names
         self.clusters_ = study.clusters
+        self.groups_ = study.nets
         self.n_clusters_ = len(study.clusters)
         self.codeframe_ = [row.as_dict() for row in study.definitions]
         self.history_ = details.history
@@ -555,32 +596,3 @@ class TextClusterer(ClusterMixin, TextEstimator):
             self.second_ = rows.second
             self.codings_ = rows.codings
         return self
-
-
-def load(path: str | PathLike[str], *, embed: Any = None) -> TextClusterer:
-    """Open a saved model.
-
-    Parameters
-    ----------
-    path : str or path
-        A file of `TextClusterer.save` or the command, from this release or an earlier one.
-    embed : encoder, optional
-        Needed if the model was fitted with one of your own, or its folder has moved.
-
-    Returns
-    -------
-    TextClusterer
-
-    Examples
-    --------
-    >>> texts = ["I lost my card", "my card was stolen", "the refund is late", "still no refund"]
-    >>> TextClusterer(2).fit(texts).save("themes.shoal")
-    >>> load("themes.shoal").n_clusters_
-    2
-    """
-    study = read_study(Path(path))
-    classifier = study.model.classifier
-    if classifier.embedder and embed is not None:
-        classifier = replace(classifier, embedder=replace(classifier.embedder, encoder=embed))
-        study = replace(study, model=replace(study.model, classifier=classifier))
-    return TextClusterer(**study.parameters)._take(study)

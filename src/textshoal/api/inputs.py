@@ -19,7 +19,7 @@ from textshoal.study.given_labels import Given
 from textshoal.study.identities import Identities
 from textshoal.study.label_columns import cells_by_row
 from textshoal.study.rows import Rows
-from textshoal.tables.cells import Chunk
+from textshoal.tables.cells import Chunk, column_names
 from textshoal.tables.columns import with_non_answers
 from textshoal.text.tokens import as_string, as_texts, is_missing
 from textshoal.themes.labels import NO_THEME
@@ -51,6 +51,26 @@ def as_rows(
         chunk = Chunk({"id": cells}, len(texts), texts=[as_string(text) for text in texts])
         identities = Identities.of(chunk, column="id", wave=None)
     return Rows(Workers(n_jobs), batches, identities)
+
+
+def as_chunk(table: Any) -> Chunk:
+    """Turn a pandas or polars frame, or a dict of columns, into a chunk."""
+    names = list(getattr(table, "columns", table))
+    if len(set(names)) < len(names):
+        raise TextshoalError("Two of the table's columns have the same name; rename one.")
+    cells = [own.to_list() if hasattr(own, "to_list") else list(own) for own in (table[name] for name in names)]
+    if len(set(map(len, cells))) != 1:
+        raise TextshoalError("The table must have some columns, all of one length.")
+    plain = ([_plain(cell) for cell in own] for own in cells)
+    return Chunk(dict(zip(column_names(names), plain, strict=True)), len(cells[0]))
+
+
+def _plain(cell: Any) -> Any:
+    if is_missing(cell):
+        return None
+    if isinstance(cell, float) and cell.is_integer():  # pandas holds whole numbers with blanks so
+        return int(cell)
+    return cell.tolist() if isinstance(cell, np.ndarray | np.generic) else cell
 
 
 def as_given(y: Any, rows: Rows, label_kind: str) -> dict[int, Given] | None:

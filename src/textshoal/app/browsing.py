@@ -3,19 +3,22 @@
 import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
+from textshoal.app.answers import Page, Text
 from textshoal.app.step import Step
 from textshoal.app.table import Table
 from textshoal.findings.sentiment import tone_names
 from textshoal.runtime.arrays import Array, mix_bits
 from textshoal.study.study import Study
 from textshoal.study.teaching import followers
+from textshoal.tables.cells import as_text
 from textshoal.text.analyser import CONTENT, NEGATED
+from textshoal.text.markup import readable
 from textshoal.text.non_answers import FLAGS, WEAK
-from textshoal.text.search import spans_of
+from textshoal.text.queries import found_in, spans_of
 from textshoal.themes.codings import SOURCES, Pairs, quotes_of
 from textshoal.themes.tones import ToneName
 
@@ -33,7 +36,7 @@ class Filter:
 
     theme: int | None = None
     search: str = ""
-    show: Literal["all", "doubtful", "none", "coded", "moved", "sample", "again", "following"] = "all"
+    show: Literal["all", "doubtful", "none", "coded", "moved", "sample", "again", "skipped", "following"] = "all"
     column: str | None = None
     segment: str | None = None
     since: datetime.date | None = None
@@ -42,6 +45,7 @@ class Filter:
     most: float | None = None
     file: str | None = None
     tone: ToneName | None = None  # in the chosen theme, or else in any
+    group: int | None = None
 
 
 def select_rows(step: Step, wanted: Filter) -> Array:
@@ -50,45 +54,52 @@ def select_rows(step: Step, wanted: Filter) -> Array:
     Doubtful rows come worst first, and a sample comes as it was drawn.
     """
     table = step.table
-    pairs = _pairs(step, wanted.theme, None)
+    themes = _themes(step, wanted)
+    pairs = _pairs(step, themes, None)
     confidence = np.full(len(table), np.inf)
     np.minimum.at(confidence, pairs.row, pairs.confidence.astype(np.float64))
     is_kept = _shown(step, wanted, confidence) & _by_columns(table, wanted)
-    if wanted.theme is not None and wanted.show not in ("none", "following"):
+    if themes is not None and wanted.show not in ("none", "following"):
         is_kept &= np.isfinite(confidence)
     if wanted.tone:
-        is_kept &= np.isin(np.arange(len(table)), _pairs(step, wanted.theme, wanted.tone).row)
+        is_kept &= np.isin(np.arange(len(table)), _pairs(step, themes, wanted.tone).row)
     if wanted.search.strip():
         is_kept &= table.index.holding(wanted.search)
 
-    if wanted.show in ("sample", "again"):
-        return np.array([row for row in step.state.sample if is_kept[row]], np.int64)
+    if wanted.show in ("sample", "again", "skipped"):
+        return np.array([row for row in step.work.sample if is_kept[row]], np.int64)
     rows = np.flatnonzero(is_kept)
     return rows[np.argsort(confidence[rows] if wanted.show == "doubtful" else mix_bits(rows.astype(np.uint64)))]
 
 
-def page(step: Step, wanted: Filter, start: int, n_rows: int = PAGE_ROWS) -> dict[str, Any]:
+def page(step: Step, wanted: Filter, start: int, n_rows: int = PAGE_ROWS) -> Page:
     """Return some of the wanted rows, and how many of the rows that pass the rest of the filter each theme has."""
     rows, pairs = select_rows(step, wanted), _pairs(step, None, wanted.tone)
     anywhere = rows
-    if wanted.theme is not None and wanted.show != "following":
-        anywhere = select_rows(step, replace(wanted, theme=None))
+    if _themes(step, wanted) is not None and wanted.show != "following":
+        anywhere = select_rows(step, replace(wanted, theme=None, group=None))
     themes, counts = np.unique(pairs.theme[np.isin(pairs.row, anywhere)], return_counts=True)
     shown = rows[start : start + n_rows].tolist()
     earning = {theme: _earning_terms(step.study, theme) for own in step.codings.themes_of(shown) for theme in own}
-    return {
-        "total": len(rows),
-        "counts": dict(zip(themes.tolist(), counts.tolist(), strict=True)),
-        "rows": [_row(step, row, wanted, earning) for row in shown],
-    }
+    by_theme = dict(zip(themes.tolist(), counts.tolist(), strict=True))
+    return Page(len(rows), by_theme, [_row(step, row, wanted, earning) for row in shown])
 
 
-def _pairs(step: Step, theme: int | None, tone: ToneName | None) -> Pairs:
-    """Return the codings' pairs that have this theme and this tone."""
+def _themes(step: Step, wanted: Filter) -> Sequence[int] | None:
+    """Return the chosen theme, or those of the chosen group."""
+    if wanted.theme is not None:
+        return [wanted.theme]
+    if wanted.group is not None:
+        return step.study.codeframe.members.get(wanted.group, ())
+    return None
+
+
+def _pairs(step: Step, themes: Sequence[int] | None, tone: ToneName | None) -> Pairs:
+    """Return the codings' pairs that have one of these themes and this tone."""
     pairs = step.codings.pairs
     if tone and step.tones is not None:
         pairs = pairs[np.array(tone_names(step.tones)) == tone]
-    return pairs if theme is None else pairs[pairs.theme == theme]
+    return pairs if themes is None else pairs[np.isin(pairs.theme, themes)]
 
 
 def _shown(step: Step, wanted: Filter, confidence: Array) -> Array:
@@ -104,11 +115,13 @@ def _shown(step: Step, wanted: Filter, confidence: Array) -> Array:
         return codings.is_labelled
     listed: Sequence[int] | Array = []
     if wanted.show == "moved":
-        listed = list(step.state.moved_from)
+        listed = list(step.work.moved_from)
     elif wanted.show == "sample":
-        listed = step.state.sample
+        listed = step.work.sample
     elif wanted.show == "again":
         listed = step.to_code_again
+    elif wanted.show == "skipped":
+        listed = step.skipped
     elif wanted.theme is not None and wanted.theme in step.study.codeframe:
         listed = followers(step.study, wanted.theme)
     return np.isin(np.arange(len(codings)), listed)
@@ -146,13 +159,13 @@ def _earning_terms(study: Study, theme: int) -> set[str]:
     return terms
 
 
-def _row(step: Step, row: int, wanted: Filter, earning: dict[int, set[str]]) -> dict[str, Any]:
+def _row(step: Step, row: int, wanted: Filter, earning: dict[int, set[str]]) -> Text:
     study, codings = step.study, step.codings
-    text = step.table.chunk.texts[row][:LONGEST_SHOWN]
+    text = readable(step.table.chunk.texts[row][:LONGEST_SHOWN])
     own = slice(*np.searchsorted(codings.pairs.row, [row, row + 1]))
     pairs = codings.pairs[own]
     (batch,), _ = study.parts
-    themes, quotes = pairs.theme.tolist(), quotes_of(pairs, batch)
+    themes, quotes = pairs.theme.tolist(), [readable(quote[:LONGEST_SHOWN]) for quote in quotes_of(pairs, batch)]
 
     analyser = study.model.classifier.vocabulary.analyser
     marks = np.zeros(len(text), np.int8)
@@ -164,39 +177,47 @@ def _row(step: Step, row: int, wanted: Filter, earning: dict[int, set[str]]) -> 
         at = text.find(quote)
         for start, end in spans_of(text if at < 0 else quote, words):
             marks[max(at, 0) + start : max(at, 0) + end] = EARNED
-    for start, end in step.table.index.spans_in(text, wanted.search):
+    for start, end in found_in(text, wanted.search):
         marks[start:end] = FOUND
 
     before = None
-    if row in step.state.moved_from:
+    if row in step.work.moved_from:
         heirs = study.codeframe.heirs
-        before = sorted({heirs[theme] for theme in step.state.moved_from[row] if theme in heirs})
-    return {
-        "row": row,
-        "parts": _parts(text, marks),
-        "themes": themes,
-        "quotes": [quote[:LONGEST_QUOTE] for quote in quotes] if study.model.multi else [],
-        "sources": [SOURCES[source] for source in pairs.source.tolist()],
-        "tones": [] if step.tones is None else tone_names(step.tones[own]),
-        "is_coded": bool(codings.is_labelled[row]),
-        "code_again": row in step.to_code_again,
-        "flag": FLAGS[codings.flags[row]],
-        "facts": _facts(step.table, row),
-        "before": before,
-    }
+        before = sorted({heirs[theme] for theme in step.work.moved_from[row] if theme in heirs})
+    return Text(
+        row=row,
+        number=step.table.chunk.numbers[row],
+        parts=_parts(text, marks),
+        themes=themes,
+        quotes=[quote[:LONGEST_QUOTE] for quote in quotes] if study.model.multi else [],
+        sources=[SOURCES[source] for source in pairs.source.tolist()],
+        tones=[] if step.tones is None else tone_names(step.tones[own]),
+        is_coded=bool(codings.is_labelled[row]),
+        code_again=row in step.to_code_again,
+        flag=FLAGS[codings.flags[row]],
+        facts=_facts(step.table, row),
+        before=before,
+    )
 
 
 def _facts(table: Table, row: int) -> list[str]:
-    """Return the row's date, score and segments, as they are shown beside it."""
-    columns, facts = table.columns, []
+    """Return the row's date, score, wave, segments, id and file, as they are shown beside it."""
+    columns, layout, facts = table.columns, table.corpus.layout, []
     if columns.days is not None and columns.days[row]:
         facts.append(datetime.date.fromordinal(columns.days[row]).isoformat())
     if columns.scores is not None and not np.isnan(columns.scores[row]):
         facts.append(f"score {columns.scores[row]:g}")
-    return facts + [cells[row][:LONGEST_FACT] for cells in columns.segments.values() if cells[row]]
+    if columns.waves is not None:
+        facts.append(columns.waves[row])
+    facts += [cells[row] for cells in columns.segments.values()]
+    if layout.id in table.chunk.columns:
+        facts.append(f"{layout.id} {as_text(table.chunk.columns[layout.id][row])}")
+    if len(table.corpus.sources) > 1:
+        facts.append(table.chunk.sources[row])
+    return list(dict.fromkeys(fact[:LONGEST_FACT] for fact in facts if fact))
 
 
-def _parts(text: str, marks: Array) -> Sequence[tuple[str, int]]:
+def _parts(text: str, marks: Array) -> list[tuple[str, int]]:
     """Cut the text into runs that have one mark each."""
     starts = np.flatnonzero(np.diff(marks, prepend=-1)).tolist()
     return [(text[start:end], int(marks[start])) for start, end in zip(starts, [*starts[1:], len(text)], strict=False)]

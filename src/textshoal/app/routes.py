@@ -1,175 +1,146 @@
-"""The page's requests. Each reads its arguments, calls a project on a thread, and gives JSON."""
+"""The page's requests, and what answers each."""
 
-import json
 import logging
 import mimetypes
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import replace
 from importlib.resources import files
 from typing import Any
 
 import msgspec
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from textshoal.app import browsing, exports, uploads, views
+from textshoal.app import answers, browsing, exports, findings_views, views
 from textshoal.app.actions import Append, Import, PageAction
-from textshoal.app.assistant import Answer, Ask, Dismiss, Send, errand_view
-from textshoal.app.folder import Folder, UnknownProjectError
-from textshoal.app.project import Project
-from textshoal.app.step import Step
+from textshoal.app.actions.assistant import errand_view
+from textshoal.app.actions.base import Action
+from textshoal.app.additions import Choices, preview_addition
+from textshoal.app.calls import Call, endpoint, printable
+from textshoal.app.folder import Folder
+from textshoal.app.previews import glance_at, preview_of
+from textshoal.app.wording import in_the_apps_terms
 from textshoal.errors import TextshoalError
 from textshoal.runtime.progress import log
-from textshoal.study.project_file import ConflictError, StorageError
 from textshoal.study.project_state import Reading
+from textshoal.tables.sources import DECK_FILE
 
 MOST_UPLOAD_BYTES, MOST_JSON_BYTES = 200 << 20, 2 << 20
-LONGEST_NAME, MOST_ROWS = 200, 1000
+MOST_ROWS = 1000
 DEMO = "synthetic_support.csv"
-
-
-class TooLargeError(TextshoalError):
-    pass
-
-
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".html": "text/html"}
-_STATUSES = {UnknownProjectError: 404, ConflictError: 409, TooLargeError: 413, StorageError: 507}
-
-
-@dataclass(frozen=True)
-class Call:
-    folder: Folder
-    request: Request
-    body: bytes
-
-    @property
-    def project(self) -> Project:
-        return self.folder.get(self.request.path_params["id"])
-
-    @property
-    def step(self) -> Step:
-        _, step = self.project.latest()
-        return step
-
-    @property
-    def upload(self) -> tuple[str, bytes]:
-        name = self.request.query_params.get("name", "").replace("\\", "/").rpartition("/")[2]
-        return "".join(filter(str.isprintable, name))[-LONGEST_NAME:] or "upload", self.body
-
-    def number(self, name: str, otherwise: int = -1) -> int:
-        return int(msgspec.convert(self.request.query_params.get(name, otherwise), int, strict=False))
-
-    def flag(self, name: str) -> bool:
-        return bool(msgspec.convert(self.request.query_params.get(name, False), bool, strict=False))
-
-    def json(self, kind: Any) -> Any:
-        return msgspec.json.decode(self.body or b"{}", type=kind)
-
-    def do(self, action: Any) -> Any:
-        self.project.do(self.number("revision"), action)
-        return views.overview(self.project)
 
 
 def build(folder: Folder, token: str) -> Starlette:
     def route(method: str, path: str, answer: Callable[[Call], Any], most_bytes: int = MOST_JSON_BYTES) -> Route:
-        return Route(f"/api/projects{path}", _endpoint(folder, answer, most_bytes), methods=[method])
+        return Route(f"/api/projects{path}", endpoint(folder, answer, most_bytes), methods=[method])
+
+    def upload(path: str, answer: Callable[[Call], Any]) -> Route:
+        return route("POST", path, answer, MOST_UPLOAD_BYTES)
 
     for suffix, kind in _TYPES.items():  # Windows takes them from its registry, where they may be wrong
         mimetypes.add_type(kind, suffix)
     log.setLevel(logging.DEBUG)  # a job's progress is its debug messages
     demo = files("textshoal.study") / DEMO
     routes = [
-        route(
-            "GET",
-            "",
-            lambda call: {"folder": str(folder.path), "projects": folder.listing(), "most_bytes": MOST_UPLOAD_BYTES},
-        ),
-        route("POST", "", lambda call: {"id": folder.create([call.upload])}, MOST_UPLOAD_BYTES),
-        route("POST", "/demo", lambda call: {"id": folder.create([(DEMO, demo.read_bytes())])}),
-        route("GET", "/{id}", lambda call: views.overview(call.project)),
-        route("DELETE", "/{id}", lambda call: folder.delete(call.request.path_params["id"])),
-        route("POST", "/{id}/copy", lambda call: {"id": folder.copy(call.request.path_params["id"])}),
+        route("GET", "", _listing),
+        upload("", lambda call: answers.Created(folder.create([call.upload]))),
+        route("POST", "/demo", lambda call: answers.Created(folder.create([(DEMO, demo.read_bytes())]))),
+        route("GET", "/{id}", _overview),
+        route("DELETE", "/{id}", lambda call: folder.delete(call.id)),
+        route("POST", "/{id}/restore", lambda call: answers.Created(folder.restore(call.id))),
+        route("POST", "/{id}/erase", lambda call: folder.erase(call.id)),
+        route("POST", "/{id}/name", _rename),
+        route("POST", "/{id}/copy", lambda call: answers.Created(folder.copy(call.id))),
         route("POST", "/{id}/preview", _preview),
         route("POST", "/{id}/texts", _texts),
-        route("GET", "/{id}/findings", lambda call: views.findings(call.step)),
+        route("GET", "/{id}/mergers", lambda call: views.mergers(call.step, call.number("n_clusters"))),
+        route("GET", "/{id}/findings", lambda call: findings_views.findings(call.step)),
+        route("GET", "/{id}/banner", lambda call: findings_views.banner(call.step)),
         route("GET", "/{id}/errand", lambda call: errand_view(call.step, call.project.store.blob)),
-        route("POST", "/{id}/actions", lambda call: call.do(call.json(PageAction | Ask | Answer | Send | Dismiss))),
-        route("POST", "/{id}/files", lambda call: call.do(Append(*call.upload)), MOST_UPLOAD_BYTES),
-        route(
-            "POST",
-            "/{id}/codeframe",
-            lambda call: call.do(Import(*call.upload, only=call.flag("only"))),
-            MOST_UPLOAD_BYTES,
-        ),
+        route("POST", "/{id}/actions", lambda call: _do(call, call.json(PageAction))),
+        upload("/{id}/files", lambda call: _do(call, _append(call))),
+        upload("/{id}/files/preview", _preview_addition),
+        upload("/{id}/codeframe", lambda call: _do(call, Import(*call.upload, only=call.flag("only")))),
         route("POST", "/{id}/undo", lambda call: _move(call, -1)),
         route("POST", "/{id}/redo", lambda call: _move(call, 1)),
         route("POST", "/{id}/cancel", _cancel),
         *(route("GET", f"/{{id}}/{name}", _download) for name in exports.DOWNLOADS),
+        upload(f"/{{id}}/{DECK_FILE}", _download),  # with a template
         Mount("/", StaticFiles(packages=[("textshoal.app", "static")], html=True)),
     ]
     return Starlette(routes=[Mount(f"/{token}", routes=routes)])
 
 
-def _endpoint(
-    folder: Folder, answer: Callable[[Call], Any], most_bytes: int
-) -> Callable[[Request], Awaitable[Response]]:
-    async def endpoint(request: Request) -> Response:
-        try:
-            result, status = (
-                await run_in_threadpool(answer, Call(folder, request, await _body(request, most_bytes))),
-                200,
-            )
-        except (TextshoalError, msgspec.MsgspecError) as error:
-            result, status = {"error": str(error)}, _STATUSES.get(type(error), 400)  # type: ignore[arg-type]
-        except OSError as error:
-            result, status = {"error": f"The disk refused ({error.strerror}); the project is as it was."}, 507
-        return result if isinstance(result, Response) else Response(_as_json(result), status, None, "application/json")
-
-    return endpoint
+def _listing(call: Call) -> answers.Listing:
+    folder = call.folder
+    return answers.Listing(str(folder.path), folder.listing(), folder.listing(deleted=True), MOST_UPLOAD_BYTES)
 
 
-def _as_json(value: Any) -> bytes:
+def _overview(call: Call) -> answers.Project:
+    return views.overview(call.project, call.question)
+
+
+def _do(call: Call, action: Action) -> answers.Project:
+    call.project.do(call.number("revision"), action, call.question)
+    return _overview(call)
+
+
+def _rename(call: Call) -> answers.Project:
+    call.project.store.change_about(name=printable(call.text("name")) or None)
+    return _overview(call)
+
+
+def _preview(call: Call) -> answers.Preview:
+    """Show the first file. A project that has nothing but a file that cannot be read is no longer listed."""
+    store, reading = call.project.store, call.json(Reading)
+    head, step = call.project.latest()
     try:
-        return msgspec.json.encode(value)
-    except UnicodeEncodeError:  # JSON input can hold half of a surrogate pair
-        return json.dumps(value, default=msgspec.to_builtins).encode()
+        preview = preview_of(glance_at(store.blob, step.state.files[0], reading))
+    except TextshoalError:
+        is_untouched = not (head.undo or head.redo or step.state.setup or call.project.is_busy)
+        if is_untouched and reading == Reading():
+            store.change_about(is_unreadable=True)
+        raise
+    if store.about().is_unreadable:
+        store.change_about(is_unreadable=False)
+    return _in_the_apps_terms(preview)
 
 
-async def _body(request: Request, most_bytes: int) -> bytes:
-    body, stream = bytearray(), request.stream()
-    declared = int(request.headers.get("content-length", 0))
-    while max(declared, len(body)) <= most_bytes:
-        if (piece := await anext(stream, None)) is None:
-            return bytes(body)
-        body += piece
-    raise TooLargeError(f"That is over {most_bytes >> 20} MB, the most that the app takes; use the textshoal command.")
+def _append(call: Call) -> Append:
+    return Append(*call.upload, choices=msgspec.json.decode(call.text("choices") or "{}", type=Choices))
 
 
-def _preview(call: Call) -> Any:
-    return uploads.preview(call.project.store.blob, call.step.state, call.json(Reading))
+def _preview_addition(call: Call) -> answers.AdditionPreview:
+    action = _append(call)
+    found = preview_addition(call.step, action.with_this_file(call.project.store.blob), action.upload, action.choices)
+    problem = in_the_apps_terms(found.problem) if found.problem else None
+    return replace(found, preview=_in_the_apps_terms(found.preview), problem=problem)
 
 
-def _texts(call: Call) -> Any:
+def _in_the_apps_terms(preview: answers.Preview) -> answers.Preview:
+    return replace(preview, messages=[in_the_apps_terms(message) for message in preview.messages])
+
+
+def _texts(call: Call) -> answers.Page:
     n_rows = min(max(call.number("rows", browsing.PAGE_ROWS), 0), MOST_ROWS)
     return browsing.page(call.step, call.json(browsing.Filter), max(call.number("start"), 0), n_rows)
 
 
-def _move(call: Call, by: int) -> Any:
+def _move(call: Call, by: int) -> answers.Project:
     call.project.move(call.number("revision"), by)
-    return views.overview(call.project)
+    return _overview(call)
 
 
-def _cancel(call: Call) -> Any:
+def _cancel(call: Call) -> answers.Project:
     call.project.cancel()
-    return views.overview(call.project)
+    return _overview(call)
 
 
 def _download(call: Call) -> Response:
     name = call.request.url.path.rpartition("/")[2]
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    content = exports.export(call.step, call.project.store.blob, name)
+    content = exports.export(call.step, call.project.store.blob, name, call.body)
     return Response(content, 200, headers, "application/octet-stream")

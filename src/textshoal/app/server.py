@@ -37,7 +37,9 @@ def serve(folder: Path, port: int, open_browser: bool) -> None:
     from textshoal.runtime.scratch import remove_abandoned_folders
 
     remove_abandoned_folders()
-    app = Guard(build(Folder(folder.resolve()), token), token, port)
+    projects = Folder(folder.resolve())
+    projects.remove_failed_uploads()
+    app = Guard(build(projects, token), token, port)
     # An access log would hold the token.
     quiet = {"access_log": False, "log_level": "warning", "server_header": False, "proxy_headers": False}
     uvicorn.Server(uvicorn.Config(app, lifespan="off", ws="none", timeout_graceful_shutdown=2, **quiet)).run([listener])  # type: ignore[arg-type]

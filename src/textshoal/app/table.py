@@ -1,37 +1,33 @@
-"""A project's files as one table in memory, with what is slow to find and serves many steps."""
+"""One question's rows in memory, with what is slow to find and serves many steps."""
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from textshoal.discovery.encoding import Batch
 from textshoal.findings.observations import Columns
+from textshoal.findings.ordering import in_natural_order
 from textshoal.findings.segmentation import Segmentation
-from textshoal.runtime.workers import Workers
 from textshoal.study.analysing import columns_of
 from textshoal.study.corpus import Corpus
-from textshoal.study.rows import Rows
 from textshoal.tables.cells import Chunk
-from textshoal.text.search import TextIndex
+from textshoal.text.markup import readable
+from textshoal.text.queries import TextIndex
 
 
 class Table:
-    """A table holds all the rows of a corpus as a single part."""
+    """A table holds a corpus that is in memory, as a single part."""
 
-    def __init__(self, corpus: Corpus, chunks: list[Chunk]) -> None:
-        self.chunk = Chunk.joined(chunks)
-        workers = Workers()
-        weights = corpus.rows.weights if corpus.rows.is_weighted else None
-        self.rows = Rows(workers, [Batch(self.chunk.texts, weights=weights)], corpus.rows.identities, keeps_scores=True)
-        self.corpus = replace(corpus, workers=workers, chunks=[self.chunk], rows=self.rows)
+    def __init__(self, corpus: Corpus) -> None:
+        self.corpus = corpus
+        self.rows = corpus.rows
+        self.chunk: Chunk = corpus.chunks[0]
 
     def __len__(self) -> int:
         return self.chunk.n_rows
 
     @cached_property
     def index(self) -> TextIndex:
-        return TextIndex(self.chunk.texts)
+        return TextIndex([readable(text) for text in self.chunk.texts])
 
     @cached_property
     def columns(self) -> Columns:
@@ -39,4 +35,13 @@ class Table:
 
     @cached_property
     def segments(self) -> dict[str, Segmentation]:
-        return {name: Segmentation.of(cells, np.ones(len(self))) for name, cells in self.columns.segments.items()}
+        """Return the waves and each column's segments, in their natural order."""
+        columns, wave, ones = self.columns, self.corpus.layout.variables.wave, np.ones(len(self))
+        found = {name: Segmentation.of(cells, ones) for name, cells in columns.segments.items()}
+        if wave and columns.waves is not None:
+            found = {wave: Segmentation.of(columns.waves, ones, may_be_lists=False)} | found
+        return {name: own.in_order(in_natural_order(own.names, columns.ranks[name])) for name, own in found.items()}
+
+    @property
+    def start_of_the_last_file(self) -> int:
+        return self.chunk.sources.index(self.chunk.sources[-1])

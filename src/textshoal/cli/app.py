@@ -6,6 +6,7 @@ import shlex
 import signal
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from importlib.resources import as_file, files
 from pathlib import Path
 from typing import Annotated
@@ -71,19 +72,29 @@ def cluster(
     with display.progress(shared.quiet):
         from textshoal.cli.run import cluster_files
 
-        finished = cluster_files(shared.request(file, output, reading, labelling), fitting.parameters())
+        request = shared.request(file, output, reading, labelling)
+        request = replace(request, same_themes=[entry.split(",") for entry in fitting.same_themes])
+        finished = cluster_files(request, fitting.parameters())
     display.summary(finished, shared.quiet, fitted=True)
 
 
 @app.command(sort_key=2)
 def assign(
-    model: Model, /, *file: Files, output: OutputFolder, shared: Shared = _SHARED, reading: Reading = _READING
+    model: Model,
+    /,
+    *file: Files,
+    output: OutputFolder,
+    coded: Annotated[
+        list[str] | None, Parameter(help="A coded label_sample of these texts: it checks the carried intervals.")
+    ] = None,
+    shared: Shared = _SHARED,
+    reading: Reading = _READING,
 ) -> None:
     """Put new texts into a saved model's clusters. The model is not changed."""
     with display.progress(shared.quiet):
         from textshoal.cli.run import assign_files
 
-        finished = assign_files(shared.request(file, output, reading, _NO_LABELS), model)
+        finished = assign_files(shared.request(file, output, reading, Labelling(coded=coded or [])), model)
     display.summary(finished, shared.quiet)
 
 
@@ -126,6 +137,7 @@ def edit(
     ] = False,
     split: Annotated[list[str] | None, Parameter(help="ID, or ID=PARTS for more than two. May be repeated.")] = None,
     clusters: Annotated[int | None, Parameter(alias="-k", help="Cut the tree at this number of clusters.")] = None,
+    question: Annotated[str | None, Parameter(help="In a survey's model, whose themes to edit.")] = None,
     quiet: Annotated[bool, Parameter(alias="-q")] = False,
 ) -> None:
     """Take a codeframe, then rename, merge, drop or split a model's clusters, then cut it at another k."""
@@ -143,6 +155,7 @@ def edit(
             codeframe=codeframe,
             only=only,
             k=clusters,
+            question=question,
         )
     display.summary(finished, quiet)
     if not quiet:

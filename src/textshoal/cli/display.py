@@ -16,6 +16,7 @@ from textshoal.cli.options import FLAGS
 from textshoal.cli.start import defer_numpy_tools
 from textshoal.errors import TextshoalWarning
 from textshoal.runtime.progress import log
+from textshoal.tables.sources import QUESTIONS
 
 if TYPE_CHECKING:
     from textshoal.cli.run import Finished
@@ -44,7 +45,7 @@ class _Messages(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         if record.levelno > logging.DEBUG:
-            say(record.getMessage())
+            say(_with_flags(record.getMessage()))
         elif self._status:
             self._status.update(_plain(record.getMessage()))
 
@@ -67,7 +68,24 @@ def progress(quiet: bool) -> Iterator[None]:
 def summary(finished: "Finished", quiet: bool, fitted: bool = False) -> None:
     if quiet:
         return
-    study, update = finished.study, finished.study.model.details.update
+    studies = finished.studies
+    for at, study in enumerate(studies.studies):
+        if studies.questions:
+            _console.print("")
+            say(studies.questions[at][:200], "bold")
+        _print_themes(study)
+        for line in _facts(study, fitted):
+            say(line)
+        for sentence in finished.findings[at].summary if finished.findings else ():
+            if sentence.evidence != "themes":
+                say(sentence.text)
+    written = (path.parent if path.parent.parent.name == QUESTIONS else path for path in finished.paths)
+    for path in dict.fromkeys(written):
+        say(f"Wrote {path}")
+
+
+def _print_themes(study: "Study") -> None:
+    update = study.model.details.update
     added, new = (update.added, update.new) if update else ({}, [])
     ranked = sorted(
         study.themes,
@@ -97,13 +115,6 @@ def summary(finished: "Finished", quiet: bool, fitted: bool = False) -> None:
         others = _estimate(one) if estimated else others
         table.add_row(str(one.cluster), f"{one.size:,.0f}", change, name, _plain(others[:200], "dim"))
     _console.print(table, "", sep="\n")
-    for line in _facts(finished, fitted):
-        say(line)
-    for sentence in finished.findings.summary if finished.findings else ():
-        if sentence.evidence != "themes":
-            say(sentence.text)
-    for path in finished.paths:
-        say(f"Wrote {path}")
 
 
 def _marked_name(one: "Cluster", is_new: bool) -> str:
@@ -111,14 +122,15 @@ def _marked_name(one: "Cluster", is_new: bool) -> str:
     return " ".join([*(mark for mark, applies in marks.items() if applies), one.name])
 
 
-def _facts(finished: "Finished", fitted: bool) -> Iterator[str]:
-    study = finished.study
+def _facts(study: "Study", fitted: bool) -> Iterator[str]:
     model, details = study.model, study.model.details
     flags, n_clusters = study.flags, len(study.themes)
     shown = f" ({SHOWN_CLUSTERS} shown)" if n_clusters > SHOWN_CLUSTERS else ""
     flagged = ", ".join(f"{count:,} {flag}" for flag, count in flags.items() if flag and count)
     clusters = "1 cluster" if n_clusters == 1 else f"{n_clusters} clusters{shown}"
     yield f"{sum(flags.values()):,} texts, {clusters}. Flagged: {flagged or 'none'}."
+    if study.settings.min_confidence:
+        yield f"A text has a theme only with a confidence of {study.settings.min_confidence:g} or more."
     if study.settings.reject_weak and flags["weak"]:
         yield "The weak texts are in no cluster, and in no count."
     yield from _coding_facts(study)
@@ -150,11 +162,11 @@ def _coding_facts(study: "Study") -> Iterator[str]:
         total = sum(one.share for one in study.themes)
         yield (
             f"A text can have several themes, so shares can add up to more than 100% (here {total:.0%}). Their base is "
-            f"the {study.base:,.0f} texts that say something."
+            f"{_base(study)}."
         )
     if (unthemed := study.counts.tally.total - study.with_a_theme) >= 0.5:
         reason = ". They hold no subject that enough others share" if study.codeframe.scraps else ""
-        yield f"Texts with no theme: {unthemed:,.0f}{reason}."
+        yield f"Texts with no theme: {'a weighted ' if study.is_weighted else ''}{unthemed:,.0f}{reason}."
     if n_suggested := sum(one.suggested for one in study.themes):
         yield f"Suggested themes, which the codeframe lacks: {n_suggested}."
     if details.update and details.update.n_moved is not None:
@@ -167,10 +179,18 @@ def _coding_facts(study: "Study") -> Iterator[str]:
         )
 
 
+def _base(study: "Study") -> str:
+    if study.is_weighted:
+        return f"the texts that say something, which weigh {study.base:,.0f}"
+    return f"the {study.base:,.0f} texts that say something"
+
+
 def _estimate(one: "Cluster") -> str:
     if one.size_low is None:
         return one.estimate
     trust = "too thinly coded" if one.precision is None else f"{one.precision:.2f}, {one.recall:.2f}"
+    if one.estimate == "carried":
+        trust = "carried over"
     return f"{one.size_low:,} to {one.size_high:,}, {trust}"
 
 

@@ -4,15 +4,16 @@ import re
 from collections.abc import Container, Sequence
 from pathlib import Path
 
-from textshoal.cli.output_folder import refuse_to_overwrite
 from textshoal.cli.run import Finished
 from textshoal.errors import TextshoalError
+from textshoal.outputs.folder import refuse_to_overwrite
 from textshoal.study import editing
 from textshoal.study.cautions import warn_of_estimates
-from textshoal.study.model_file.reading import read_study
-from textshoal.study.model_file.writing import save_study
+from textshoal.study.model_file.survey import read_studies, save_studies
 from textshoal.study.requests import STANDARD_INPUT
+from textshoal.study.runs import rows_for
 from textshoal.study.small_tables import read_columns
+from textshoal.study.studies import Studies
 from textshoal.themes import edits
 from textshoal.themes.codeframe_reading.reading import read_codeframe
 from textshoal.themes.results import Cluster
@@ -30,6 +31,7 @@ def edit_model(
     codeframe: str | None,
     only: bool,
     k: int | None,
+    question: str | None,
 ) -> Finished:
     """Edit a saved model. Names come first, so that every id in the request is one of the model as it was given."""
     if only and not codeframe:
@@ -38,11 +40,13 @@ def edit_model(
         raise TextshoalError(
             "There is nothing to change; give --rename, --names, --codeframe, --merge, --drop, --split or -k."
         )
-    study = read_study(path)
+    model = read_studies(path)
+    place = model.place(question)
+    study = model.studies[place]
     if output.is_dir():
         raise TextshoalError(f"{output} is a folder; give -o the new model's file name, such as edited.shoal.")
     new_names: dict[int | str, str] = _names_in(names, study.themes) if names else {}
-    table = read_codeframe(codeframe, may_repeat=True) if codeframe else []
+    table = rows_for(read_codeframe(codeframe, may_repeat=True), model.questions, place) if codeframe else []
     refuse_to_overwrite(
         [path, *(Path(name) for name in (names, codeframe) if name and name != STANDARD_INPUT)], [output]
     )
@@ -67,13 +71,13 @@ def edit_model(
     if k is not None:
         study = editing.cut(study, k)
     warn_of_estimates(study)
-    save_study(output, study)
-    return Finished(study, [output])
+    save_studies(output, model.with_study(place, study))
+    return Finished(Studies([study], model.questions[place : place + 1], [0]), [output])
 
 
 def _is_model(path: Path) -> bool:
     try:
-        read_study(path)
+        read_studies(path)
     except TextshoalError:
         return False
     return True

@@ -30,6 +30,7 @@ _PARAMETERS = (
     "llm_model",
     "count_non_answers",
     "missing",
+    "min_confidence",
 )  # the shared options that are also parameters of a fit
 Files = Annotated[
     str,
@@ -99,6 +100,10 @@ class Shared:
     text: list[str] = field(default_factory=list)
     """The column of texts, or a nested field such as body.text. Repeat it to join columns, or for files that name it
     differently. Not needed where one column is the obvious choice."""
+    question: list[str] = field(default_factory=list)
+    """The column of an open question, which has its own themes and base. May be repeated."""
+    wave: str | None = None
+    """A column of waves: gives each theme's change from one to the next. source_file takes each file as a wave."""
     id: str | None = None
     """A column that identifies each row. It is shown with quotes, and a row that comes again is counted once."""
     missing: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
@@ -122,8 +127,14 @@ class Shared:
     """Give each text and theme a tone. Outside English, it needs --score or labels such as "Food (-)" to learn from."""
     count_non_answers: Annotated[bool | None, Parameter(group=_OUTPUT)] = None
     """Make a theme of answers such as "n/a" and "don't know", so that they are in the base."""
-    format: Annotated[Literal["csv", "xlsx", "jsonl", "parquet"], Parameter(group=_OUTPUT)] = "csv"
-    """The format of the tables."""
+    format: Annotated[Literal["csv", "xlsx", "jsonl", "parquet", "sav"], Parameter(group=_OUTPUT)] = "csv"
+    """The format of the tables. With sav, the rows are an SPSS file, beside the tables as CSV."""
+    deck: Annotated[bool, Parameter(group=_OUTPUT)] = False
+    """Write deck.pptx: slides with charts that PowerPoint can edit."""
+    deck_template: Annotated[Path | None, Parameter(group=_OUTPUT)] = None
+    """A .pptx or .potx file whose design the deck takes. Implies --deck."""
+    min_confidence: Annotated[float | None, Parameter(group=_OUTPUT)] = None
+    """Leave a text uncoded unless its theme has this confidence, from 0 to 1."""
     no_escape: Annotated[bool, Parameter(group=_OUTPUT)] = False
     """Do not put an apostrophe before CSV cells that a spreadsheet would run as formulas."""
     reject_weak: Annotated[bool, Parameter(group=_OUTPUT)] = False
@@ -151,7 +162,11 @@ class Shared:
             output=output,
             text=self.text,
             labels=labelling.labels,
+            questions=self.question,
+            wave=self.wave,
             id=self.id,
+            deck=self.deck or self.deck_template is not None,
+            deck_template=self.deck_template,
             weight=self.weight,
             weight_kind=self.weight_kind,
             date=self.date,
@@ -195,6 +210,10 @@ class Fitting(MethodOptions):
     """Give a text every theme that it raises, or none."""
     codeframe: str | None = None
     """A table of the themes to code to: name, and if wanted description, keywords, examples and group."""
+    same_themes: list[str] = field(default_factory=list)
+    """Questions that share one codeframe, joined by commas: by their columns, or their numbers from 1."""
+    keep_ids: bool = False
+    """Give each theme whose label or code is a whole number that number for its id."""
     embed: bool = False
     """Use sentence embeddings beside the words: slower, and usually more accurate."""
     embed_model: str | None = None
@@ -233,6 +252,7 @@ class Fitting(MethodOptions):
     def parameters(self) -> dict[str, Any]:
         """As `TextClusterer` takes them, but with the stop words still as they were typed."""
         given = asdict(self)
+        del given["same_themes"]
         clusters = given.pop("clusters").strip().lower()
         renamed = {"random_state": given.pop("seed"), "keep_texts": not given.pop("no_texts")}
         return {"n_clusters": int(clusters) if clusters.isdecimal() else clusters, **renamed, **given}
@@ -241,5 +261,6 @@ class Fitting(MethodOptions):
 # Each Python parameter's flag.
 FLAGS = {name: f"--{name.replace('_', '-')}" for name in (*Fitting.__dataclass_fields__, *_PARAMETERS)}
 FLAGS |= {"n_clusters": "-k", "y": "--labels", "random_state": "--seed", "n_jobs": "--jobs"}
+FLAGS |= {"question": "--question", "date": "--date", "format": "--format"}
 FLAGS |= {"id": "--id", "wave": "--wave", "score": "--score", "sentiment": "--sentiment", "keep_texts": "--no-texts"}
 FLAGS |= {"llm_draft": "--llm-draft", "llm_code": "--llm-code", "llm_folder": "--llm-folder"}

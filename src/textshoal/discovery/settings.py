@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -44,6 +45,8 @@ DEFAULTS: dict[str, Any] = {
     "embed_backend": "onnx",
     "count_non_answers": False,
     "missing": None,
+    "min_confidence": 0.0,
+    "keep_ids": False,
     **asdict(TextOptions()),
     **{name: option.default for name, option in all_options().items()},
 }
@@ -69,6 +72,8 @@ class Settings:
     n_examples: int
     llm: llm_options.LlmOptions
     count_non_answers: bool
+    min_confidence: float
+    keep_ids: bool
 
     @classmethod
     def of(cls, parameters: Mapping[str, Any], *, labelled: bool, embedded: bool) -> "Settings":
@@ -82,6 +87,9 @@ class Settings:
         n_examples = check_integer("`examples`", parameters["examples"], 0)
         if n_examples > MOST_EXAMPLES:
             raise TextshoalError(f"`examples` can be at most {MOST_EXAMPLES}; the assignments hold every text.")
+        least = parameters["min_confidence"]
+        if not (isinstance(least, Real) and 0 <= float(least) <= 1):
+            raise TextshoalError(f"`min_confidence` must be a number from 0 to 1, not {least!r}.")
         thread_count(parameters["n_jobs"])  # raises if it is not a valid number
         sample_size = parameters["sample_size"]
         if sample_size is None:
@@ -103,6 +111,8 @@ class Settings:
             n_examples=n_examples,
             llm=llm_options.LlmOptions.of(parameters),
             count_non_answers=bool(parameters["count_non_answers"]),
+            min_confidence=float(least),
+            keep_ids=bool(parameters["keep_ids"]),
         )
 
 

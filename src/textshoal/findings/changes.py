@@ -72,10 +72,13 @@ class _Found(NamedTuple):
     after: Array
 
 
-def find_changes(rows: Observations, names: Mapping[int, str], segments: Mapping[str, Array]) -> list[Change]:
+def find_changes(
+    rows: Observations, names: Mapping[int, str], segments: Mapping[str, Array], n_themes: int
+) -> list[Change]:
     """Find every theme's rises, falls and spikes, and list them with the strongest first.
 
     `names` has the themes in order, and `segments` has each row's segment as a number, for each column.
+    `n_themes` is how many are tested in all.
     """
     # 0 stands for no date. With one more of it the first distinct day is always 0, so undated rows get the place -1.
     days, day_of = np.unique(np.append(rows.days, 0), return_inverse=True)
@@ -85,7 +88,7 @@ def find_changes(rows: Observations, names: Mapping[int, str], segments: Mapping
     changes = []
     for place, (theme, name) in enumerate(names.items()):
         own = counts.of_theme(place)
-        for found in _changes_of(own, days, len(names)):
+        for found in _changes_of(own, days, n_themes):
             size_before, base_before, before = _size_base_and_share(own, found.before)
             size_after, base_after, after = _size_base_and_share(own, found.after)
             if found.is_spike:

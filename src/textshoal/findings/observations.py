@@ -1,7 +1,8 @@
 """The coded rows with their dates, segments, scores and sentiment: all that the findings are computed from."""
 
+from collections import ChainMap
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from textshoal.findings.sentiment import Sentiments
-from textshoal.runtime.arrays import Array, Matrix, membership, row_of_entries, stack_rows, with_data
+from textshoal.runtime.arrays import Array, Matrix, inverse, membership, row_of_entries, stack_rows, with_data
 from textshoal.themes.codings import Codings
 
 _PLACEHOLDERS = (date(1900, 1, 1).toordinal(), date(1970, 1, 1).toordinal())  # what programs write for no date
@@ -23,10 +24,12 @@ class Columns:
     days: Array | None = None  # ordinals; 0 for no date
     scores: Array | None = None  # NaN for none
     segments: dict[str, Array] = field(default_factory=dict)  # strings, by the column's name
+    waves: Array | None = None  # strings
+    ranks: dict[str, dict[str, float]] = field(default_factory=dict)  # the numbers behind an SPSS column's labels
 
     def take(self, rows: slice | Array) -> "Columns":
-        days, scores = (None if column is None else column[rows] for column in (self.days, self.scores))
-        return Columns(days, scores, {name: cells[rows] for name, cells in self.segments.items()})
+        days, scores, waves = (None if own is None else own[rows] for own in (self.days, self.scores, self.waves))
+        return Columns(days, scores, {name: cells[rows] for name, cells in self.segments.items()}, waves, self.ranks)
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,19 @@ class Counts:
 
     def __getitem__(self, groups: Array | slice) -> "Counts":
         return Counts(self.themes[groups], self.totals[groups], self.theme_squares[groups], self.total_squares[groups])
+
+    def __sub__(self, other: "Counts") -> "Counts":
+        own, others = vars(self).values(), vars(other).values()
+        return Counts(*((sums - less).round(9).clip(0) for sums, less in zip(own, others, strict=True)))
+
+    @property
+    def shares(self) -> Array:
+        return self.themes * inverse(self.totals)
+
+    @property
+    def effective(self) -> Array:
+        """Return Kish's effective bases: how many rows of equal weight would say as much."""
+        return self.totals**2 * inverse(self.total_squares)
 
     def of_theme(self, place: int) -> "Counts":
         return Counts(self.themes[:, [place]], self.totals, self.theme_squares[:, [place]], self.total_squares)
@@ -76,7 +92,7 @@ class Observations:
         entries = np.ones(len(pairs)), np.searchsorted(ids, pairs.theme), starts
         return cls(
             themes=sparse.csr_array(entries, (len(codings), len(ids))),
-            in_base=codings.is_counted if codings.multi else codings.has_a_theme,
+            in_base=codings.is_in_base,
             weights=weights,
             squares=weights**2 if weight_kind == "survey" else weights,
             columns=columns,
@@ -95,12 +111,13 @@ class Observations:
 
         columns = [part.columns for part in parts]
         segments = {name: np.concatenate([one.segments[name] for one in columns]) for name in columns[0].segments}
+        ranks = {name: dict(ChainMap(*(one.ranks[name] for one in columns))) for name in columns[0].ranks}
         return cls(
             stack_rows([part.themes for part in parts]),
             join(parts, "in_base"),
             join(parts, "weights"),
             join(parts, "squares"),
-            Columns(join(columns, "days"), join(columns, "scores"), segments),
+            Columns(join(columns, "days"), join(columns, "scores"), segments, join(columns, "waves"), ranks),
             join(parts, "sentiment"),
             join(parts, "theme_sentiment"),
             join(parts, "tones"),
@@ -114,6 +131,14 @@ class Observations:
         days = self.in_base * (self.weights > 0) * (0 if self.columns.days is None else self.columns.days)
         first = days[~np.isin(days, (0, *_PLACEHOLDERS))].min(initial=date.max.toordinal())
         return np.where(np.isin(days, _PLACEHOLDERS) & (days < first - 3660) & (first < date.max.toordinal()), 0, days)
+
+    def of_nets(self, places: Sequence[Sequence[int]]) -> "Observations":
+        """Return the same rows with nets in the place of the themes. Each net is given as its themes' columns."""
+        joins = np.zeros((self.themes.shape[1], len(places)))
+        for net, own in enumerate(places):
+            joins[list(own), net] = 1
+        nets = (self.themes @ sparse.csr_array(joins)).sign()
+        return replace(self, themes=nets, theme_sentiment=None, theme_tones=None)
 
     def counts(self, groups: Array, n_groups: int) -> Counts:
         """Count the themes by each row's group, with -1 for none."""

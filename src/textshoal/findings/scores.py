@@ -90,10 +90,10 @@ class _Effects(NamedTuple):
     plain_errors: Array  # what those would be if all rows varied alike
 
 
-def score_themes(rows: Observations, names: Mapping[int, str], best: str) -> Scores | None:
+def score_themes(rows: Observations, names: Mapping[int, str], best: str, n_themes: int) -> Scores | None:
     """Work out each theme's mean score and impact, or return None if no row has a score.
 
-    `names` has the themes in order, and `best` says which end of the scale is good.
+    `names` has the themes in order, `best` says which end of the scale is good, and `n_themes` are tested in all.
     """
     all_scores = rows.columns.scores
     if all_scores is None:
@@ -112,10 +112,10 @@ def score_themes(rows: Observations, names: Mapping[int, str], best: str) -> Sco
     estimate = _regression if n_with_several >= LEAST_ROWS else _against_the_rest
     with serial_blas():
         effects = estimate(themes, scores, weights, rows.squares[kept])
-    verdicts = _verdicts(effects, n_scored, best)
+    verdicts = _verdicts(effects, n_scored, best, n_themes)
 
     is_nps = best == "high" and np.isin(scores, NPS_SCALE).all() and scores.max() >= LOWEST_PROMOTER
-    points = np.select([scores >= LOWEST_PROMOTER, scores <= HIGHEST_DETRACTOR], [100.0, -100.0])
+    points = nps_points(scores)
     means = _rounded((weights * scores) @ themes * inverse(sizes))
     theme_nps = _rounded((weights * points) @ themes * inverse(sizes))
     total = weights.sum()
@@ -151,13 +151,18 @@ def score_themes(rows: Observations, names: Mapping[int, str], best: str) -> Sco
     )
 
 
+def nps_points(scores: Array) -> Array:
+    """Return what each score adds to the Net Promoter Score, which is their mean."""
+    return np.select([scores >= LOWEST_PROMOTER, scores <= HIGHEST_DETRACTOR], [100.0, -100.0])
+
+
 def _rounded(values: Array) -> list[float]:
     return (values.round(4) + 0).tolist()  # adding 0 turns -0.0 into 0.0
 
 
-def _verdicts(effects: _Effects, n_scored: Array, best: str) -> list[str]:
+def _verdicts(effects: _Effects, n_scored: Array, best: str, n_themes: int) -> list[str]:
     """Call each theme "worse" or "better" if its effect is beyond chance, and "" if it is not."""
-    least_z = -ndtri(IMPACT_CHANCE / len(n_scored) / 2)
+    least_z = -ndtri(IMPACT_CHANCE / n_themes / 2)
     bar = least_z * np.maximum(effects.errors, effects.plain_errors) + 1e-9
     is_beyond_chance = (np.abs(effects.values) > bar) & (n_scored >= LEAST_ROWS)
     is_worse = effects.values < 0 if best == "high" else effects.values > 0

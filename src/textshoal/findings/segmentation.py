@@ -23,7 +23,9 @@ class Segmentation:
     members: Matrix  # (rows, segments): 1 where the row is in the segment
 
     @classmethod
-    def of(cls, cells: Array, weights: Array, *, may_be_lists: bool = True) -> "Segmentation":
+    def of(
+        cls, cells: Array, weights: Array, *, may_be_lists: bool = True, most: int = MOST_SEGMENTS
+    ) -> "Segmentation":
         """List the segments from the largest. Values that differ only in case, spaces or Unicode form are one."""
         values, value_of = number_distinct(cells.tolist())
         items = _items(values) if may_be_lists else [[value] for value in values]
@@ -35,7 +37,7 @@ class Segmentation:
         for name in sorted(sizes, key=lambda name: (-sizes[name], name)):
             totals[spellings.setdefault(name_key(name), name)] += sizes[name]
 
-        names = [name for name, size in totals.most_common(MOST_SEGMENTS) if size]
+        names = [name for name, size in totals.most_common(most) if size]
         places = {name_key(name): place for place, name in enumerate(names)}
         n_others = sum(size > 0 for size in totals.values()) - len(names)
         if n_others > 0:

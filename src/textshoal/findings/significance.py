@@ -12,6 +12,8 @@ STEP_CHANCE = 0.08
 SPIKE_CHANCE = 0.005
 SEGMENT_CHANCE = 0.015
 IMPACT_CHANCE = 0.005
+WAVE_CHANCE = 0.015
+WAVE_SCORE_CHANCE = 0.005
 
 YATES_CORRECTION = 0.5
 
@@ -30,10 +32,22 @@ def z_scores(parts: Counts, whole: Counts) -> Array:
     factor_in_part = parts.theme_squares * inverse(parts.themes)
     scale = inverse(np.maximum(np.maximum(factor_of_all, factor_of_theme), factor_in_part))
 
-    observed = parts.themes * scale
-    part_size = parts.totals * scale
-    theme_size = whole_themes * scale
-    total = whole_total * scale
+    return signed_root_g(parts.themes * scale, parts.totals * scale, whole_themes * scale, whole_total * scale)
+
+
+def z_between(first: Counts, second: Counts) -> Array:
+    """Measure how far each theme's share in some groups is from its share in as many others, which share no row.
+
+    Each group counts as its effective base.
+    """
+    sizes = first.shares * first.effective
+    return signed_root_g(
+        sizes, first.effective, sizes + second.shares * second.effective, first.effective + second.effective
+    )
+
+
+def signed_root_g(observed: Array, part_size: Array, theme_size: Array, total: Array) -> Array:
+    """Return the signed root of the G statistic of two-by-two tables, with Yates's correction."""
     expected = part_size * theme_size * inverse(total)
     excess = np.sign(observed - expected) * np.maximum(np.abs(observed - expected) - YATES_CORRECTION, 0)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from textshoal.themes.readings import Grade
-from textshoal.themes.results import Cluster
+from textshoal.themes.results import Cluster, Net
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,11 @@ class Overview:
     """An overview lists the themes with their counts."""
 
     clusters: list[Cluster]
+    nets: list[Net]
+    named_nets: list[int]  # the groups that a person named
     base: float  # what the shares are of
     multi: bool
+    is_weighted: bool
     new: list[int]  # the themes that the last update added
     general: list[int]  # the themes that have no subject, such as general praise
     model_use: ModelUse | None = None

@@ -1,18 +1,76 @@
 """What every writer is given."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from textshoal.study.analysing import Analysed
+from textshoal.discovery.messages import describe_boilerplate
+from textshoal.runtime.progress import note
+from textshoal.study.analysing import Analysed, analyse_corpus, with_what_scores_taught
 from textshoal.study.corpus import Corpus
+from textshoal.study.studies import Studies, speaking_of
 from textshoal.study.study import Study
 
 
 @dataclass(frozen=True)
 class Results:
-    """The results are a study, the files that its rows in hand came from, and what was found in them."""
+    """One question's results are its study, the files that its rows in hand came from, and what was found in them."""
 
     study: Study
     corpus: Corpus
     analysed: Analysed
     is_first_fit: bool = False  # only then are there terms to list, and rows to suggest for labelling
+
+    @cached_property
+    def in_hand(self) -> Study:
+        """Return the study of these rows alone. After an update, the study's own sizes count earlier rows too."""
+        return self.study.on(self.corpus.rows) if self.study.earlier.counts.n_rows else self.study
+
+    @cached_property
+    def boilerplate(self) -> str:
+        """Return the sentence on what was set aside, if anything was."""
+        units, _ = self.study.parts
+        return describe_boilerplate(self.corpus.workers, units)
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """A delivery holds the results of every question, or of the only text."""
+
+    studies: Studies
+    results: list[Results]
     escape: bool = True  # whether CSV cells that look like formulas get an apostrophe
+
+    @classmethod
+    def of(
+        cls, studies: Studies, corpora: Sequence[Corpus], *, is_first_fit: bool = False, escape: bool = True
+    ) -> "Delivery":
+        results = []
+        for at, (study, corpus) in enumerate(zip(studies.studies, corpora, strict=True)):
+            with speaking_of(studies.questions[at : at + 1]):
+                own = Results(study, corpus, analyse_corpus(study, corpus), is_first_fit)
+                if own.boilerplate:
+                    note(f"{own.boilerplate} `keep_boilerplate` reads them too." if is_first_fit else own.boilerplate)
+            results.append(own)
+        return cls(studies, results, escape)
+
+    @property
+    def is_survey(self) -> bool:
+        return bool(self.studies.questions)
+
+    @property
+    def corpus(self) -> Corpus:
+        """Return the first question's corpus, whose other columns are those of all."""
+        return self.results[0].corpus
+
+    @property
+    def title(self) -> str:
+        first, *others = self.corpus.sources
+        name = first.name.replace("\\", "/").rstrip("/").rpartition("/")[2]
+        if not others:
+            return name
+        return f"{name} and 1 more file" if len(others) == 1 else f"{name} and {len(others)} more files"
+
+    @property
+    def to_save(self) -> Studies:
+        return replace(self.studies, studies=[with_what_scores_taught(one.study, one.analysed) for one in self.results])

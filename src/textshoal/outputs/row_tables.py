@@ -20,7 +20,9 @@ from textshoal.themes.codings import LLM, Codings, moved_rows
 from textshoal.themes.results import Coding, Naming
 
 TYPES = {
-    **dict.fromkeys(("cluster", "second_cluster", "group", "row", "size_low", "size_high", "n_scored"), "int64"),
+    **dict.fromkeys(
+        ("cluster", "second_cluster", "group", "row", "size_low", "size_high", "n_scored", "n_themes"), "int64"
+    ),
     **dict.fromkeys(("confidence", "share", "stability", "size", "added", "precision", "recall"), "float64"),
     **dict.fromkeys(("base", "group_size", "sentiment", "positive", "neutral", "negative"), "float64"),
     **dict.fromkeys(("mean_score", "impact", "impact_low", "impact_high", "nps"), "float64"),
@@ -56,6 +58,14 @@ def row_tables(results: Results, *, for_workbook: bool) -> dict[str, RowTable]:
     return tables
 
 
+def input_names(columns: list[str], own: list[str]) -> dict[str, str]:
+    """Return each input column's name in a table that adds our `own` columns."""
+    names: dict[str, str] = {}
+    for name in columns:
+        names[name] = unused_name(f"{name}_input", {*columns, *names.values()}) if name in own else name
+    return names
+
+
 @dataclass(frozen=True)
 class _Assignments:
     inputs: dict[str, str]  # each input column's name in the output
@@ -79,9 +89,7 @@ class _Assignments:
             own.append("coded_by")
         if study.codeframe.has_codes:
             own.append("theme_codes")
-        inputs: dict[str, str] = {}
-        for name in corpus.columns:
-            inputs[name] = unused_name(f"{name}_input", {*corpus.columns, *inputs.values()}) if name in own else name
+        inputs = input_names(corpus.columns, own)
         marks: dict[int, str] = {}
         if study.model.multi and for_workbook:
             for theme in study.codeframe.themes:

@@ -1,26 +1,31 @@
 """The small tables: those that have a row for each theme, finding or drawn text."""
 
-import datetime
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import fields
 from typing import Any
 
-from textshoal.findings.changes import Change
-from textshoal.findings.segments import Segment
-from textshoal.outputs.results import Results
+from textshoal.findings.banner import banner_columns
+from textshoal.findings.waves import WaveScore
+from textshoal.outputs.results import Delivery, Results
 from textshoal.outputs.row_tables import TYPES
 from textshoal.runtime.arrays import plain_count
+from textshoal.runtime.frames import as_columns
 from textshoal.study import coded_samples
 from textshoal.study.analysing import Analysed
 from textshoal.study.drawing import draw_more
 from textshoal.study.study import LONGEST_TOP_WORD, Study
 from textshoal.tables.cells import Chunk
-from textshoal.tables.sources import CODEFRAME, LABEL_SAMPLE
+from textshoal.tables.sources import BANNER, CODEFRAME, LABEL_SAMPLE
 from textshoal.themes.results import Cluster
 from textshoal.themes.tones import TONES
 
 _SCORE_COLUMNS = ("mean_score", "impact", "impact_low", "impact_high", "n_scored")
-_FIELD_TYPES: dict[object, str] = {int: "int64", float: "float64", datetime.date: "date32"}
+_FINDING_TYPES = {
+    **dict.fromkeys(("cluster", "group", "n_scored", "base_unweighted"), "int64"),
+    **dict.fromkeys(("date", "until"), "date32"),
+    **dict.fromkeys(("question", "column", "segment", "letter", "kind", "name", "higher_than", "differs")),
+    **dict.fromkeys(("cluster_name", "group_name", "explained_by", "wave", "wave_before")),
+    "is_small_base": "bool",
+}
 
 
 def theme_tables(results: Results) -> dict[str, Chunk]:
@@ -30,10 +35,16 @@ def theme_tables(results: Results) -> dict[str, Chunk]:
         "clusters": _chunk(list(rows[0]), [list(row.values()) for row in rows]),
         CODEFRAME: codeframe_table(study),
     }
-    if analysed.variables.date:
-        tables["changes"] = _table_of(Change, analysed.findings.changes)
-    if analysed.variables.by:
-        tables["segments"] = _table_of(Segment, analysed.findings.segments)
+    found, variables = analysed.findings._tables(), analysed.variables
+    asked = [
+        name
+        for name, column in (("changes", variables.date), ("segments", variables.by), ("waves", variables.wave))
+        if column
+    ]
+    tables |= {name: _typed(found[name]) for name in asked}
+    tables["groups"] = groups_table(study)
+    if any(len(net.clusters) > 1 for net in study.nets):
+        tables |= {f"group_{name}": _typed(found[f"group_{name}"]) for name in asked}
     selected = study.model.details.selected
     if results.is_first_fit and selected:
         tables["terms"] = _chunk(["term"], [[term] for term in selected.terms])
@@ -44,6 +55,31 @@ def theme_tables(results: Results) -> dict[str, Chunk]:
     if study.settings.draw:
         tables[LABEL_SAMPLE] = _chunk(coded_samples.COLUMNS, [[row + 1, text, ""] for row, text in draw_more(study)])
     return tables
+
+
+def joint_tables(delivery: Delivery) -> dict[str, Chunk]:
+    """Return the small tables that are one for all the questions."""
+    variables, tables = delivery.corpus.layout.variables, {}
+    if variables.by or variables.wave:
+        parts = []
+        for results in delivery.results:
+            columns = banner_columns(results.analysed.findings._banner)
+            parts.append(
+                _typed({"question": [", ".join(results.corpus.layout.text)] * len(columns["name"]), **columns})
+            )
+        tables[BANNER] = Chunk.joined(parts)
+    if variables.wave and variables.score:
+        tables["wave_scores"] = _typed(as_columns(WaveScore, delivery.results[0].analysed.findings.wave_scores))
+    return tables
+
+
+def groups_table(study: Study) -> Chunk:
+    names = ["group", "group_name", "size", "share", "n_themes"]
+    rows = [[net.group, net.group_name, net.size, round(net.share, 6), len(net.clusters)] for net in study.nets]
+    if not study.estimates:
+        return _chunk(names, rows)
+    rows = [[*row, net.size_low, net.size_high] for row, net in zip(rows, study.nets, strict=True)]
+    return _chunk([*names, "size_low", "size_high"], rows)
 
 
 def codeframe_table(study: Study) -> Chunk:
@@ -118,11 +154,14 @@ def _direction(added: float) -> str:
     return "grew" if added > 0 else "shrank"
 
 
-def _table_of(kind: type, entries: Sequence[Any]) -> Chunk:
-    types = {field.name: _FIELD_TYPES.get(field.type) for field in fields(kind)}
-    cells = [[getattr(one, name) for name in types] for one in entries]
-    rows = [[plain_count(cell) if type(cell) is float else cell for cell in row] for row in cells]
-    return _chunk(list(types), rows, types)
+def _typed(columns: Mapping[str, list[Any]]) -> Chunk:
+    """Make a chunk of some findings' columns. Any that has no other type holds numbers."""
+    types = {name: _FINDING_TYPES.get(name, "float64") for name in columns}
+    rows = [
+        [plain_count(cell) if type(cell) is float else cell for cell in row]
+        for row in zip(*columns.values(), strict=True)
+    ]
+    return _chunk(list(columns), rows, types)
 
 
 def _chunk(names: Sequence[str], rows: Sequence[Sequence[Any]], types: Mapping[str, Any] = TYPES) -> Chunk:

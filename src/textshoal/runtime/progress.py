@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 
 from textshoal.errors import TextshoalWarning
+from textshoal.runtime.cancelling import stop_if_cancelled
 
 log = logging.getLogger("textshoal")
 # On another machine nobody reads them, so notes and warnings are held back and travel with the result.
@@ -49,4 +50,5 @@ class Sweep:
 
 
 def report_sweep(stage: str, number: int, sweep: Sweep) -> None:
+    stop_if_cancelled()
     log.debug("%s, sweep %d: %d texts moved, %d clusters remain", stage, number, sweep.moved, sweep.clusters)

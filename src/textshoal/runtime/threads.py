@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from threadpoolctl import ThreadpoolController
 
 from textshoal.errors import TextshoalError
+from textshoal.runtime.cancelling import cancellable
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -31,7 +32,7 @@ def thread_count(n_jobs: int | None) -> int:
 
 def stream_map(function: Callable[[Task], Result], tasks: Iterable[Task], n_jobs: int | None) -> Iterator[Result]:
     """Map a function over tasks on threads, lazily, holding only a few tasks at a time."""
-    n_threads = thread_count(n_jobs)
+    function, n_threads = cancellable(function), thread_count(n_jobs)
     if n_threads == 1:
         yield from map(function, tasks)
         return
@@ -47,7 +48,7 @@ def stream_map(function: Callable[[Task], Result], tasks: Iterable[Task], n_jobs
 
 def thread_map(function: Callable[[Task], Result], tasks: Iterable[Task], n_jobs: int | None) -> list[Result]:
     """Map a function over tasks on threads, and return all the results."""
-    tasks = list(tasks)
+    function, tasks = cancellable(function), list(tasks)
     n_threads = min(thread_count(n_jobs), len(tasks))
     if n_threads <= 1:
         return [function(task) for task in tasks]
@@ -62,7 +63,7 @@ def in_background(work: Callable[[], Result], n_jobs: int | None) -> Iterator[Ca
         yield work
         return
     with ThreadPoolExecutor(1) as pool:
-        yield pool.submit(work).result
+        yield pool.submit(cancellable(work)).result
 
 
 def blocks(n_rows: int, size: int) -> list[slice]:

@@ -18,8 +18,12 @@ from textshoal.study.score_teaching import taught_by_scores
 from textshoal.study.study import Study
 from textshoal.study.tone_quotes import ToneQuotes, best_by_tone, candidates_in
 from textshoal.tables.cells import Chunk, as_strings, code_key
+from textshoal.tables.lists import items_in
+from textshoal.tables.spss import Labelled
 from textshoal.text.privacy import masked
 from textshoal.themes.opinions import FromScores
+
+LONGEST_FACT = 50  # characters
 
 
 @dataclass(frozen=True)
@@ -32,16 +36,18 @@ class Analysed:
 
 
 def analyse_corpus(study: Study, corpus: Corpus) -> Analysed:
-    """Answer the questions that the corpus was opened with. Its rows are those that the study has in hand."""
+    """Set the themes against the corpus's variables. Its rows are those that the study has in hand."""
     variables = corpus.layout.variables
     if not variables.need_rows:
         return Analysed(find(study.overview, None, variables), variables, [None] * len(corpus.chunks))
     columns = corpus.workers.keep(columns_of, corpus.chunks, layout=corpus.layout, mask=study.privacy.mask)
-    return analyse_rows(study, columns, variables, corpus.layout.weight_kind)
+    return analyse_rows(study, columns, variables, corpus.layout.weight_kind, len(corpus.layout.questions) or 1)
 
 
-def analyse_rows(study: Study, columns: list[Handle], variables: Variables, weight_kind: str) -> Analysed:
-    """Answer the questions about the rows in hand, from each part's other columns."""
+def analyse_rows(
+    study: Study, columns: list[Handle], variables: Variables, weight_kind: str, n_questions: int = 1
+) -> Analysed:
+    """Set the themes of the rows in hand against each part's other columns."""
     rows = study.rows_in_hand
     sentiments: list[Handle] = [None] * len(columns)
     taught, agreement, quotes = study, None, {}
@@ -55,7 +61,7 @@ def analyse_rows(study: Study, columns: list[Handle], variables: Variables, weig
             agreement = tone_judge.agreement
     parts = study.codings, rows.by_part(rows.weights), columns, sentiments
     observed = rows.workers.fetch(Observations.of, *parts, ids=study.codeframe.ids, weight_kind=weight_kind)
-    findings = find(study.overview, Observations.joined(list(observed)), variables, agreement)
+    findings = find(study.overview, Observations.joined(list(observed)), variables, agreement, n_questions)
     return Analysed(findings, variables, sentiments, taught.model.from_scores, quotes)
 
 
@@ -88,7 +94,12 @@ def columns_of(chunk: Chunk, *, layout: Layout, mask: bool) -> Columns:
     segments = {name: _segment_cells(chunk, name, layout.missing, mask) for name in variables.by}
     days = layout.dates.days(chunk.column(variables.date)) if variables.date else None
     scores = layout.scale.scores(chunk.column(variables.score)) if variables.score else None
-    return Columns(days, scores, segments)
+    waves = _segment_cells(chunk, variables.wave, layout.missing, mask) if variables.wave else None
+    ranks = {
+        name: {str(cell): cell.value for cell in chunk.column(name) if isinstance(cell, Labelled)}
+        for name in filter(None, [*variables.by, variables.wave])
+    }
+    return Columns(days, scores, segments, waves, ranks)
 
 
 def _segment_cells(chunk: Chunk, name: str, missing: Sequence[str], mask: bool) -> Array:
@@ -99,3 +110,20 @@ def _segment_cells(chunk: Chunk, name: str, missing: Sequence[str], mask: bool) 
     if mask:
         values = [masked(value) for value in values]
     return np.array(values, object)[places]
+
+
+def describe_rows(corpus: Corpus, rows: list[int], mask: bool) -> list[str]:
+    """Say who each of these rows is from: its id, or else its row in the sheet, and then its wave and segments."""
+    is_wanted = np.zeros(corpus.n_rows, bool)
+    is_wanted[rows] = True
+    chunk = Chunk.joined(list(corpus.workers.fetch(Chunk.take, corpus.chunks, corpus.rows.by_part(is_wanted))))
+    layout, variables = corpus.layout, corpus.layout.variables
+    ids = as_strings(chunk.column(layout.id or ""))
+    names = dict.fromkeys(filter(None, [variables.wave, *variables.by]))
+    segments = [_segment_cells(chunk, name, layout.missing, mask) for name in names]
+    described = []
+    for at, own in enumerate(ids):
+        who = f"{layout.id} {masked(own) if mask else own}" if own else f"row {chunk.numbers[at]:,}"
+        cells = (", ".join(items_in(cells[at]) or [cells[at]]) for cells in segments)
+        described.append(" · ".join(part[:LONGEST_FACT] for part in [who, *cells] if part.strip("[] ")))
+    return described

@@ -73,11 +73,15 @@ def assisted_update(study: Study, rows: Rows, given: GivenByRow, model_coded: Gi
     return result
 
 
+def with_model_labels(study: Study, model_coded: GivenByRow) -> Study:
+    if not model_coded:
+        return study
+    return with_labels_from_elsewhere(study, Answers.of(model_coded, study.model.multi, spellings_in(study.codeframe)))
+
+
 def _coded(study: Study, model_coded: GivenByRow, tones: bool) -> Study:
     llm = study.settings.llm
-    if model_coded:
-        answers = Answers.of(model_coded, study.model.multi, spellings_in(study.codeframe))
-        study = with_labels_from_elsewhere(study, answers)
+    study = with_model_labels(study, model_coded)
     if llm.codes:
         study = coded_by_a_model(study, llm.desk, llm.n_texts, llm.about, tones=tones)
     return study

@@ -4,6 +4,7 @@ from collections.abc import Container, Iterable
 
 from textshoal.discovery.encoding import label_key
 from textshoal.runtime.progress import note, warn
+from textshoal.study.carrying import ASSUMPTION
 from textshoal.study.estimates import ENOUGH_ROWS, NOT_CODED_FOR, OUT_OF_DATE
 from textshoal.study.study import Study
 from textshoal.text.general import tone_of_name
@@ -25,7 +26,9 @@ def warn_of_estimates(study: Study) -> None:
     """Say which themes the random sample cannot vouch for."""
     codeframe, estimates = study.codeframe, study.estimates
     warn_of_a_poor_model(study)
-    if any(one.estimate == OUT_OF_DATE for one in study.themes):
+    if study.check:
+        note(study.check.verdict, is_warning=study.check.has_failed)
+    elif any(one.estimate == OUT_OF_DATE for one in study.themes):
         note("The intervals, precision and recall are out of date: they were for other rows, or before a change.")
     if estimates is None:
         return
@@ -35,6 +38,9 @@ def warn_of_estimates(study: Study) -> None:
             f"The random sample was not coded for {codeframe.listed(uncoded)} as they now are, so they have no "
             "interval, precision or recall; code its rows again."
         )
+    if estimates.is_carried:
+        note(ASSUMPTION if study.check else f"{ASSUMPTION} Coding a hundred random rows of these checks that.")
+        return
     thin = [theme for theme, one in estimates.by_theme.items() if one.n_coded < ENOUGH_ROWS]
     if thin:
         warn(

@@ -10,9 +10,12 @@ from textshoal.runtime.progress import note
 from textshoal.study.corpus import Corpus
 from textshoal.study.given_labels import Given
 from textshoal.study.label_columns import are_marks, cells_by_row
+from textshoal.study.requests import Request
+from textshoal.study.runs import Question
 from textshoal.study.small_tables import read_whole
+from textshoal.study.studies import place_of
 from textshoal.tables.cells import Chunk, as_strings, name_key
-from textshoal.tables.columns import find_column
+from textshoal.tables.columns import find_column, find_columns
 from textshoal.tables.sources import LABEL_SAMPLE
 from textshoal.text.tokens import as_string
 from textshoal.themes.codeframe import quoted
@@ -23,20 +26,62 @@ _LABEL_COLUMN = re.compile(r"(?:label|code|theme|tag)s?[ _.]?\d*")
 _LOST = ("", "#NAME?")  # as pandas saves "N/A", and Excel "- late"
 
 
-def column_labels(corpus: Corpus, columns: Sequence[str], is_random: bool) -> dict[int, Given]:
+def questions_in(corpus: Corpus, request: Request) -> list[Question]:
+    """Return each question of the corpus, with the labels that the request has for it."""
+    return questions_of([corpus.of_question(name) for name in corpus.layout.questions] or [corpus], request)
+
+
+def questions_of(corpora: Sequence[Corpus], request: Request) -> list[Question]:
+    """Give each question's corpus the labels that the request has for it."""
+    coded = _by_question(request.coded, corpora, "--coded")
+    model_coded = _by_question(request.model_coded, corpora, "--model-coded")
+    questions = []
+    for place, own in enumerate(corpora):
+        columns = _label_columns_of(place, request.labels, own)
+        given = _column_labels(own, columns, request.label_kind == "random") | coded[place]
+        has_labels = bool(given) or (request.has_labels and len(corpora) == 1)
+        questions.append(Question(own, given if has_labels else None, model_coded[place]))
+    return questions
+
+
+def _label_columns_of(place: int, entries: Sequence[str], corpus: Corpus) -> list[str]:
+    """Return one question's columns of labels. With several questions, each is given as QUESTION=COLUMN."""
+    layout = corpus.layout
+    if len(layout.questions) < 2:
+        return layout.labels
+    if not all("=" in entry for entry in entries):
+        raise TextshoalError("With several questions, give --labels as QUESTION=COLUMN, such as Q5=Q5_code.")
+    pairs = [entry.rpartition("=") for entry in entries]
+    own = [column for question, _, column in pairs if place_of(question, layout.questions) == place]
+    return find_columns(own, layout.labels, "The input", "--labels")
+
+
+def _by_question(samples: Sequence[str], corpora: Sequence[Corpus], option: str) -> list[dict[int, Given]]:
+    """Return what each row was given in some files of random rows. A file is for the question whose texts it has."""
+    coded: list[dict[int, list[str]]] = [{} for _ in corpora]
+    for file in samples:
+        errors = []
+        for place, corpus in enumerate(corpora):
+            sheet = f"{LABEL_SAMPLE} {place + 1}" if corpus.layout.questions else LABEL_SAMPLE
+            try:
+                entries = _read_sample(file, corpus, option, sheet)
+            except TextshoalError as error:
+                errors.append(error)
+                continue
+            for row, cells in entries:
+                coded[place].setdefault(row, []).extend(cells)
+        if len(errors) == len(corpora):
+            raise errors[0]
+    return [{row: Given(tuple(cells), is_random=True) for row, cells in own.items()} for own in coded]
+
+
+def _column_labels(corpus: Corpus, columns: Sequence[str], is_random: bool) -> dict[int, Given]:
     """Return what each labelled row was given in these columns."""
+    if not columns:
+        return {}
     parts = list(corpus.workers.fetch(_cells, corpus.chunks, columns=columns))
     whole = {name: [cell for part in parts for cell in part[name]] for name in columns}
     return {row: Given(cells, is_random) for row, cells in cells_by_row(whole, corpus.layout.missing).items()}
-
-
-def labels_in(samples: Sequence[str], corpus: Corpus, option: str, sheet: str = LABEL_SAMPLE) -> dict[int, Given]:
-    """Return what each row was given in some files of random rows, which the `option` named."""
-    coded: dict[int, list[str]] = {}
-    for file in samples:
-        for row, cells in _read_sample(file, corpus, option, sheet):
-            coded.setdefault(row, []).extend(cells)
-    return {row: Given(tuple(cells), is_random=True) for row, cells in coded.items()}
 
 
 def _cells(chunk: Chunk, *, columns: Sequence[str]) -> dict[str, list[str]]:

@@ -385,6 +385,8 @@ class ReleasedStep(Struct):
     edits: dict[str, Any] | None = None
     unlearnt: dict[int, list[int]] = {}
     moved: dict[int, list[int]] = {}
+    sample: list[int] = []
+    new: list[int] = []
 
     def as_themes(self, subclusters_by_row: dict[int, list[int]]) -> dict[int, list[int]]:
         theme_of = (self.edits or {})["theme_of"]

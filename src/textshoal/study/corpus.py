@@ -6,6 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import chain, groupby, islice
@@ -65,7 +66,9 @@ class Corpus:
         if layout.text == self.layout.text:
             return self
         chunks = self.workers.keep(_with_texts, self.chunks, layout=layout, is_given=True)
-        return replace(self, layout=layout, chunks=chunks, rows=_rows(self.workers, chunks, layout))
+        rows = _rows(self.workers, chunks, layout)
+        rows.keeps_scores = self.rows.keeps_scores
+        return replace(self, layout=layout, chunks=chunks, rows=rows)
 
 
 @contextmanager
@@ -78,7 +81,7 @@ def open_corpus(request: Request, usual: Details) -> Iterator[Corpus]:
             **request.reading,
             escape=request.escape,
             keep_formats=request.format == "xlsx",
-            wanted=request.text or request.questions or usual.text_columns,
+            wanted=request.text or request.questions or usual.questions or usual.text_columns,
         )
         log.debug("Reading")
         if request.scheduler:
@@ -103,6 +106,14 @@ def corpus_of(chunk: Chunk, name: str, request: Request, usual: Details) -> Corp
     layout = layout_of(chunk, request=request, sources=sources, usual=usual)
     chunks = [_with_texts(chunk, layout=layout, is_given=bool(request.text))]
     return _checked(Workers(request.n_jobs), sources, layout, chunks, request)
+
+
+def in_memory(corpus: Corpus) -> Corpus:
+    """Return a corpus as a single part in memory, which outlives its files and remembers its scores."""
+    chunk = Chunk.joined(list(corpus.workers.fetch(copy, corpus.chunks)))
+    workers, batch = Workers(corpus.workers.n_jobs), _batch(chunk, weight=corpus.layout.weight)
+    rows = Rows(workers, [batch], corpus.rows.identities, keeps_scores=True)
+    return replace(corpus, workers=workers, chunks=[chunk], rows=rows)
 
 
 def sources_of(files: Sequence[str], folder: Path) -> list[Source]:
@@ -197,7 +208,9 @@ def _checked(workers: Workers, sources: list[Source], layout: Layout, chunks: li
         layout, request, reduce(add, (one.dates for one in facts)), reduce(add, (one.scores for one in facts))
     )
     names = list(dict.fromkeys(name for part in facts for name in part.columns))
-    for name in layout.text:  # each file may lack some, but a name that all of them lack is mistyped
+    for name in (
+        [] if layout.questions else layout.text
+    ):  # each file may lack some, but a name that all of them lack is mistyped
         if not any(name_key(name).startswith(f"{name_key(column)}.") for column in names):
             find_column(name, names, "The input", "--text")
     rows = _rows(workers, chunks, layout)

@@ -34,12 +34,12 @@ class Earlier:
             return None
         return (*self.rows, Rows(rows.workers, rows.batches))
 
-    def after_edit(self, old: Model, new: Model) -> "Earlier":
+    def after_edit(self, old: Model, new: Model, counts_stay_true: bool) -> "Earlier":
         """Move the counts to the themes that took over. They stay true only if the edit did nothing else."""
         if not self.counts.n_rows:
             return Earlier.none(new)
         earlier = self
-        if self.state == old.decisions.state and counts_survive(old, new):
+        if self.state == old.decisions.state and counts_stay_true:
             earlier = replace(earlier, state=new.decisions.state)
         heirs = _heirs(old, new)
         return replace(
@@ -47,12 +47,14 @@ class Earlier:
         )
 
 
-def counts_survive(old: Model, new: Model) -> bool:
+def counts_survive(old: Model, new: Model, has_a_least_confidence: bool) -> bool:
     """Say whether the new model's counts follow from the old one's, as they do when plain clusters are regrouped."""
     if old.classifier.n_clusters != new.classifier.n_clusters or old.earlier_steps is not new.earlier_steps:
         return False
     if old.decisions.state == new.decisions.state:
         return True
+    if has_a_least_confidence:  # a text is surer of a larger theme
+        return False
     before, after = old.coder(), new.coder()
     moved = before.theme_of != after.theme_of
     touched = np.append(before.theme_of[moved], after.theme_of[moved])

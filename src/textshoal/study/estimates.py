@@ -1,6 +1,7 @@
 """Intervals, precision and recall from a random sample. No row grades a model that has learnt from it."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
@@ -12,6 +13,7 @@ from textshoal.discovery.encoding import Batch, Encoded
 from textshoal.runtime.arrays import Array
 from textshoal.study.rows import Rows
 from textshoal.text.non_answers import EMPTY
+from textshoal.themes.codeframe import Codeframe
 from textshoal.themes.codings import MODEL
 from textshoal.themes.deciding import Coder, decide_block
 from textshoal.themes.decisions import Decisions
@@ -19,15 +21,18 @@ from textshoal.themes.keywords import find_hits
 from textshoal.themes.labels import Label, commonest
 from textshoal.themes.lessons import as_table
 from textshoal.themes.readings import ReadRows
-from textshoal.themes.shares import Uncoded, estimate_shares
+from textshoal.themes.shares import Readings, Uncoded, estimate_shares
 from textshoal.themes.votes import columns_of
 
 ENOUGH_ROWS = 5  # with fewer coded rows, a theme has no precision or recall
 CURRENT, OUT_OF_DATE, NOT_CODED_FOR = "current", "out of date", "not coded for"
+CARRIED, TOO_THIN = "carried", "too thinly coded"
+
+Members = tuple[int, ...]  # the ids of a net's themes, or of one theme alone
 
 
 class Estimate(Struct, frozen=True):
-    """An estimate is what a random sample of coded rows says of one theme."""
+    """An estimate is what a random sample of coded rows says of one theme or net."""
 
     size_low: float
     size_high: float
@@ -46,6 +51,17 @@ class Estimates(Struct, frozen=True):
     by_theme: dict[int, Estimate]
     state: str  # of the decisions
     sizes: list[float]
+    by_net: list[tuple[Members, Estimate]] = []
+    is_carried: bool = False  # they are for other rows than those that the sample was drawn from
+
+    @classmethod
+    def of(cls, found: Mapping[Members, Estimate], state: str, sizes: Array, *, is_carried: bool) -> "Estimates":
+        by_theme = {members[0]: one for members, one in found.items() if len(members) == 1}
+        by_net = [(members, one) for members, one in found.items() if len(members) > 1]
+        return cls(by_theme, state, sizes.tolist(), by_net, is_carried)
+
+    def find(self, members: Members) -> Estimate | None:
+        return self.by_theme.get(members[0]) if len(members) == 1 else dict(self.by_net).get(members)
 
     def are_for(self, decisions: Decisions, sizes: Array) -> bool:
         return self.state == decisions.state and len(self.sizes) == len(sizes) and np.allclose(self.sizes, sizes)
@@ -53,10 +69,10 @@ class Estimates(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class _HeldOut:
-    """What the model makes of some rows without their labels. The tables are (sampled rows, themes)."""
+    """What the model makes of some rows without their labels. The tables have a row for each sampled one."""
 
-    found: Array
-    scores: Array
+    found: Array  # by theme
+    scores: Array  # by theme and net
     read_scores: Array  # of the other random rows that a language model read
     uncoded: Uncoded
 
@@ -65,49 +81,67 @@ class _HeldOut:
         return _HeldOut(found, scores, np.vstack([self.read_scores, other.read_scores]), self.uncoded + other.uncoded)
 
 
+def themes_and_nets(codeframe: Codeframe) -> list[Members]:
+    """List all that is estimated: each theme, and then each group of several."""
+    return [*((theme,) for theme in codeframe.names), *(own for own in codeframe.members.values() if len(own) > 1)]
+
+
+def with_nets(table: Array, codeframe: Codeframe) -> Array:
+    """Add a column for each net to a table of (rows, themes). A row counts in a net at most once."""
+    joins = as_table(themes_and_nets(codeframe)[len(codeframe.ids) :], codeframe.ids).T
+    return np.hstack([table, np.minimum(table @ joins.astype(np.float32), 1).astype(table.dtype)])
+
+
 def estimate(
     rows: Rows, decisions: Decisions, coder: Coder, guides: dict[int, int], others: Array, other_weight: float
-) -> dict[int, Estimate]:
-    """Estimate each theme that the whole sample was coded for. The sample was drawn from these rows.
+) -> dict[Members, Estimate]:
+    """Estimate each theme and net that the whole sample was coded for. The sample was drawn from these rows.
 
-    `others` are the themes' counts in earlier rows, which weigh `other_weight` in all. The sample does not speak for
+    `others` are their counts in earlier rows, which weigh `other_weight` in all. The sample does not speak for
     those, so a theme's count there is taken to lie anywhere between that and its share of these rows.
     """
     sample = sorted(decisions.sample, key=lambda label: label.row)
-    ids = decisions.codeframe.ids
+    codeframe = decisions.codeframe
+    ids = codeframe.ids
     is_sampled = np.zeros(len(rows), bool)
     is_sampled[[label.row for label in sample]] = True
     read, is_read = ReadRows.of(decisions), np.zeros(len(rows), bool)
     is_read[read.rows if read else []] = True
     columns = map(rows.by_part, (rows.keys, rows.weights, is_sampled, is_read))
-    held_out = reduce(add, rows.workers.fetch(_held_out, *rows.parts(coder), *columns, coder=coder, ids=ids))
+    held_out = reduce(
+        add, rows.workers.fetch(_held_out, *rows.parts(coder), *columns, coder=coder, codeframe=codeframe)
+    )
 
     # A text that led the fit has shaped the clusters, which cannot be fitted again without it.
     is_fair = np.array([label.key not in guides for label in sample])
     uncoded = held_out.uncoded
     scores = np.where(is_fair[:, None], held_out.scores, uncoded.score_sums / max(uncoded.weight, 1e-9))
-    truth = as_table([label.themes for label in sample], ids)
-    weights = rows.weights[is_sampled]
-    readings = read.readings([label.key for label in sample], scores, held_out.read_scores, ids) if read else None
+    given = as_table([label.themes for label in sample], ids)
+    truth, weights, readings = with_nets(given, codeframe), rows.weights[is_sampled], None
+    if read:
+        keys = [label.key for label in sample]
+        own = read.readings(keys, scores[:, : len(ids)], held_out.read_scores[:, : len(ids)], ids)
+        of_sample, of_others = with_nets(own.of_sample, codeframe), with_nets(own.of_others, codeframe)
+        readings = Readings(of_sample, of_others, held_out.read_scores, own.other_weights)
     shares = estimate_shares(truth, scores, weights, uncoded, readings)
     known = weights @ truth
     lows = known + shares.low * uncoded.weight + np.minimum(others, shares.low * other_weight)
     highs = known + shares.high * uncoded.weight + np.maximum(others, shares.high * other_weight)
 
     found = _with_other_copies(held_out.found, sample, ids)
-    found = _as_the_uncoded_rows_are(found, sample, decisions, rows.keys[~is_sampled])
+    found = with_nets(_as_the_uncoded_rows_are(found, sample, decisions, rows.keys[~is_sampled]), codeframe)
     n_right, n_found, n_coded = (table[is_fair].sum(axis=0).tolist() for table in (found * truth, found, truth))
 
-    unsure = _not_coded_for(decisions, truth, held_out.found, coder.multi)
+    unsure = not_coded_for(decisions, given, held_out.found, coder.multi)
     estimates = {}
-    for at, theme in enumerate(ids.tolist()):
-        if theme in unsure:
+    for at, members in enumerate(themes_and_nets(codeframe)):
+        if unsure.intersection(members):
             continue
         precision = recall = None
         if n_coded[at] >= ENOUGH_ROWS:
             precision = n_right[at] / max(n_found[at], 1e-9)
             recall = n_right[at] / n_coded[at]
-        estimates[theme] = Estimate(float(lows[at]), float(highs[at]), precision, recall, n_coded[at])
+        estimates[members] = Estimate(float(lows[at]), float(highs[at]), precision, recall, n_coded[at])
     return estimates
 
 
@@ -135,7 +169,7 @@ def _with_other_copies(found: Array, sample: list[Label], ids: Array) -> Array:
     return found
 
 
-def _not_coded_for(decisions: Decisions, truth: Array, found: Array, multi: bool) -> set[int]:
+def not_coded_for(decisions: Decisions, truth: Array, found: Array, multi: bool) -> set[int]:
     """Return the themes that the sample cannot speak for.
 
     With one theme a text, those include a theme whose sampled rows a later theme has since taken.
@@ -160,9 +194,9 @@ def _held_out(
     is_read: Array,
     *,
     coder: Coder,
-    ids: Array,
+    codeframe: Codeframe,
 ) -> _HeldOut:
-    learnt = coder.learnt
+    learnt, ids = coder.learnt, codeframe.ids
     hits = find_hits(batch, coder.rules, coder.classifier.vocabulary.analyser)
     parts = []
     for rows, clauses, block in coder.blocks(units, batch.starts):
@@ -175,6 +209,7 @@ def _held_out(
             scores[:, columns_of(learnt.themes[learnt.is_sampled], ids)] = by_text[:, learnt.is_sampled].clip(0, 1)
             ruled = pairs[pairs.source != MODEL]
             scores[ruled.row, columns_of(ruled.theme, ids)] = 1
+        scores = with_nets(scores, codeframe)
         is_coded = is_sampled[rows]
         is_uncoded = ~is_coded & (block.flags != EMPTY)
         uncoded = Uncoded.of(scores[is_uncoded], weights[rows][is_uncoded])

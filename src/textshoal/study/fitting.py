@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from textshoal.discovery.methods import agreement
 from textshoal.discovery.names.phrases import Phrases
 from textshoal.discovery.names.top_words import promoted_words
 from textshoal.discovery.settings import Settings
+from textshoal.errors import TextshoalError
 from textshoal.runtime.arrays import Array, rank_by_size
 from textshoal.runtime.progress import log
 from textshoal.runtime.threads import in_background, serial_blas
@@ -33,7 +35,7 @@ from textshoal.study.seen import Seen
 from textshoal.study.study import Study
 from textshoal.text.general import NAMES
 from textshoal.text.privacy import Privacy, masked_names
-from textshoal.themes.codeframe import Codeframe, Group, Theme
+from textshoal.themes.codeframe import ID_DIGITS, Codeframe, Group, Theme, as_an_id
 from textshoal.themes.codings import Codings
 from textshoal.themes.decisions import Decisions
 from textshoal.themes.definitions import Definition
@@ -71,6 +73,8 @@ def fit(
         model = replace(model, details=details)
     study = Study.of(replace(model, details=replace(model.details, method=settings.method.name)), parameters, rows)
     study = _named(_by_size(_with_wanted_others(study, plan), plan))
+    if settings.keep_ids:
+        study = _with_their_own_ids(study)
     given_names = {*plan.ids, *map(label_key, _stored_names(plan, privacy))}
     found = [one.id for one in study.codeframe.themes if label_key(one.name) not in given_names and not one.takes]
     return with_llm_names(study, found)
@@ -233,12 +237,26 @@ def _by_size(study: Study, plan: Plan) -> Study:
     return study.with_model(replace(study.model, subcluster_sizes=sizes))
 
 
+def _with_their_own_ids(study: Study) -> Study:
+    """Give each theme whose code or name is a whole number that number for its id. The others follow."""
+    own = [as_an_id(theme.code or theme.name) for theme in study.codeframe.themes]
+    numbers = [number for number in own if number is not None]
+    if not numbers or len(set(numbers)) < len(numbers):
+        raise TextshoalError(
+            f"`keep_ids` needs labels or codes that are different whole numbers of up to {ID_DIGITS} digits; "
+            "leave it out."
+        )
+    later = count(max(numbers) + 1)
+    return _renumbered(study, study.codeframe, np.array([next(later) if one is None else one for one in own]))
+
+
 def _renumbered(study: Study, codeframe: Codeframe, ids: Array) -> Study:
     """Give each theme of the codeframe the id at its place in `ids`, or end it if that is -1."""
     new_ids = {old: new for old, new in enumerate(ids.tolist()) if new >= 0}
     themes = [structs.replace(codeframe[old], id=new) for old, new in new_ids.items()]
     themes.sort(key=lambda theme: theme.id)
-    codeframe = replace(codeframe, themes=tuple(themes), next_id=len(themes), first_later_id=len(themes))
+    next_id = themes[-1].id + 1
+    codeframe = replace(codeframe, themes=tuple(themes), next_id=next_id, first_later_id=next_id)
     old = study.model
     labels = tuple(renumbered(label, new_ids.get) for label in old.decisions.labels)
     promoted = {new_ids[theme]: words for theme, words in old.details.promoted_words.items()}

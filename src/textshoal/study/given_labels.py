@@ -84,6 +84,14 @@ class Answers:
     def n_picked(self) -> int:
         return len(self.names_by_row) - len(self.random_rows)
 
+    def known_in(self, codeframe: Codeframe, what: str) -> dict[str, int]:
+        """Return the theme of each name's key, where the labels may found no theme."""
+        known = known_names(codeframe)
+        unknown = [name for name in self.names if label_key(name) not in known]
+        if unknown:
+            raise TextshoalError(f"These {what} name no theme: {quoted(unknown)}; add or correct each.")
+        return known
+
     def as_labels(self, rows: Rows, ids: Mapping[str, int], privacy: Privacy) -> list[Label]:
         """Make the labels, from the theme of each name's key."""
         themes = {

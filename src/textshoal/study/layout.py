@@ -43,13 +43,13 @@ class Layout:
 def layout_of(first: Chunk, *, request: Request, sources: list[Source], usual: Details) -> Layout:
     """Find the columns in the first rows of the first file. `usual` names those to use if the file has them."""
     source = sources[0].name
-    if request.text and request.questions:
+    if request.text and (request.questions or usual.questions):
         raise TextshoalError("--text joins columns into one text, and --question keeps them apart; give only one.")
     finder = _Finder(list(fields_of(first)), sources)
-    labels = [entry.rpartition("=")[2] if request.questions else entry for entry in request.labels]
+    labels = [entry.rpartition("=")[2] if request.questions or usual.questions else entry for entry in request.labels]
     layout = Layout(
         text=[],
-        questions=find_columns(request.questions, finder.columns, source, "--question"),
+        questions=_questions(request, usual, finder),
         labels=find_columns(labels, finder.columns, source, "--labels"),
         id=finder.one(request.id, usual.id, "--id"),
         weight=_weight(request, usual, finder),
@@ -105,11 +105,12 @@ def remembered(details: Details, layout: Layout) -> Details:
     )
     return replace(
         details,
-        text_columns=details.text_columns or layout.text,
+        text_columns=layout.text if layout.questions else details.text_columns or layout.text,
         variables=variables,
         weight=layout.weight or details.weight,
         weight_kind=layout.weight_kind,
         id=layout.id or details.id,
+        questions=layout.questions,
     )
 
 
@@ -135,6 +136,16 @@ class _Finder:
             else:
                 note(f"The model's {option} column {name[:80]!r} is not in {source}, and is skipped.")
         return find_columns(names, columns if SOURCE_FILE in names else self.columns, source, option)
+
+
+def _questions(request: Request, usual: Details, finder: _Finder) -> list[str]:
+    source = finder.sources[0].name
+    if request.questions or not any(map(finder.has, usual.questions)):
+        return find_columns(request.questions or usual.questions, finder.columns, source, "--question")
+    for name in usual.questions:
+        if not finder.has(name) and len(finder.sources) == 1:
+            warn(f"{source} does not have the question {name[:80]!r}, so nobody has answered it here.")
+    return [finder.one(name, None, "--question") or name if finder.has(name) else name for name in usual.questions]
 
 
 def _weight(request: Request, usual: Details, finder: _Finder) -> str | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec import structs
 
-from textshoal.discovery.encoding import Batch, Encoded, label_key
+from textshoal.discovery.encoding import Batch, Encoded
 from textshoal.errors import RepliesNeededError, TextshoalError
 from textshoal.llm import prompts
 from textshoal.llm.desk import BYTES_PER_TOKEN, Desk, Request
@@ -15,12 +15,12 @@ from textshoal.llm.replies import Answer, answers_in
 from textshoal.runtime.arrays import Array
 from textshoal.runtime.progress import note, warn
 from textshoal.study.drawing import draw_rows, random_order
-from textshoal.study.given_labels import Answers, known_names, labels_on
+from textshoal.study.given_labels import Answers, labels_on
 from textshoal.study.study import Study
 from textshoal.study.teaching import taught_by_a_model
 from textshoal.text.non_answers import EMPTY
 from textshoal.text.tokens import as_string
-from textshoal.themes.codeframe import Theme, quoted
+from textshoal.themes.codeframe import Theme
 from textshoal.themes.deciding import Coder
 from textshoal.themes.labels import Label
 
@@ -90,10 +90,7 @@ def coded_by_a_model(study: Study, desk: Desk, n_texts: int | None, about: str, 
 
 def with_labels_from_elsewhere(study: Study, answers: Answers) -> Study:
     """Teach the study what a language model gave to some random rows of those in hand."""
-    known = known_names(study.codeframe)
-    unknown = [name for name in answers.names if label_key(name) not in known]
-    if unknown:
-        raise TextshoalError(f"These model-coded labels name no theme: {quoted(unknown)}; add or correct each.")
+    known = answers.known_in(study.codeframe, "model-coded labels")
     labels = answers.as_labels(study.rows_in_hand, known, study.privacy)
     named = {theme for label in labels for theme in label.themes}
     return taught_by_a_model(study, _as_a_models(labels, study, {theme.id for theme in _themes(study)} | named))

@@ -51,6 +51,7 @@ class Details:
     weight: str | None = None
     weight_kind: str = "survey"
     id: str | None = None
+    questions: list[str] = field(default_factory=list)  # all those of its survey, if it is in one
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +90,7 @@ class Model:
         history = self.details.history
         return not history or history[-1].moved <= SETTLED_SHARE * self.classifier.n_texts
 
-    def coder(self, reject_weak: bool = False) -> Coder:
+    def coder(self, reject_weak: bool = False, min_confidence: float = 0) -> Coder:
         return Coder(
             classifier=self.classifier,
             subcluster_themes=tuple(self.codeframe.theme_of(len(self.classifier.sums)).tolist()),
@@ -99,6 +100,7 @@ class Model:
             learnt=self.learnt,
             awaiting_review=tuple(theme.id for theme in self.codeframe.themes if theme.awaits_review and self.learnt),
             reject_weak=reject_weak,
+            min_confidence=min_confidence,
             earlier_steps=self.earlier_steps,
         )
 

@@ -7,6 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+from msgspec import Raw, Struct, json, structs
 
 from textshoal.errors import TextshoalError
 
@@ -30,6 +33,13 @@ class ConflictError(TextshoalError):
     """The project is not as the caller last saw it."""
 
 
+class StaleError(ConflictError):
+    """The project has moved on, or is about to. What the caller asked for may still be fine afterwards."""
+
+    def __init__(self, message: str = "The project was changed in another tab, so this was not done; try it again."):
+        super().__init__(message)
+
+
 class StorageError(TextshoalError):
     """The file could not be read or written. It is as it was."""
 
@@ -40,6 +50,15 @@ class Head:
     state: bytes
     undo: str | None  # the labels of the steps that can be undone and redone
     redo: str | None
+
+
+class About(Struct, frozen=True):
+    """This is what is known of a project apart from its steps, and is not undone with them."""
+
+    name: str | None = None
+    running: str | None = None  # the label of a slow action that has started and not ended
+    tried: Raw = Raw(b"null")  # the setup of the last run that was started, as JSON
+    is_unreadable: bool = False  # its file has never been read
 
 
 def key_of(content: bytes) -> str:
@@ -75,6 +94,14 @@ class Store:
             (state,) = database.execute("SELECT state FROM steps WHERE number = ?", [step]).fetchone()
         return Head(revision, state, labels[step] if step else None, labels.get(step + 1))
 
+    def about(self) -> About:
+        with self._transaction() as database:
+            return _about(database)
+
+    def change_about(self, **fields: Any) -> None:
+        with self._transaction(writes=True) as database:
+            _change_about(database, **fields)
+
     def blob(self, key: str) -> bytes:
         with self._transaction() as database:
             return bytes(database.execute("SELECT content FROM blobs WHERE key = ?", [key]).fetchone()[0])
@@ -90,6 +117,7 @@ class Store:
             database.execute("INSERT INTO steps VALUES (?, ?, ?)", [step, label, state])
             rows: Iterable[tuple[str, int, bytes]] = ((key, step, content) for key, content in blobs.items())
             database.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?, ?)", rows)
+            _change_about(database, running=None, is_unreadable=False)
 
     def move(self, revision: int, by: int) -> None:
         """Move `by` -1 to undo a step, or by 1 to redo it."""
@@ -99,22 +127,23 @@ class Store:
                 raise TextshoalError(f"There is nothing to {'undo' if by < 0 else 'redo'}.")
 
     @contextmanager
-    def _transaction(self, revision: int | None = None) -> Iterator[sqlite3.Connection]:
-        """Open a transaction. With a `revision` it may write, if that is still the project's."""
+    def _transaction(self, revision: int | None = None, *, writes: bool = False) -> Iterator[sqlite3.Connection]:
+        """Open a transaction. With a `revision` it writes, if that is still the project's."""
+        writes = writes or revision is not None
         if not self.path.is_file():  # SQLite would make one; and it takes no URI for a network drive
             raise StorageError(f"{self.path.name} is no longer in its folder; put it back.")
         try:
             with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as database:
                 database.execute("PRAGMA secure_delete = ON")
-                database.execute("BEGIN" if revision is None else "BEGIN IMMEDIATE")
+                database.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
                 self._check_format(database)
                 query = "UPDATE project SET revision = revision + 1 WHERE revision = ?"
                 if revision is not None and not database.execute(query, [revision]).rowcount:
-                    raise ConflictError("The project was changed in another tab, so this was not done; try it again.")
+                    raise StaleError
                 yield database
                 database.execute("COMMIT")
         except sqlite3.Error as error:
-            action = "read" if revision is None else "saved, and is as it was"
+            action = "saved, and is as it was" if writes else "read"
             raise StorageError(f"The project could not be {action} ({error}); check the disk.") from error
 
     def _check_format(self, database: sqlite3.Connection) -> None:
@@ -125,3 +154,19 @@ class Store:
             raise StorageError(f"{self.path.name} is not a textshoal project.")
         if version > FORMAT_VERSION:
             raise StorageError(f"{self.path.name} is in format {version}, newer than this textshoal reads; upgrade it.")
+
+
+def _about(database: sqlite3.Connection) -> About:
+    has_the_table = database.execute("SELECT 1 FROM sqlite_master WHERE name = 'about'").fetchone()
+    if not has_the_table:
+        return About()
+    return json.decode(database.execute("SELECT content FROM about").fetchone()[0], type=About)
+
+
+def _change_about(database: sqlite3.Connection, **fields: Any) -> None:
+    before = _about(database)
+    after = structs.replace(before, **fields)
+    if after != before:
+        database.execute("CREATE TABLE IF NOT EXISTS about (content BLOB NOT NULL)")
+        database.execute("DELETE FROM about")
+        database.execute("INSERT INTO about VALUES (?)", [json.encode(after)])

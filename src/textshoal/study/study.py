@@ -19,9 +19,19 @@ from textshoal.runtime.memo import Memo
 from textshoal.runtime.threads import in_background
 from textshoal.runtime.workers import Handle
 from textshoal.study import examples
+from textshoal.study.carrying import GradedSample
 from textshoal.study.counts import Counts, count_part, sum_part
 from textshoal.study.earlier import Earlier, counts_survive
-from textshoal.study.estimates import CURRENT, NOT_CODED_FOR, OUT_OF_DATE, Estimate, Estimates, estimate
+from textshoal.study.estimates import (
+    CARRIED,
+    CURRENT,
+    NOT_CODED_FOR,
+    OUT_OF_DATE,
+    TOO_THIN,
+    Estimate,
+    Estimates,
+    estimate,
+)
 from textshoal.study.examples import Example
 from textshoal.study.model import Details, Model
 from textshoal.study.profiles import Profiles, found_profiles, made_profiles
@@ -32,8 +42,9 @@ from textshoal.themes.codeframe import Codeframe, Theme
 from textshoal.themes.deciding import Coder, with_labels
 from textshoal.themes.decisions import Decisions
 from textshoal.themes.definitions import Definition
+from textshoal.themes.error_rates import Check
 from textshoal.themes.importing import as_definition
-from textshoal.themes.results import Cluster, Naming
+from textshoal.themes.results import Cluster, Naming, Net
 from textshoal.themes.tones import ToneJudge, learn_tones
 from textshoal.themes.votes import columns_of
 
@@ -74,10 +85,23 @@ class Study:
 
     def with_model(self, model: Model) -> "Study":
         """Take an edited or taught model. Earlier rows are counted again if the study still has them."""
-        study = replace(self, model=model, earlier=self.earlier.after_edit(self.model, model), before=None)
-        if counts_survive(self.model, model) or not study.earlier.rows:
+        survive = counts_survive(self.model, model, has_a_least_confidence=bool(self.parameters["min_confidence"]))
+        study = replace(self, model=model, earlier=self.earlier.after_edit(self.model, model, survive), before=None)
+        if survive or not study.earlier.rows:
             return study
         return study.with_earlier_rows(study.earlier.rows)
+
+    def with_themes_of(self, other: "Study") -> "Study":
+        """Take the themes of another question, and all that was learnt of them. What was counted stays its own."""
+        own = self.model
+        if own.decisions is other.model.decisions and own.classifier is other.model.classifier:
+            return self
+        details = replace(other.model.details, text_columns=own.details.text_columns, update=own.details.update)
+        study = self.with_model(replace(other.model, seen=own.seen, details=details, estimates=own.estimates))
+        was_only_extended = own.classifier.n_clusters < other.model.classifier.n_clusters and not own.learnt
+        if self.sizes_are_current and was_only_extended:  # a new subject is not looked for in rows from before it
+            return replace(study, earlier=replace(study.earlier, state=study.model.decisions.state))
+        return study
 
     def with_earlier_rows(self, inputs: tuple[Rows, ...]) -> "Study":
         """Count these rows afresh, as all that came before the rows in hand."""
@@ -100,7 +124,7 @@ class Study:
 
     def with_parameters(self, parameters: Mapping[str, Any]) -> "Study":
         study = replace(self, parameters=parameters)
-        if parameters["reject_weak"] == self.parameters["reject_weak"]:
+        if all(parameters[name] == self.parameters[name] for name in ("reject_weak", "min_confidence")):
             return study
         # What was saved was worked out with the other rule.
         estimates = self.model.estimates and structs.replace(self.model.estimates, state="")
@@ -123,7 +147,7 @@ class Study:
 
     @cached_property
     def coder(self) -> Coder:
-        return self.model.coder(self.settings.reject_weak)
+        return self.model.coder(self.settings.reject_weak, self.settings.min_confidence)
 
     @property
     def tone_judge(self) -> ToneJudge:
@@ -190,8 +214,11 @@ class Study:
     @cached_property
     def group_sizes(self) -> Array:
         """Return each group's count, in which a text counts once."""
+        return self._group_sizes_in(self.counts)
+
+    def _group_sizes_in(self, counts: Counts) -> Array:
         groups = np.array([*(theme.group for theme in self.codeframe.themes), -1])
-        tally = self.counts.tally
+        tally = counts.tally
         return tally.sizes(groups[columns_of(tally.themes, self.codeframe.ids)], len(self.codeframe.groups))
 
     @cached_property
@@ -205,6 +232,12 @@ class Study:
         return self.counts.tally.total if self.model.multi else self.with_a_theme
 
     @property
+    def is_weighted(self) -> bool:
+        """Say whether the counts are sums of weights, and so must not be called texts."""
+        has_earlier_weights = bool(self.earlier.counts.n_rows and self.model.details.weight)
+        return has_earlier_weights or bool(self.rows and self.rows.is_weighted)
+
+    @property
     def flags(self) -> dict[str, int]:
         return dict(zip(FLAGS, self.counts.flags.tolist(), strict=True))
 
@@ -215,26 +248,60 @@ class Study:
         """Return the estimates for this very state, or None if there are none that still hold."""
         model, rows = self.model, self.rows
         decisions = model.decisions
-        if rows and decisions.sample and not decisions.pending and decisions.sampled_rows == rows.fingerprint:
+        is_sampled_here = bool(rows and decisions.sample) and decisions.sampled_rows == self.rows_in_hand.fingerprint
+        if rows and is_sampled_here and not decisions.pending:
             if self.earlier.counts.n_rows and len(decisions.sample) == len(rows):
                 return None  # a sample by itself says nothing of the rows that it came from
-            others, other_weight = self.sizes_in(self.earlier.counts), self.earlier.counts.tally.total
-            by_theme = rows.memo.get(
+            others, other_weight = self._with_nets(self.earlier.counts), self.earlier.counts.tally.total
+            found = rows.memo.get(
                 "estimates",
-                (self.coder, decisions.state, others.tolist(), other_weight),
+                (self.coder, decisions.state, self.codeframe.members, others.tolist(), other_weight),
                 lambda: estimate(rows, decisions, self.coder, model.guides, others, other_weight),
             )
-            return Estimates(by_theme, decisions.state, self.sizes.tolist())
+            return Estimates.of(found, decisions.state, self.sizes, is_carried=False)
+        if rows and decisions.sample and not is_sampled_here:
+            return self._carried_estimates()
         if model.estimates and model.estimates.are_for(decisions, self.sizes):
             return model.estimates
         return None
 
+    @cached_property
+    def graded_sample(self) -> GradedSample | None:
+        model, decisions = self.model, self.model.decisions
+        key = self.coder, decisions.sample, self.codeframe
+        return self.memo.get("graded", key, lambda: GradedSample.of(decisions, model.kept, model.guides, self.coder))
+
+    @cached_property
+    def check(self) -> Check | None:
+        """Return what the coded random rows of a later file say of the intervals that are carried over to it."""
+        rows, pending = self.rows, self.model.decisions.pending
+        labels = [label for label in pending if rows and label.drawn_from == rows.fingerprint]
+        if not (rows and labels and self.graded_sample):
+            return None
+        return self.graded_sample.check(labels, rows, self.coder)
+
     def estimate_status(self, theme: int) -> str:
+        if self.estimates and theme in self.estimates.by_theme:
+            return CARRIED if self.estimates.is_carried else CURRENT
         if self.estimates:
-            return CURRENT if theme in self.estimates.by_theme else NOT_CODED_FOR
+            graded = self.graded_sample if self.estimates.is_carried else None
+            return TOO_THIN if graded and theme not in graded.unsure else NOT_CODED_FOR
         if self.model.estimates or self.model.decisions.sampled_rows is not None:
             return OUT_OF_DATE
         return ""
+
+    def _carried_estimates(self) -> Estimates | None:
+        if not (self.graded_sample and self.sizes_are_current) or (self.check and self.check.has_failed):
+            return None
+        weights = self.rows_in_hand.weights
+        n_rows = self.counts.n_rows * weights.mean() ** 2 / max(np.square(weights).mean(), 1e-300)  # Kish's number
+        found = self.graded_sample.carried(self._with_nets(self.counts), self.counts.tally.total, n_rows)
+        return Estimates.of(found, self.model.decisions.state, self.sizes, is_carried=True)
+
+    def _with_nets(self, counts: Counts) -> Array:
+        """Return the count of each theme, and then of each group of several."""
+        nets = [number for number, members in self.codeframe.members.items() if len(members) > 1]
+        return np.append(self.sizes_in(counts), self._group_sizes_in(counts)[nets])
 
     # The themes as users see them
 
@@ -296,8 +363,27 @@ class Study:
         update = self.model.details.update
         general = [theme.id for theme in self.codeframe.themes if theme.is_general]
         return Overview(
-            self.themes, self.base, self.model.multi, update.new if update else [], general, self._model_use
+            clusters=self.themes,
+            nets=self.nets,
+            named_nets=[number for number, group in enumerate(self.codeframe.groups) if group.is_given],
+            base=self.base,
+            multi=self.model.multi,
+            is_weighted=self.is_weighted,
+            new=update.new if update else [],
+            general=general,
+            model_use=self._model_use,
         )
+
+    @cached_property
+    def nets(self) -> list[Net]:
+        """Return each group that has any theme, from the largest."""
+        nets = []
+        for number, members in self.codeframe.members.items():
+            size, name = float(self.group_sizes[number]), self.codeframe.groups[number].name
+            net = Net(number, name, plain_count(size), size / max(self.base, 1e-9), list(members))
+            own = self.estimates.find(members) if self.estimates else None
+            nets.append(replace(net, **_interval(own)) if own else net)
+        return sorted(nets, key=lambda net: -net.size)
 
     @property
     def _model_use(self) -> ModelUse | None:
@@ -381,11 +467,14 @@ class Study:
         return cluster
 
 
+def _interval(one: Estimate) -> dict[str, Any]:
+    return {"size_low": math.floor(one.size_low + 1e-6), "size_high": math.ceil(one.size_high - 1e-6)}
+
+
 def _with_estimate(cluster: Cluster, one: Estimate) -> Cluster:
     return replace(
         cluster,
-        size_low=math.floor(one.size_low + 1e-6),
-        size_high=math.ceil(one.size_high - 1e-6),
+        **_interval(one),
         precision=None if one.precision is None else round(one.precision, 3),
         recall=None if one.recall is None else round(one.recall, 3),
     )

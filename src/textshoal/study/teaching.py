@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import structs
 
 from textshoal.discovery.encoding import label_key
+from textshoal.errors import TextshoalError
 from textshoal.runtime.arrays import Array
 from textshoal.runtime.progress import note, warn
 from textshoal.study.compatibility import ready_to_learn
@@ -16,22 +17,24 @@ from textshoal.study.rows import Rows
 from textshoal.study.study import Study
 from textshoal.text.privacy import Privacy, masked
 from textshoal.themes import edits
-from textshoal.themes.codeframe import Codeframe, quoted
+from textshoal.themes.codeframe import Codeframe, as_an_id, quoted
 from textshoal.themes.codings import Codings
 from textshoal.themes.deciding import labelled_pairs
 from textshoal.themes.decisions import Decisions
 from textshoal.themes.labels import Label, with_moved_themes
 
 
-def taught_by_names(model: Model, rows: Rows, answers: Answers, privacy: Privacy) -> Model:
+def taught_by_names(model: Model, rows: Rows, answers: Answers, privacy: Privacy, keeps_ids: bool = False) -> Model:
     """Teach the model what was typed beside these rows. A name that it does not know founds a theme."""
     decisions, known = model.decisions, known_names(model.codeframe)
     ids, new_names = {}, []
-    for name in answers.names:
+    for name in sorted(answers.names, key=lambda name: (as_an_id(name) or 0) if keeps_ids else 0):
         stored = masked(name) if privacy.mask else name
         if label_key(stored) not in known:
-            known[label_key(stored)] = decisions.codeframe.next_id
-            decisions = edits.add(decisions, stored)
+            own_id = as_an_id(stored) if keeps_ids else None
+            theme = max(own_id or 0, decisions.codeframe.next_id)  # an id is never used again
+            known[label_key(stored)] = theme
+            decisions = edits.add(decisions, stored, id=theme)
             new_names.append(stored)
         ids[label_key(name)] = known[label_key(stored)]
     warn_of_lists(new_names)
@@ -53,9 +56,23 @@ def taught_by_a_model(study: Study, labels: Sequence[Label]) -> Study:
     return study.with_model(_taught(study.model, decisions, study.rows_in_hand, study.privacy))
 
 
-def corrected(study: Study, themes: Mapping[int, Iterable[int]], tones: Tones | None = None) -> Study:
-    """Give these rows, and their copies, exactly these themes, and any `tones`. Nothing is learnt yet."""
-    labels = labels_on(study.rows_in_hand, themes, study.privacy, tones=_with_earlier_tones(study, themes, tones or {}))
+def corrected(
+    study: Study, themes: Mapping[int, Iterable[int]], tones: Tones | None = None, checking: Iterable[int] = ()
+) -> Study:
+    """Give these rows, and their copies, exactly these themes, and any `tones`. Nothing is learnt yet.
+
+    The rows that are `checking` were drawn at random, to check intervals that are carried over.
+    """
+    tones = _with_earlier_tones(study, themes, tones or {})
+    labels = labels_on(study.rows_in_hand, themes, study.privacy, frozenset(checking), tones)
+    return study.edited(Decisions.with_pending, labels)
+
+
+def checked(study: Study, answers: Answers) -> Study:
+    """Give some random rows their themes, without learning from them, to check the intervals that are carried over."""
+    if not study.graded_sample:
+        raise TextshoalError("This model has no coded sample, so there is nothing to check; give these rows to update.")
+    labels = answers.as_labels(study.rows_in_hand, answers.known_in(study.codeframe, "labels"), study.privacy)
     return study.edited(Decisions.with_pending, labels)
 
 

@@ -33,15 +33,15 @@ from textshoal.themes.splitting import UNNAMED
 LEAST_REPEATS = 20
 
 
-def update(study: Study, rows: Rows, given: Mapping[int, Given] | None = None) -> Study:
+def update(study: Study, rows: Rows, given: Mapping[int, Given] | None = None, *, are_new: bool = False) -> Study:
     """Add rows, which are then the rows in hand. Labels on some of them teach the model.
 
     A row that the study has already counted is coded again, but not counted twice. It is known by its id or, if labels
-    are given, by its text.
+    are given, by its text. A caller that has settled the repeats says that the rows `are_new`.
     """
     old = study.without_rows()
     model, answers, before = old.model, None, None
-    is_seen = _seen(old, rows, has_labels=given is not None)
+    is_seen = np.zeros(len(rows), bool) if are_new else _seen(old, rows, has_labels=given is not None)
     if given is not None:
         answers = Answers.of(given, model.multi, spellings_in(old.codeframe))
         before = old.on(rows).codings
@@ -51,7 +51,7 @@ def update(study: Study, rows: Rows, given: Mapping[int, Given] | None = None) -
     if has_new_rows:
         model, sample = _with_new_words(old, fresh)
     if answers:
-        model = taught_by_names(model, rows, answers, old.privacy)
+        model = taught_by_names(model, rows, answers, old.privacy, old.settings.keep_ids)
     result = _without(old, rows.take(is_seen)).with_model(model) if is_seen.any() else old.with_model(model)
     if has_new_rows:
         result = _with_new_clusters(result, fresh, sample)

@@ -15,6 +15,8 @@ from textshoal.tables.ratings import number_in
 SAMPLE_ROWS, MOST_COLUMNS, MOST_SEGMENTS = 200, 200, 12
 MOSTLY = 0.8
 _SCORE_NAME = re.compile("rat|score|nps", re.IGNORECASE)
+_WAVE_NAME = re.compile(r"(?:survey[ _]?)?wave", re.IGNORECASE)
+_WEIGHT_NAME = re.compile(r"(?:survey[ _]?)?(?:weights?|wgt|wt)", re.IGNORECASE)
 _ID_NAME = re.compile(r"(?:^|[\W_])(?i:id|key)$|[a-z]I[dD]$")
 
 
@@ -33,7 +35,30 @@ def guess_columns(chunk: Chunk, source: str) -> dict[str, Any]:
     others = {name: cells for name, cells in filled.items() if name not in (date, *scores)}
     by = [name for name, cells in others.items() if 2 <= len(set(cells)) <= min(MOST_SEGMENTS, len(cells) / 3)]
     ids = (name for name in filled if _ID_NAME.search(name) and _are_distinct(as_strings(chunk.columns[name])))
-    return {"text": [text], "date": date, "score": score, "by": by[:1], "id": next(ids, None)}
+    wave = next((name for name, cells in filled.items() if _WAVE_NAME.fullmatch(name) and _are_few(cells)), None)
+    weight = next(
+        (name for name, cells in filled.items() if _WEIGHT_NAME.fullmatch(name) and _are_weights(cells)), None
+    )
+    by = [name for name in by if name not in (wave, weight)]
+    return {
+        "text": [text],
+        "date": None if date == wave else date,
+        "score": None if score in (wave, weight) else score,
+        "by": by[:1],
+        "id": next(ids, None),
+        "wave": wave,
+        "weight": weight,
+    }
+
+
+def _are_few(cells: list[str]) -> bool:
+    return len(set(cells)) <= len(cells) / 3
+
+
+def _are_weights(cells: list[str]) -> bool:
+    """Say whether these are numbers with a mean near 1, as a survey's weights are and a parcel's are not."""
+    weights = np.array([number_in(cell) for cell in cells])
+    return bool((weights >= 0).all() and 0.7 < weights.mean() < 1.4)
 
 
 def _are_scores(cells: list[str]) -> bool:

@@ -112,7 +112,7 @@ def number_in(text: str) -> float:
 
 
 def _as_typed(cell: Any) -> str:
-    if isinstance(cell, Labelled):  # its label may hold another number
+    if isinstance(cell, Labelled) and cell:  # its label may hold another number
         return f"{cell.value:g} - {cell}" if _NO_ANSWER.search(cell) else f"{cell.value:g}"
     return as_text(cell).strip()
 

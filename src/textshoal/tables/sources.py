@@ -13,6 +13,7 @@ TEXT_SUFFIXES = (".txt", ".text", ".md")
 TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".jsonl", ".ndjson", ".json", ".xlsx", ".xlsm", ".xls", ".ods", ".sav")
 ASSIGNMENTS, REPORT_FILE, MODEL_FILE, EARLIER = "assignments", "report.html", "model.shoal", "earlier"
 CODINGS, CODEFRAME, LABEL_SAMPLE, MOVED = "codings", "codeframe", "label_sample", "moved"
+BANNER, RESPONDENTS, QUESTIONS, DECK_FILE = "banner", "respondents", "questions", "deck.pptx"
 OUR_TABLES = (
     ASSIGNMENTS,
     "clusters",
@@ -24,6 +25,14 @@ OUR_TABLES = (
     "terms",
     "changes",
     "segments",
+    "groups",
+    "waves",
+    "wave_scores",
+    "group_changes",
+    "group_segments",
+    "group_waves",
+    BANNER,
+    RESPONDENTS,
 )
 _BOOKKEEPING = ("_delta_log", "_spark_metadata", "_temporary", "_SUCCESS", "__MACOSX")
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
@@ -83,9 +92,12 @@ def is_hidden(parts: Iterable[str]) -> bool:
 
 
 def is_our_result(path: Path) -> bool:
-    """A file or folder with one of our names, beside a report."""
-    is_table = path.stem in OUR_TABLES and path.suffix in ("", ".csv", ".xlsx", ".jsonl", ".parquet")
-    return (is_table or path.name in (REPORT_FILE, MODEL_FILE, EARLIER)) and _is_our_report(path.parent / REPORT_FILE)
+    """Say whether this is a file or folder with one of our names, beside a report or in one of its questions."""
+    is_table = path.stem in OUR_TABLES and path.suffix in ("", ".csv", ".xlsx", ".jsonl", ".parquet", ".sav")
+    if is_table and path.parent.parent.name == QUESTIONS:
+        return _is_our_report(path.parents[2] / REPORT_FILE)
+    is_ours = is_table or path.name in (REPORT_FILE, MODEL_FILE, DECK_FILE, EARLIER)
+    return is_ours and _is_our_report(path.parent / REPORT_FILE)
 
 
 def _is_our_report(path: Path) -> bool:

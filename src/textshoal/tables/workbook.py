@@ -2,7 +2,7 @@
 
 import datetime
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
@@ -10,11 +10,14 @@ from typing import Any
 
 from textshoal.errors import TextshoalError
 from textshoal.tables.cells import Chunk, Formatted, as_strings, as_text
-from textshoal.tables.sources import CODEFRAME
+from textshoal.tables.sources import ASSIGNMENTS, CODINGS, LABEL_SAMPLE, MOVED, RESPONDENTS
 
 MOST_ROWS = 1_048_575  # below the header
 LONGEST_CELL = 32_767
-_SUMMARIES, _SHARES = ("clusters", CODEFRAME, "changes", "segments"), ("share", "before", "after", "share_elsewhere")
+Sheet = Iterable[Chunk] | Callable[[Any, Any], None]
+
+_OF_ROWS = (ASSIGNMENTS, CODINGS, LABEL_SAMPLE, MOVED, RESPONDENTS, "label_next")
+_SHARES = ("share", "before", "after", "share_elsewhere", "change", "change_low", "change_high")
 _FORMATS: dict[Any, dict[str, Any]] = {
     "header": {"bold": True, "bg_color": "#E8EEF2", "bottom": 1},
     "lines": {"text_wrap": True},
@@ -48,8 +51,8 @@ def check_fits_workbook(n_rows: int, longest: int) -> None:
         )
 
 
-def write_workbook(path: Path, sheets: dict[str, Iterable[Chunk]], finish: Callable[[Any], None]) -> None:
-    """`finish` is given the xlsxwriter workbook, to add sheets of its own."""
+def write_workbook(path: Path, sheets: Mapping[str, Sheet]) -> None:
+    """Write the sheets in order. A function is given the xlsxwriter workbook and its own sheet, to fill."""
     import xlsxwriter
 
     try:
@@ -58,9 +61,12 @@ def write_workbook(path: Path, sheets: dict[str, Iterable[Chunk]], finish: Calla
             formats = cache(
                 lambda kind: workbook.add_format(_FORMATS.get(kind, {"num_format": kind}) | {"valign": "top"})
             )
-            for name, chunks in sheets.items():
-                _write_sheet(workbook.add_worksheet(name), chunks, formats, summary=name in _SUMMARIES)
-            finish(workbook)
+            for name, sheet in {name: workbook.add_worksheet(name) for name in sheets}.items():
+                content = sheets[name]
+                if callable(content):
+                    content(workbook, sheet)
+                else:
+                    _write_sheet(sheet, content, formats, summary=name.split()[0] not in _OF_ROWS)
     except xlsxwriter.exceptions.FileCreateError as error:
         raise error.args[0] from error
 
@@ -73,12 +79,17 @@ def _write_sheet(sheet: Any, chunks: Iterable[Chunk], formats: Callable[[Any], A
                 lengths = sorted(len(cell) for cell in as_strings(cells[:500])) or [0]
                 sheet.set_column(column, column, min(max(len(name) + 4, lengths[len(lengths) * 9 // 10] + 2), 70))
                 _write_cell(sheet, 0, column, name, formats("header"), formats)
-                styles.append(formats("share" if name in _SHARES else "lines") if summary else None)
+                is_a_share = name in _SHARES and "mean" not in chunk.columns  # a score's change is in its own units
+                styles.append(formats("share" if is_a_share else "lines") if summary else None)
         for cells in zip(*chunk.columns.values(), strict=True):
             row += 1
             for column, cell in enumerate(cells):
                 _write_cell(sheet, row, column, cell, styles[column], formats)
     sheet.freeze_panes(1, 0)
+    sheet.set_landscape()
+    sheet.repeat_rows(0)
+    if summary:
+        sheet.fit_to_pages(1, 0)
     sheet.autofilter(0, 0, row, len(styles) - 1)
 
 
@@ -98,7 +109,7 @@ def _write_cell(sheet: Any, row: int, column: int, cell: Any, style: Any, format
 
 
 def write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
-    text = _writable(text)
+    text = _writable(str(text))
     if text.startswith("<r>") and text.endswith("</r>"):  # xlsxwriter would take this for its own markup
         sheet.write_rich_string(row, column, text[0], text[1], text[2:])
     elif text:

@@ -1,9 +1,8 @@
-"""Finding words and phrases in any of their forms."""
+"""Finding a codeframe's keywords in any of their forms."""
 
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cache
 
 import numpy as np
 
@@ -14,9 +13,6 @@ from textshoal.text.language import lemmas, stems, without_particles
 from textshoal.text.stop_words import stop_words
 from textshoal.text.tokens import Text, as_string
 from textshoal.text.words import BREAK, is_unspaced, without_accents
-
-LONGEST_QUERY = 300
-_FOLDABLE = re.compile("[\u00e0-\u024f\u1e00-\u1eff’‘ʼ]")
 
 
 def find_phrases(texts: Sequence[Text], owners: Array, phrases: Sequence[str], analyser: Analyser) -> Iterator[Array]:
@@ -57,54 +53,3 @@ def _roots(forms: list[str], languages: Sequence[str]) -> list[list[str]]:
     with suppress(TextshoalError):  # some languages have no lemmas
         roots += [stems(lemmas(forms, languages), languages)] if languages else []
     return roots if "vi" in languages else [*roots, stems([*map(without_accents, forms)], languages)]
-
-
-class TextIndex:
-    """Whole words and phrases in many texts, whatever their case and accents. A star stands for the rest of a word."""
-
-    def __init__(self, texts: Sequence[str]) -> None:
-        self._folded = _folded("\0".join(text.replace("\0", " ") for text in texts))
-        self._ends = np.cumsum([len(text) + 1 for text in texts])
-
-    def holding(self, query: str) -> Array:
-        """Whether each text holds it. Quotation marks part it into phrases that must all be there."""
-        found = np.ones(len(self._ends), bool)
-        for pattern in _patterns(_phrases(query)):
-            places = [match.start() for match in pattern.finditer(self._folded)]
-            found &= np.bincount(np.searchsorted(self._ends, places, "right"), minlength=len(found)) > 0
-        return found
-
-    @staticmethod
-    def spans_in(text: str, query: str) -> list[tuple[int, int]]:
-        return spans_of(text, _phrases(query))
-
-
-def spans_of(text: str, phrases: Sequence[str]) -> list[tuple[int, int]]:
-    folded = _folded(text)
-    return [match.span() for pattern in _patterns(phrases) for match in pattern.finditer(folded)]
-
-
-def _phrases(query: str) -> list[str]:
-    return re.split('["“”„]', query[:LONGEST_QUERY])
-
-
-def _patterns(phrases: Sequence[str]) -> Iterator[re.Pattern[str]]:
-    for phrase in filter(None, (" ".join(_folded(one).replace("\0", " ").split()).lstrip("* ") for one in phrases)):
-        first, *rest = ({" ": r"\s+", "*": r"\w*"}.get(one, re.escape(one)) for one in re.sub(r"\*+", "*", phrase))
-        starts, ends = (
-            one.isalnum() and not (is_unspaced(one) or "가" <= one <= "힣") for one in (phrase[0], phrase[-1])
-        )
-        # The bound comes after the first letter, so that the search can skip to that letter.
-        yield re.compile(first + r"(?<![^\W_].)" * starts + "".join(rest) + r"(?![^\W_])" * ends)
-
-
-def _folded(text: str) -> str:
-    """Letter for letter, so that places stay."""
-    lower = text.replace("İ", "i").lower()
-    return lower if lower.isascii() else _FOLDABLE.sub(lambda letter: _plain_letter(letter[0]), lower)
-
-
-@cache
-def _plain_letter(letter: str) -> str:
-    plain = "'" if letter in "’‘ʼ" else without_accents(letter)
-    return plain if len(plain) == 1 else letter

@@ -12,9 +12,11 @@ from msgspec import Meta, Struct
 from textshoal.discovery.encoding import label_key
 from textshoal.errors import TextshoalError
 from textshoal.runtime.arrays import Array
+from textshoal.tables.cells import code_key
 from textshoal.text.general import KINDS, Kind
 
 NO_THEME_ID = -1
+ID_DIGITS = 5  # of an id that is kept from another tool
 ThemeId = Annotated[int, Meta(ge=0, lt=2**30)]
 
 
@@ -129,7 +131,7 @@ class Codeframe:
             return self[int(theme)]
         named = [one for one in self.themes if one.name == theme]
         if len(named) != 1:
-            raise TextshoalError(f"The model has no single cluster {theme!r}; give an id from clusters.csv.")
+            raise TextshoalError(f"The model has no single cluster {theme!r}; it may have been merged or dropped.")
         return named[0]
 
     def listed(self, ids: Iterable[int]) -> str:
@@ -159,6 +161,12 @@ class Codeframe:
 
     def with_groups(self, changed: Mapping[int, Group]) -> "Codeframe":
         return replace(self, groups=tuple(changed.get(number, group) for number, group in enumerate(self.groups)))
+
+
+def as_an_id(label: str) -> int | None:
+    """Return the whole number that a label is, if a theme can have it for an id."""
+    number = code_key(label)
+    return int(number) if number.isascii() and number.isdecimal() and len(number) <= ID_DIGITS else None
 
 
 def quoted(names: Iterable[str], most: int = 60) -> str:

@@ -1,7 +1,8 @@
 """Codings: each row's themes, as a table of pairs. Every output reads them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from textshoal.discovery.encoding import Batch
 from textshoal.runtime.arrays import Array, offsets, sorted_distinct
 from textshoal.text.non_answers import NO_KNOWN_WORDS, ORDINARY
 from textshoal.text.tokens import as_string
+
+Entry = TypeVar("Entry")
 
 # A keyword is outside the message if it stands in a signature, or another block that was set aside.
 MODEL, KEYWORD, KEYWORD_OUTSIDE, LABEL, LLM = range(5)
@@ -122,6 +125,18 @@ class Codings:
         if self.multi:
             says_something |= self.flags == NO_KNOWN_WORDS
         return says_something | self.has_a_theme
+
+    @property
+    def is_in_base(self) -> Array:
+        """Say which rows the shares are of."""
+        return self.is_counted if self.multi else self.has_a_theme
+
+    def by_row(self, entries: Sequence[Entry]) -> list[list[Entry]]:
+        """Divide a list with an entry for each pair among the rows."""
+        rows: list[list[Entry]] = [[] for _ in range(len(self))]
+        for row, entry in zip(self.pairs.row.tolist(), entries, strict=True):
+            rows[row].append(entry)
+        return rows
 
     def themes_of(self, rows: Array | list[int]) -> list[list[int]]:
         """Return each of these rows' themes, the surest first."""

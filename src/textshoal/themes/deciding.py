@@ -71,6 +71,7 @@ class Coder:
     learnt: Learnt | None = None
     awaiting_review: tuple[int, ...] = ()  # themes that the learnt layer may not give yet
     reject_weak: bool = False
+    min_confidence: float = 0
     earlier_steps: EarlierSteps | None = None
 
     @cached_property
@@ -92,7 +93,8 @@ class Coder:
     @property
     def only_votes(self) -> bool:
         """Say whether each text simply has the theme of its nearest cluster."""
-        return not (self.multi or self.rules or self.learnt or self.reject_weak or self.earlier_steps)
+        rejects = self.reject_weak or self.min_confidence
+        return not (self.multi or self.rules or self.learnt or rejects or self.earlier_steps)
 
     def block(self, clauses: Encoded, starts: Array) -> Block:
         return self.block_of(scored(self.classifier, clauses), starts)
@@ -139,7 +141,7 @@ def decide_block(block: Block, hits: Hits, coder: Coder, held_out_keys: Array | 
         scores = theme_scores(block, coder, held_out_keys)
         pairs = above_threshold(scores) if coder.multi else best_theme(scores)
         pairs = with_keywords(block, pairs, hits)
-    return _with_flags(block, pairs, coder.reject_weak)
+    return _with_flags(block, pairs, coder)
 
 
 def theme_scores(block: Block, coder: Coder, held_out_keys: Array | None = None) -> Pairs:
@@ -293,8 +295,8 @@ def _best_rival(margins: Array, texts: Array, columns: Array) -> Array:
     return np.maximum(np.where(margins[texts, columns] == first[texts], second[texts], first[texts]), 0)
 
 
-def _with_flags(block: Block, pairs: Pairs, reject_weak: bool) -> Codings:
-    """Flag the rows. Only a row that has its theme from the classifier's vote can be weak, or a close call."""
+def _with_flags(block: Block, pairs: Pairs, coder: Coder) -> Codings:
+    """Flag the rows, and leave out the pairs that are too doubtful. Only the classifier's vote can be a close call."""
     flags = block.flags.copy()
     flags[pairs.row] = ORDINARY
     second = np.full(len(block), -1)
@@ -302,7 +304,12 @@ def _with_flags(block: Block, pairs: Pairs, reject_weak: bool) -> Codings:
         by_vote = np.zeros(len(block), bool)
         by_vote[pairs.row[pairs.is_vote]] = True
         flags[by_vote & block.is_weak] = WEAK
-        if reject_weak:
+        if coder.reject_weak:
             pairs = pairs[flags[pairs.row] != WEAK]
         second = np.where(by_vote, block.runners_up, -1)
+    if coder.min_confidence:
+        is_doubtful = pairs.confidence < coder.min_confidence
+        if not block.multi:
+            flags[pairs.row[is_doubtful]] = WEAK
+        pairs = pairs[~is_doubtful]
     return Codings.of(block.multi, pairs, second.astype(np.int32), flags, np.zeros(len(block), bool))

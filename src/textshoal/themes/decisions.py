@@ -103,7 +103,7 @@ class Decisions:
     @cached_property
     def state(self) -> str:
         """Return a fingerprint of all that bears on a count or an estimate. Names and groups do not."""
-        pending = [(label.key, label.themes) for label in self.pending]
+        pending = [(label.key, label.themes, label.drawn_from) for label in self.pending]
         awaiting = [theme.id for theme in self.codeframe.themes if theme.awaits_review]
         return _fingerprint([self.lesson, pending, awaiting, [label.undivided for label in self.sample]])
 
@@ -131,8 +131,8 @@ class Decisions:
         return replace(self, labels=(*self.taught, *by_model, *self.pending), read_rows=read_rows)
 
     def all_taught(self) -> "Decisions":
-        """Let the pending labels teach."""
-        return self.with_taught([structs.replace(label, is_pending=False) for label in self.pending])
+        """Let the pending labels teach. Those of a check are too few to take the sample's place."""
+        return self.with_taught([structs.replace(label, is_pending=False, drawn_from=None) for label in self.pending])
 
 
 def _fingerprint(value: object) -> str:

@@ -66,6 +66,7 @@ def combined(rows: Sequence[Definition]) -> Definition:
         examples=list(distinct(example for row in rows for example in row.examples or ())),
         group=next((row.group for row in rows if row.group), None),
         code=next((row.code for row in rows if row.code), None),
+        question=rows[0].question,
     )
 
 

@@ -53,6 +53,23 @@ def group(decisions: Decisions, themes: Iterable[int | str], name: str) -> Decis
     return decisions.with_codeframe(codeframe.with_themes(moved))
 
 
+def rename_group(decisions: Decisions, number: int, name: str) -> Decisions:
+    """Rename a group. If another has that name, the two become one."""
+    codeframe = decisions.codeframe
+    if any(label_key(one.name) == label_key(name) for at, one in enumerate(codeframe.groups) if at != number):
+        return group(decisions, codeframe.members[number], name)
+    return decisions.with_codeframe(codeframe.with_groups({number: Group(name, is_given=True)}))
+
+
+def ungroup(decisions: Decisions, themes: Iterable[int | str]) -> Decisions:
+    """Put each of these themes in a group of its own."""
+    codeframe = decisions.codeframe
+    for theme in [codeframe.find(theme) for theme in themes]:
+        alone = structs.replace(theme, group=len(codeframe.groups))
+        codeframe = replace(codeframe, groups=(*codeframe.groups, Group(theme.name))).with_themes([alone])
+    return decisions.with_codeframe(codeframe)
+
+
 def add(decisions: Decisions, name: str, **fields: Any) -> Decisions:
     """Add a theme with the next id, in a group of its own. No label so far was coded for it."""
     codeframe, number = decisions.codeframe.with_group(name, is_given=False)

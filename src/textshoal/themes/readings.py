@@ -6,13 +6,13 @@ import numpy as np
 from msgspec import Struct
 
 from textshoal.runtime.arrays import Array
+from textshoal.themes.codings import Codings
 from textshoal.themes.deciding import Coder, decide_block
 from textshoal.themes.decisions import Decisions
 from textshoal.themes.kept_texts import KeptTexts
 from textshoal.themes.keywords import Hits, likely_hits
 from textshoal.themes.lessons import as_table, micro_f1
 from textshoal.themes.shares import Readings
-from textshoal.themes.votes import columns_of
 
 ENOUGH_TO_GRADE = 30  # rows of the sample that the model read too
 MOSTLY_READ = 0.8  # of the sample's rows, for the model's labels to narrow its intervals
@@ -36,17 +36,19 @@ def grade(decisions: Decisions, kept: KeptTexts, coder: Coder) -> Grade:
     sample = [label for label in decisions.sample if label.key in read]
     unsure = {theme for label in sample for theme in label.unsure | read[label.key].unsure}
     ids = np.setdiff1d(decisions.codeframe.ids, list(unsure))
-    texts = kept.take(kept.places([label.key for label in sample]))
-    ruled = likely_hits(texts.clauses, coder.rules, decisions.codeframe.ids, coder.classifier.vocabulary)
-    clauses, columns = np.nonzero(ruled)
-    hits = Hits(clauses, decisions.codeframe.ids[columns], np.zeros(len(clauses), bool))
-    pairs = decide_block(coder.block(texts.clauses, texts.starts), hits, coder, texts.keys).pairs
-    pairs = pairs[np.isin(pairs.theme, ids)]
-    found = np.zeros((len(sample), len(ids)), bool)
-    found[pairs.row, columns_of(pairs.theme, ids)] = True
+    codings = held_out_codings(kept.take(kept.places([label.key for label in sample])), coder)
+    found = as_table(codings.themes_of(list(range(len(sample)))), ids)
     truth = as_table([label.themes for label in sample], ids)
     by_model = as_table([read[label.key].themes for label in sample], ids)
     return Grade(len(sample), round(micro_f1(truth, by_model), 3), round(micro_f1(truth, found), 3))
+
+
+def held_out_codings(texts: KeptTexts, coder: Coder) -> Codings:
+    """Code some kept texts as the model would if it had not learnt from each, and had no label on it."""
+    ruled = np.unique(np.array([theme for _, theme in coder.rules], np.int64))
+    clauses, columns = np.nonzero(likely_hits(texts.clauses, coder.rules, ruled, coder.classifier.vocabulary))
+    hits = Hits(clauses, ruled[columns], np.zeros(len(clauses), bool))
+    return decide_block(coder.block(texts.clauses, texts.starts), hits, coder, texts.keys)
 
 
 def can_be_graded(decisions: Decisions, kept: KeptTexts) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 
 from textshoal.discovery.encoding import Batch
 from textshoal.runtime.arrays import Array
+from textshoal.runtime.frames import as_frame
 from textshoal.text.non_answers import FLAGS, ORDINARY
 from textshoal.themes.codings import SOURCES, Codings, quotes_of
 
@@ -42,9 +43,9 @@ class Cluster:
         From that sample, cross-validated; None where it has under five rows of the theme.
     description : str
         A codeframe's, or a language model's.
-    estimate : {"", "current", "out of date", "not coded for"}
-        Whether a random sample speaks for the theme as it now is. Only a current one has an interval, a precision
-        and a recall.
+    estimate : {"", "current", "carried", "too thinly coded", "out of date", "not coded for"}
+        Whether a random sample speaks for the theme as it now is. A current one has an interval, a precision and a
+        recall. One that is carried over from a sample of other rows has only an interval.
     size_is_current : bool
         False if the size counts rows as they were coded before an edit, because the model did not have them.
     code : str
@@ -70,6 +71,31 @@ class Cluster:
     estimate: str = ""
     size_is_current: bool = True
     code: str = ""
+
+
+@dataclass(frozen=True)
+class Net:
+    """A group of themes, in which a text counts once: a row of groups.csv.
+
+    Attributes
+    ----------
+    group : int
+    group_name : str
+    size, share : float
+        As those of a `Cluster`.
+    clusters : list of int
+        Its themes' ids.
+    size_low, size_high : float or None
+        From a random sample of coded rows: a 90% interval for the count that people would reach.
+    """
+
+    group: int
+    group_name: str
+    size: float
+    share: float
+    clusters: list[int]
+    size_low: float | None = None
+    size_high: float | None = None
 
 
 @dataclass(frozen=True)
@@ -126,6 +152,30 @@ class Assignments:
     def __len__(self) -> int:
         return len(self.labels)
 
+    def to_frame(self, library: str = "pandas") -> Any:
+        """Return a table with a row for each text, under the column names of assignments.csv.
+
+        Parameters
+        ----------
+        library : {"pandas", "polars"}, default="pandas"
+
+        Returns
+        -------
+        DataFrame
+        """
+        columns = {
+            "cluster": self.labels.tolist(),
+            "cluster_name": self.names.tolist(),
+            "confidence": self.confidence.tolist(),
+            "flag": self.flags.tolist(),
+            "second_cluster": self.second.tolist(),
+        }
+        if self.codings:
+            columns["themes"] = [[] for _ in self.labels]
+            for one in self.codings:
+                columns["themes"][one.row].append(one.cluster_name)
+        return as_frame(columns, library)
+
 
 @dataclass(frozen=True)
 class Naming:
@@ -164,7 +214,4 @@ class Naming:
         }
 
     def names_by_row(self, codings: Codings) -> list[list[str]]:
-        names: list[list[str]] = [[] for _ in range(len(codings))]
-        for row, name in zip(codings.pairs.row.tolist(), self.names[codings.pairs.theme].tolist(), strict=True):
-            names[row].append(name)
-        return names
+        return codings.by_row(self.names[codings.pairs.theme].tolist())

@@ -1,8 +1,12 @@
 // @ts-check
 // A language model's help: a prompt to copy and a reply to paste, or a server that the user names.
-import { act, address, ask, open } from "./api.js";
-import { button, counted, dialog, field, fill, h, number, primary, say } from "./dom.js";
-import { fit, project } from "./project.js";
+import { ask } from "./api.js";
+import { dialog } from "./dialog.js";
+import { button, field, fill, h, primary } from "./dom.js";
+import { counted, number } from "./format.js";
+import { linkTo } from "./place.js";
+import { act, address, fit, project, session } from "./project.js";
+import { say } from "./status.js";
 
 /** @import { Errand } from "./types.js" */
 
@@ -14,6 +18,7 @@ function offers(remember) {
   const count = h("input", { id: "n-texts", type: "number", min: 1, value: USUAL_TEXTS, placeholder: "All" });
   /** @param {object} details */
   function start(details) {
+    if (session().isBusy) return;
     remember();
     return act("ask", { about: about.value, ...details });
   }
@@ -58,9 +63,7 @@ function askForServer(errand) {
     field("The address of a server that speaks the OpenAI protocol", url, "A key is taken from OPENAI_API_KEY."),
     field("The model's name", h("input", { name: "model", required: true }), "Neither is saved."),
   ];
-  dialog("Send to a server", fields, "Send", (/** @type {FormData} */ form) =>
-    act("send", { url: form.get("url"), model: form.get("model") }),
-  );
+  dialog("Send to a server", fields, "Send", (form) => act("send", { url: form.get("url"), model: form.get("model") }));
 }
 
 /** @param {Errand} errand */
@@ -74,6 +77,7 @@ function exchange(errand) {
     reply.focus();
   }
   function take() {
+    if (session().isBusy) return;
     if (!reply.value.trim()) throw new Error("Paste the language model's reply into the box first.");
     return act("answer", { prompt: errand.name, reply: reply.value });
   }
@@ -81,7 +85,7 @@ function exchange(errand) {
   const title = errand.task === "draft" ? "Write the codeframe" : `Prompt ${errand.n_answered + 1} of about ${total}`;
   const others = [
     button("Send to a server instead", () => askForServer(errand), { id: "send" }),
-    button("Stop", () => act("dismiss", {}), {}),
+    button("Stop", () => act("dismiss")),
   ];
   return [
     h("div.spread", {}, h("h2", {}, title), h("div.buttons", {}, others)),
@@ -102,13 +106,14 @@ export function assistantScreen() {
   async function update() {
     /** @type {Errand | null} */
     const errand = await ask(address("/errand"));
+    if (!element.isConnected) return;
     const notes = wasAsking ? project().messages.map((message) => h("p.remark", {}, message)) : [];
     if (errand !== null) {
       wasAsking = true;
       fill(element, notes, exchange(errand));
       return;
     }
-    const review = h("a", { href: `#${encodeURIComponent(open.id ?? "")}/review`, id: "see-themes" }, "See the themes");
+    const review = h("a", { href: linkTo({ tab: "review" }), id: "see-themes" }, "See the themes");
     const done = wasAsking && h("p.remark", {}, `The project has ${counted(fit().themes.length, "theme")}. `, review);
     const remember = () => {
       wasAsking = true;

@@ -1,8 +1,8 @@
 // @ts-check
 // Giving a project a codeframe: before its run, or in place of the themes that were found.
-import { act, upload } from "./api.js";
-import { button, chooseFile, dialog, h } from "./dom.js";
-import { project } from "./project.js";
+import { dialog } from "./dialog.js";
+import { button, chooseFile, h, tick } from "./dom.js";
+import { act, project, upload } from "./project.js";
 
 const COLUMNS = "A table with a name column, and if you like description, keywords, examples and group.";
 
@@ -12,13 +12,12 @@ const COLUMNS = "A table with a name column, and if you like description, keywor
  * @param {string} hint
  */
 function choice(value, label, hint) {
-  const radio = h("input", { type: "radio", name: "only", value, checked: value === "false" });
-  return h("label.tick", {}, radio, h("span", {}, label, h("small", {}, hint)));
+  return tick(label, { type: "radio", name: "only", value, checked: value === "false" }, hint);
 }
 
 /** Ask for a codeframe, and then what should become of the themes that it lacks. */
 export function importCodeframe() {
-  chooseFile((/** @type {File} */ file) => {
+  chooseFile((file) => {
     const choices = h(
       "fieldset.choices",
       {},
@@ -28,7 +27,7 @@ export function importCodeframe() {
     );
     const hint = h("p.soft", {}, "Rows with the same name are merged. A column that it lacks changes nothing.");
     /** @param {FormData} form */
-    const submit = (form) => upload("/codeframe", file, { only: form.get("only") });
+    const submit = (form) => upload("/codeframe", file, { only: String(form.get("only")) });
     dialog(`Import ${file.name}`, [choices, hint], "Import", submit);
   });
 }
@@ -37,11 +36,11 @@ export function importCodeframe() {
 export function firstCodeframe() {
   const name = project().first_codeframe;
   if (name === null) {
-    const choose = () => chooseFile((/** @type {File} */ file) => upload("/codeframe", file));
+    const choose = () => chooseFile((file) => upload("/codeframe", file));
     const about = h("span", {}, "Do you have your own themes? ", h("span.soft", {}, COLUMNS));
     return h("p.spread", {}, about, button("Choose a codeframe", choose, { id: "first-codeframe" }));
   }
   const about = h("span", {}, "The texts will be coded to ", h("b", { dir: "auto" }, name), ".");
-  const remove = button("Remove it", () => act("unlist", {}), { id: "first-codeframe" });
+  const remove = button("Remove it", () => act("unlist"), { id: "first-codeframe" });
   return h("p.spread", {}, about, remove);
 }

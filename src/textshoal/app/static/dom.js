@@ -1,100 +1,190 @@
+// @ts-check
 // Building the page. Strings only ever become text nodes.
+import { percent } from "./format.js";
 
-export const byId = (id) => document.getElementById(id);
-export const number = (value) => value.toLocaleString("en", { maximumFractionDigits: 1 });
-export const percent = (share, digits = 1) => `${(100 * share).toFixed(digits)}%`;
-export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
-const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
+/** @typedef {Record<string, unknown>} Properties */
+/** @typedef {[value: string, label: string]} Choice */
 
-// h("button.primary", { onclick }, "Save"). A name with a hyphen is an attribute, and any other a property.
-export function h(selector, properties, ...children) {
+/** @param {string} id */
+export function byId(id) {
+  const found = document.getElementById(id);
+  if (found === null) throw new Error(`The page has no element ${id}.`);
+  return found;
+}
+
+/**
+ * Flatten some children, and leave out those that are absent.
+ * @param {unknown[]} children
+ */
+function present(children) {
+  return /** @type {(Node | string)[]} */ (children.flat(Number.POSITIVE_INFINITY).filter(Boolean));
+}
+
+/**
+ * Make an element, as in h("button.primary", { onclick }, "Save").
+ * A name with a hyphen is an attribute, and so are `role` and `list`. Any other is a property.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag | `${Tag}.${string}`} selector
+ * @param {Properties} properties
+ * @param {unknown[]} children
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
+export function h(selector, properties = {}, ...children) {
   const [tag, ...classes] = selector.split(".");
-  const made = document.createElement(tag);
+  const made = document.createElement(/** @type {Tag} */ (tag));
   made.classList.add(...classes.filter(Boolean));
   made.append(...present(children));
-  if (tag === "button") made.type = "button";
-  for (const [name, value] of Object.entries(properties ?? {})) {
-    if (name.includes("-") || name === "role") made.setAttribute(name, value);
-    else made[name] = value;
+  for (const [name, value] of Object.entries(properties)) {
+    if (name.includes("-") || name === "role" || name === "list") made.setAttribute(name, String(value));
+    else Reflect.set(made, name, value);
   }
   return made;
 }
 
-// Whatever had the focus has it again afterwards, if it has an id.
+/**
+ * Replace an element's children. Whatever had the focus has it again afterwards, if it has an id.
+ * @param {Element} parent
+ * @param {unknown[]} children
+ */
 export function fill(parent, ...children) {
-  const focused = parent.contains(document.activeElement) && document.activeElement.id;
+  const focused = parent.contains(document.activeElement) ? document.activeElement?.id : "";
   parent.replaceChildren(...present(children));
-  if (focused) byId(focused)?.focus({ preventScroll: true });
+  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
 }
 
-export const button = (label, onclick, properties) => h("button", { onclick, ...properties }, label);
-export const primary = (label, onclick, properties) => h("button.primary", { onclick, ...properties }, label);
-export const field = (label, control, hint) => h("label.field", {}, h("span", {}, label), control, hint && h("small", {}, hint));
-export const tick = (label, properties, hint) => h("label.tick", {}, h("input", { type: "checkbox", ...properties }), h("span", {}, label, hint && h("small", {}, hint)));
-export const empty = (title, text, ...more) => h("div.empty", {}, h("h2", {}, title), h("p", {}, text), more);
-export const waiting = (text) => h("p.empty", {}, h("span.spinner"), text);
-
-export function select(options, value, properties) {
-  const made = h("select", properties, options.map(([own, label]) => new Option(label, own)));
-  made.value = value ?? "";
-  return made;
+/**
+ * Make a button that acts once: not for the second click of a double click, nor while its last action is unfinished.
+ * @param {unknown} label
+ * @param {() => unknown} action
+ * @param {Properties} properties
+ */
+export function button(label, action, properties = {}) {
+  let isActing = false;
+  /** @param {MouseEvent} event */
+  async function onclick(event) {
+    if (isActing || event.detail > 1) return;
+    isActing = true;
+    try {
+      await action();
+    } finally {
+      isActing = false;
+    }
+  }
+  return h("button", { type: "button", onclick, ...properties }, label);
 }
 
+/**
+ * @param {string} label
+ * @param {() => unknown} action
+ * @param {Properties} properties
+ */
+export function primary(label, action, properties = {}) {
+  return button(label, action, { className: "primary", ...properties });
+}
+
+/**
+ * @param {string} label
+ * @param {() => unknown} action
+ * @param {Properties} properties
+ */
+export function quiet(label, action, properties = {}) {
+  return button(label, action, { className: "quiet", ...properties });
+}
+
+/**
+ * @param {string} label
+ * @param {HTMLElement} control
+ */
+export function field(label, control, hint = "") {
+  return h("label.field", {}, h("span", {}, label), control, hint && h("small", {}, hint));
+}
+
+/**
+ * Make a tick box, or with the `type` "radio" one of several choices.
+ * @param {string} label
+ * @param {Properties} properties
+ */
+export function tick(label, properties, hint = "") {
+  const box = h("input", { type: "checkbox", ...properties });
+  return h("label.tick", {}, box, h("span", { dir: "auto" }, label, hint && h("small", {}, hint)));
+}
+
+/**
+ * @param {Choice[]} choices
+ * @param {string | null} value
+ * @param {Properties} properties
+ */
+export function select(choices, value, properties) {
+  const options = choices.map(([own, label]) => new Option(label, own, false, own === (value ?? "")));
+  return h("select", properties, options);
+}
+
+/**
+ * @param {string} title
+ * @param {string} text
+ * @param {unknown[]} more
+ */
+export function empty(title, text, ...more) {
+  return h("div.empty", {}, h("h2", {}, title), h("p", {}, text), more);
+}
+
+/** @param {string} text */
+export function waiting(text) {
+  return h("p.empty", {}, h("span.spinner"), text);
+}
+
+/**
+ * @param {string} title
+ * @param {string} hint
+ * @param {unknown[]} content
+ */
+export function card(title, hint, ...content) {
+  return h("section.card", {}, h("h2", { dir: "auto" }, title), hint && h("p.soft", {}, hint), content);
+}
+
+/** @param {number} share */
 export function bar(share, kind = "", start = 0) {
   const filled = h("i");
-  Object.assign(filled.style, { width: percent(share), marginInlineStart: percent(start) });
+  filled.style.width = percent(share);
+  filled.style.marginInlineStart = percent(start);
   return h(`span.bar.${kind}`, { "aria-hidden": true }, filled);
 }
 
-export function table(headings, rows) {
-  const head = h("tr", {}, headings.map((heading) => h("th", { scope: "col" }, heading)));
-  const body = rows.map(([first, ...rest]) => h("tr", {}, h("th", { scope: "row" }, first), rest.map((cell) => h("td", {}, cell))));
-  return h("div.scrolls", { tabIndex: 0, role: "region", "aria-label": headings.join(", ").slice(0, 100) }, h("table", {}, h("thead", {}, head), h("tbody", {}, body)));
+/**
+ * Put a table in a region that scrolls sideways, by keyboard too.
+ * @param {string} name
+ * @param {HTMLTableElement} made
+ */
+export function scrolling(name, made) {
+  return h("div.scrolls", { tabIndex: 0, role: "group", "aria-label": name.slice(0, 100) }, made);
 }
 
-export function chooseFile(then) {
-  const input = h("input", { type: "file", onchange: () => input.files[0] && then(input.files[0]) });
+/**
+ * @param {string[]} headings
+ * @param {unknown[][]} rows
+ */
+export function table(headings, rows) {
+  const heads = headings.map((heading) => (heading ? h("th", { scope: "col" }, heading) : h("td")));
+  const body = rows.map(([first, ...rest]) => {
+    const cells = rest.map((cell) => h("td", {}, cell));
+    return h("tr", {}, h("th", { scope: "row" }, first), cells);
+  });
+  const made = h("table", {}, h("thead", {}, h("tr", {}, heads)), h("tbody", {}, body));
+  return scrolling(headings.join(", "), made);
+}
+
+/** @param {(file: File) => unknown} then */
+export function chooseFile(then, accept = "") {
+  const input = h("input", { type: "file", accept });
+  input.onchange = () => input.files?.[0] && then(input.files[0]);
   input.click();
 }
 
-// It stays open, with the reason, if `submit` throws.
-export function dialog(title, content, verb, submit) {
-  const problem = h("p.problem", { role: "alert" });
-  const opener = document.activeElement?.id;
-  const send = primary(verb, null, { type: "submit", hidden: !verb });
-  const onsubmit = async (event) => {
-    event.preventDefault();
-    if (send.disabled) return;
-    send.disabled = true;
-    try {
-      await submit(new FormData(event.target));
-      made.close();
-    } catch (error) {
-      problem.textContent = error.message;
-    }
-    send.disabled = false;
-  };
-  const buttons = h("div.buttons", {}, button(verb ? "Cancel" : "Close", () => made.close()), send);
-  const onclose = () => {
-    made.remove();
-    if (opener) byId(opener)?.focus({ preventScroll: true });
-  };
-  const made = h("dialog", { "aria-label": title, onclose }, h("form", { onsubmit }, h("h2", { dir: "auto" }, title), content, problem, buttons));
-  document.body.append(made);
-  made.showModal();
-  return made;
-}
-
-let fading;
-
-export function say(text, ...more) {
-  fill(byId("failed"));
-  fill(byId("said"), text && h("p.notice", {}, h("span", {}, text), more));
-  clearTimeout(fading);
-  fading = setTimeout(() => fill(byId("said")), 4000 + 50 * text.length);
-}
-
-export function fail(error) {
-  fill(byId("said"));
-  fill(byId("failed"), h("p.notice.bad", {}, h("span", {}, error.message), button("Dismiss", () => fill(byId("failed")))));
+/**
+ * Return what a form's field holds, or null if it is blank.
+ * @param {FormData} form
+ * @param {string} name
+ */
+export function textIn(form, name) {
+  return String(form.get(name) ?? "") || null;
 }

@@ -1,65 +1,114 @@
+// @ts-check
 // What hurts the score, what changed, and who says it.
-import { address, ask, nameOf, open } from "./api.js";
-import { bar, button, fill, h, number, percent, table, waiting } from "./dom.js";
-import { changeColumns } from "./setup.js";
+import { ask } from "./api.js";
+import { changeColumns } from "./columns.js";
+import { bar, button, card, fill, h, table, waiting } from "./dom.js";
+import { shortList, themeLink } from "./evidence.js";
+import { number, percent, signed, signedRange } from "./format.js";
+import { address, fit, setup } from "./project.js";
+import { sparkline } from "./sparkline.js";
 import { toneTable } from "./tone.js";
+import { wavesCard } from "./waves.js";
 
-const SVG = "http://www.w3.org/2000/svg";
-const link = (id) => h("a", { href: `#${encodeURIComponent(open.id)}/review/${id}`, dir: "auto" }, nameOf(id));
-const signed = (value, digits) => `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(digits)}`;
-const card = (title, hint, ...content) => h("section.card", {}, h("h2", { dir: "auto" }, title), h("p.soft", {}, hint), content);
-const fromTheMiddle = (share, kind) => bar(Math.abs(share) / 2, kind, 0.5 + Math.min(share, 0) / 2);
+/** @import { DescribedChange, Findings, Segment, ThemeScore, Timeline } from "./types.js" */
 
-function shape(tag, attributes) {
-  const made = document.createElementNS(SVG, tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  return made;
-}
-
-function sparkline(shares, periods, date) {
-  const most = Math.max(...shares, 1e-9);
-  const x = (at) => 3 + (194 * at) / Math.max(shares.length - 1, 1);
-  const points = shares.flatMap((share, at) => (share === null ? [] : [`${x(at)},${41 - (38 * share) / most}`]));
-  const when = x(periods.findLastIndex((period) => period <= date));
-  const chart = shape("svg", { viewBox: "0 0 200 44", class: "spark", "aria-hidden": true });
-  chart.append(shape("line", { x1: when, x2: when, y1: 0, y2: 44 }), shape("polyline", { points: points.join(" ") }));
-  return chart;
-}
-
+/** @param {ThemeScore[]} impacts */
 function impactCard(impacts) {
-  const most = Math.max(...impacts.map((one) => Math.abs(one.impact)), 1e-9);
-  const row = (one) => [link(one.cluster), one.mean_score.toFixed(2), fromTheMiddle(one.impact / most, one.verdict || "faint"), `${signed(one.impact, 3)} ${one.verdict}`, `${signed(one.impact_low, 3)} to ${signed(one.impact_high, 3)}`];
-  return card("What goes with the score", "Impact is the overall mean less what it would be without the theme. It is an association, and need not be a cause.", table(["Theme", "Mean", "", "Impact", "90% interval"], impacts.map(row)));
+  const most = Math.max(...impacts.map((one) => Math.abs(one.impact ?? 0)), 1e-9);
+  /** @param {ThemeScore} one */
+  function row(one) {
+    const share = (one.impact ?? 0) / most;
+    const fromTheMiddle = bar(Math.abs(share) / 2, one.verdict || "faint", 0.5 + Math.min(share, 0) / 2);
+    const interval = signedRange(one.impact_low, one.impact_high, 3);
+    const impact = `${signed(one.impact, 3)} ${one.verdict}`;
+    return [themeLink(one.cluster), one.mean_score?.toFixed(2), fromTheMiddle, impact, interval];
+  }
+  /** @param {ThemeScore} one */
+  const strength = (one) => Math.abs(one.impact ?? 0) + (one.verdict ? most : 0);
+  const strongest = impacts.toSorted((a, b) => strength(b) - strength(a));
+  const list = shortList("impacts", strongest, impacts.length, (shown) => {
+    const worstFirst = impacts.filter((one) => shown.includes(one));
+    return table(["Theme", "Mean", "", "Impact", "90% interval"], worstFirst.map(row));
+  });
+  const hint =
+    "Impact is the overall mean less what it would be without the theme. It is an association, and need not be a cause.";
+  return card("What goes with the score", hint, list);
 }
 
-function changesCard({ changes, timeline }) {
-  const row = (one) => h("li", {}, h("span", {}, one.text, " ", h("a", { href: link(one.cluster).hash }, "Read")), sparkline(timeline.shares[one.cluster], timeline.periods, one.date));
-  return card("What changed", changes.length ? "Only changes beyond chance, the strongest first." : "Nothing, beyond chance.", h("ul.changes", {}, changes.map(row)));
+/**
+ * @param {DescribedChange[]} changes
+ * @param {number} total
+ * @param {Timeline} timeline
+ */
+function changesCard(changes, total, timeline) {
+  /** @param {DescribedChange} one */
+  function item(one) {
+    const period = { since: one.since, ...(one.through && { until: one.through }) };
+    const text = h("span", {}, one.text, " ", themeLink(one.cluster, period, "Read them"));
+    return h("li", {}, text, sparkline(timeline.shares[one.cluster], timeline.periods, one.date));
+  }
+  if (total === 0) return card("What changed", "Nothing, beyond chance.");
+  const hint = `Only changes beyond chance, the strongest first. Each chart has the theme's share by ${timeline.unit}.`;
+  const list = shortList("changes", changes, total, (shown) => h("ul.changes", {}, shown.map(item)));
+  return card("What changed", hint, list);
 }
 
-function differencesCard([column, differences]) {
-  const row = (one) => [link(one.cluster), h("bdi", {}, one.segment), `${one.differs === "higher" ? "▲" : "▼"} ${percent(one.share)}`, percent(one.share_elsewhere), `${number(one.size)} of ${number(one.base)}`];
-  const rows = differences.length > 0 && table(["Theme", "Segment", "Share", "Elsewhere", "Texts"], differences.map(row));
-  return card(`By ${column}`, rows ? "Only differences beyond chance, the largest first." : "No theme differs beyond chance.", rows);
+/**
+ * @param {string} column
+ * @param {Segment[]} differences
+ * @param {number} total
+ */
+function differencesCard(column, differences, total) {
+  /** @param {Segment} one */
+  function row(one) {
+    const link = themeLink(one.cluster, { column, segment: one.segment });
+    const share = `${one.differs === "higher" ? "▲" : "▼"} ${percent(one.share)}`;
+    const count = `${number(one.size)} of ${number(one.base)}`;
+    return [link, h("bdi", {}, one.segment), share, percent(one.share_elsewhere), count];
+  }
+  if (total === 0) return card(`By ${column}`, "No theme differs beyond chance. Banner has every share.");
+  const headings = ["Theme", "Segment", "Share", "Elsewhere", fit().is_weighted ? "Weighted" : "Texts"];
+  const list = shortList(`by ${column}`, differences, total, (shown) => table(headings, shown.map(row)));
+  return card(`By ${column}`, "Only differences beyond chance, the largest first. Banner has every share.", list);
 }
 
+/** @param {Findings["tones"]} tones */
 function toneCard(tones) {
-  return card("Tone", "How each theme is spoken of, in the words that earned it. Correct a text's tone under Review, and the others learn from it.", toneTable(tones, link));
+  const ranked = tones.toSorted(([, a], [, b]) => b.negative - a.negative);
+  const counts = fit().is_weighted ? " The counts are weighted." : "";
+  const hint = `How each theme is spoken of, with the most complaints first.${counts} Correct a tone under Review.`;
+  return card("Tone", hint, shortList("tones", ranked, ranked.length, toneTable));
+}
+
+/** @param {Findings} found */
+function summaryCard(found) {
+  const { date, wave, score, by } = setup();
+  const hint = "With a date or a wave, a score and segments, this also says what changed, what hurts and who says it.";
+  const columns = button("Choose columns", changeColumns, { id: "columns" });
+  const sentences = found.summary.map((sentence) => h("li", {}, sentence.text));
+  return h(
+    "section.card",
+    {},
+    h("div.spread", {}, h("h2", {}, "In short"), columns),
+    h("ul.sentences", {}, sentences),
+    !((date || wave) && score && by.length > 0) && h("p.soft", {}, hint),
+  );
 }
 
 export function findingsScreen() {
   const element = h("div.narrow.wide", {}, waiting("Working out the findings"));
   async function update() {
+    /** @type {Findings} */
     const found = await ask(address("/findings"));
-    const { date, score, by } = open.project.setup;
-    const hint = !(date && score && by.length) && h("p.soft", {}, "With a date, a score and segments, this also says what changed, what hurts and who says it.");
-    const summary = h("ul.sentences", {}, found.summary.map((sentence) => h("li", {}, sentence.text)));
+    if (!element.isConnected) return;
+    const byColumn = Object.entries(found.differences).filter(([column]) => column !== setup().wave);
     fill(
       element,
-      h("section.card", {}, h("div.spread", {}, h("h2", {}, "In short"), button("Choose columns", changeColumns, { id: "columns" })), summary, hint),
+      summaryCard(found),
       found.impacts && impactCard(found.impacts),
-      found.changes && changesCard(found),
-      Object.entries(found.differences).map(differencesCard),
+      wavesCard(found),
+      found.changes && found.timeline && changesCard(found.changes, found.n_changes, found.timeline),
+      byColumn.map(([column, own]) => differencesCard(column, own, found.n_differences[column])),
       found.tones.length > 0 && toneCard(found.tones),
     );
   }

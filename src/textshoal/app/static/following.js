@@ -1,8 +1,9 @@
 // @ts-check
 // The texts that would follow a new theme. They count only once the user has seen them and accepted them.
-import { act } from "./api.js";
-import { button, counted, h, primary, say } from "./dom.js";
-import { fit } from "./project.js";
+import { button, h, primary } from "./dom.js";
+import { counted } from "./format.js";
+import { act, fit } from "./project.js";
+import { say } from "./status.js";
 
 /** @import { Theme } from "./types.js" */
 
@@ -40,6 +41,6 @@ export function followingChoice(theme, done) {
   }
   const advice = "These texts would follow the new theme. Keep out any that should not.";
   const add = primary(`Add all ${counted(theme.n_following, "text")}`, admit, { id: "admit" });
-  const buttons = h("div.buttons", {}, button("Not now", done, {}), add);
+  const buttons = h("div.buttons", {}, button("Not now", done), add);
   return h("div.remark.spread", {}, h("span", {}, advice), buttons);
 }

@@ -1,100 +1,150 @@
-// The frame of the page: which screen shows, the bar above it, and a running job.
-import { address, ask, change, open, refresh, upload } from "./api.js";
-import { assistantScreen } from "./assistant.js";
-import { button, byId, chooseFile, empty, fail, fill, h, say, waiting } from "./dom.js";
-import { findingsScreen } from "./findings.js";
+// @ts-check
+// Which screen shows, and keeping it up to date with the address and the project.
+import { byId, empty, fill, h, waiting } from "./dom.js";
+import { drawBar, drawJob, drawNotes, undoOrRedo } from "./frame.js";
 import { homeScreen } from "./home.js";
-import { reviewScreen } from "./review.js";
-import { sampleScreen } from "./sample.js";
+import { place } from "./place.js";
+import { open } from "./project.js";
+import { Session } from "./session.js";
 import { setupScreen } from "./setup.js";
-import { shareScreen } from "./share.js";
+import { dismiss, fail, say } from "./status.js";
+import { TABS } from "./tabs.js";
 
-const TABS = { review: ["Review", reviewScreen], ask: ["Language model", assistantScreen], sample: ["Sample", sampleScreen], findings: ["Findings", findingsScreen], share: ["Share", shareScreen] };
-let shown = {};
+/** @import { Screen } from "./tabs.js" */
+/** @import { Project } from "./types.js" */
 
-function place() {
-  const [id, tab] = location.hash.slice(1).split("/");
-  return { id: decodeURIComponent(id) || null, tab: tab in TABS ? tab : "review" };
-}
+/** @type {Map<string, Session>} */
+const sessions = new Map();
+/** @type {Map<string, number>} how far each address was scrolled */
+const scrolled = new Map();
+/** @type {{ name: string, screen: Screen } | null} */
+let shown = null;
+let isArriving = false;
 
-async function step(direction) {
-  const label = open.project?.[direction];
-  if (!label) return;
-  await change(`/${direction}`);
-  say(`${direction === "undo" ? "Undone" : "Redone"}: ${label}.`);
-}
-
-function drawBar() {
-  const { project } = open;
-  const brand = h("a.brand", { href: "#", "aria-label": "textshoal: all projects" }, h("img", { src: "icon.svg", alt: "" }), h("span", {}, "textshoal"));
-  if (!project) return fill(byId("bar"), brand);
-  const title = project.files[0] + (project.files.length > 1 ? ` + ${project.files.length - 1}` : "");
-  const tab = ([name, [label]]) => h("a", { id: `tab-${name}`, href: `#${encodeURIComponent(open.id)}/${name}`, "aria-current": name === place().tab && "page" }, label);
-  const history = (direction, label) => button(label, () => step(direction), { id: direction, disabled: !project[direction], title: `${label}: ${project[direction] ?? "nothing"}` });
-  const add = button("Add a file", () => chooseFile((file) => upload("/files", file)), { id: "add-file", title: "Next month's texts" });
-  document.title = `${title} · textshoal`;
-  fill(
-    byId("bar"),
-    brand,
-    h("h1", { dir: "auto" }, title),
-    project.fit && h("nav", { "aria-label": "Screens" }, Object.entries(TABS).map(tab)),
-    h("div.buttons", {}, history("undo", "Undo"), history("redo", "Redo"), project.fit && add),
-  );
-}
-
-function drawJob() {
-  const job = open.project?.job;
-  if (!job?.is_running) return fill(byId("job"));
-  if (!byId("progress")) {
-    const cancel = button("Cancel", () => ask(address("/cancel"), "POST").then(refresh).then(() => say("Cancelled. Nothing was changed.")));
-    fill(byId("job"), h("span.spinner"), h("b", {}, job.label), h("span", { id: "progress", "aria-hidden": true }), h("span.soft", {}, "You can close this page meanwhile."), cancel);
-  }
-  byId("progress").textContent = job.progress;
-}
-
-// A screen is built once, and told of each later change.
-function drawScreen() {
-  const name = open.project.fit ? place().tab : "setup";
+/**
+ * @param {Session} session
+ * @param {Project | null} before
+ */
+function onanswer(session, before) {
+  const { project } = session;
+  if (project === null) return;
+  if (project.job?.error && project.job.error !== before?.job?.error) fail({ message: project.job.error });
+  if (session !== open.session) return;
+  const hasChanged = before?.revision !== project.revision;
+  if (project.job?.is_running) say("");
+  else if (before?.job?.is_running && hasChanged) sayWhatWasDone(project);
   drawBar();
-  if (shown.name !== name) {
-    shown = { name, ...(TABS[name]?.[1] ?? setupScreen)() };
-    fill(byId("screen"), shown.element);
+  drawJob();
+  if (hasChanged) drawNotes(project.messages.some((message) => project.notes.includes(message)));
+  if (hasChanged && !isArriving) drawScreen();
+}
+
+/** @param {Project} project */
+function sayWhatWasDone({ messages, notes }) {
+  const passing = messages.filter((message) => !notes.includes(message));
+  say(passing.join(" ") || "Done, and saved.");
+}
+
+/** Show the screen of the present place. It is built once, and told of each later change. */
+async function drawScreen() {
+  const { id, tab, question } = place();
+  const isRun = Boolean(open.session?.project?.fit);
+  const name = isRun ? `${id}/${tab}/${question}` : id;
+  if (shown?.name !== name) {
+    const make = isRun ? (TABS.get(tab)?.screen ?? TABS.get("review")?.screen) : null;
+    shown = { name, screen: (make ?? setupScreen)() };
+    fill(byId("screen"), shown.screen.element);
     scrollTo(0, 0);
   }
-  shown.update?.();
+  await shown.screen.update?.();
+}
+
+/**
+ * @param {string} id
+ * @param {number} question
+ */
+async function openProject(id, question) {
+  const session = sessions.get(id) ?? new Session(id, onanswer);
+  sessions.set(id, session);
+  if (session === open.session && session.question === question && session.project !== null) return;
+  if (session !== open.session) leave("Opening the project");
+  open.session = session;
+  session.question = question;
+  await session.refresh();
+  if (session !== open.session || session.project === null) return;
+  const { messages, notes } = session.project;
+  drawNotes(messages.some((message) => notes.includes(message)));
+}
+
+/** @param {string} reason */
+function leave(reason) {
+  open.session = null;
+  shown = null;
+  say("");
+  dismiss();
+  drawBar();
+  drawJob();
+  drawNotes(false);
+  fill(byId("screen"), waiting(reason));
 }
 
 async function route() {
-  const { id } = place();
-  if (id && id === open.id && open.project) return drawScreen();
-  Object.assign(open, { id, project: null });
-  shown = {};
-  document.title = "textshoal";
-  drawBar();
-  drawJob();
-  fill(byId("screen"), waiting(id ? "Opening the project" : "Starting"));
+  const { id, question } = place();
+  const { hash } = location;
+  const top = scrolled.get(hash);
+  isArriving = true;
   try {
-    if (id) return await refresh();
-    const home = await homeScreen();
-    if (!open.id) fill(byId("screen"), home);
+    if (id) await openProject(id, question);
+    else leave("Starting");
+    const home = id ? null : await homeScreen();
+    if (hash !== location.hash) return;
+    isArriving = false;
+    drawBar();
+    if (home) fill(byId("screen"), home);
+    else await drawScreen();
+    if (top !== undefined) scrollTo(0, top);
   } catch (error) {
-    fill(byId("screen"), empty("This could not be opened", error.message, h("a", { href: "#" }, "All projects")));
+    isArriving = false;
+    shown = null;
+    const { message } = /** @type {Error} */ (error);
+    fill(byId("screen"), empty("This could not be opened", message, h("a", { href: "#" }, "All projects")));
   }
 }
 
-Object.assign(open, { onchange: drawScreen, onprogress: drawJob });
+/** @param {KeyboardEvent} event */
+function onkeydown(event) {
+  const target = /** @type {HTMLElement} */ (event.target);
+  if (!target.isConnected || target.closest("dialog, textarea, select, input:not([type=checkbox])")) return;
+  const key = event.key.toLowerCase();
+  const hasControl = event.ctrlKey || event.metaKey;
+  if (hasControl && (key === "z" || key === "y")) {
+    event.preventDefault();
+    undoOrRedo(event.shiftKey || key === "y" ? "redo" : "undo");
+  } else if (!hasControl && !event.altKey) {
+    shown?.screen.onkey?.(event);
+  }
+}
+
+history.scrollRestoration = "manual";
 addEventListener("hashchange", route);
-// An open dialog holds what the project was, so saving it must meet another tab's change as a conflict.
-addEventListener("focus", () => open.project && !document.querySelector("dialog") && refresh());
+addEventListener("keydown", onkeydown);
+addEventListener("scroll", () => {
+  if (!isArriving) scrolled.set(location.hash, scrollY);
+});
+addEventListener("focus", () => {
+  // An open dialog is of the project as it was.
+  if (open.session?.project && !document.querySelector("dialog")) open.session.refresh();
+});
+addEventListener("beforeunload", (event) => {
+  if ([...sessions.values()].some((session) => session.isBusy && session.nWaiting > 0)) event.preventDefault();
+});
 addEventListener("unhandledrejection", (event) => {
   event.preventDefault();
   fail(event.reason);
 });
-addEventListener("keydown", (event) => {
-  if (event.target.closest("dialog, textarea, select, input:not([type=checkbox])")) return;
-  if ((event.ctrlKey || event.metaKey) && "zy".includes(event.key.toLowerCase())) {
-    event.preventDefault();
-    step(event.shiftKey || event.key === "y" ? "redo" : "undo");
-  } else if (!(event.ctrlKey || event.metaKey || event.altKey)) shown.onkey?.(event);
-});
+// What sticks to the top or the foot of the page keeps clear of these two.
+for (const id of ["bar", "status"]) {
+  const measure = () => document.documentElement.style.setProperty(`--${id}`, `${byId(id).offsetHeight}px`);
+  new ResizeObserver(measure).observe(byId(id));
+}
 route();

@@ -1,102 +1,129 @@
+// @ts-check
 // The main screen: the themes beside their texts.
-import { act, open, themeOf } from "./api.js";
-import { button, counted, field, fill, h, primary, select } from "./dom.js";
+import { button, fill, h, primary } from "./dom.js";
+import { asFilter, filterForm, narrows } from "./filters.js";
 import { followingChoice, followingOffer } from "./following.js";
-import { textList } from "./texts.js";
-import { themeHeading, themeList } from "./themes.js";
-import { TONE_CHOICES } from "./tone.js";
+import { counted } from "./format.js";
+import { generalHeading, groupHeading, themeHeading } from "./heading.js";
+import { linkTo, place } from "./place.js";
+import { act, fit, session, themeOf } from "./project.js";
+import { TextList } from "./texts.js";
+import { themeList } from "./themes.js";
 
-const SHOW = [["all", "All"], ["doubtful", "Doubtful, worst first"], ["none", "With no theme"], ["coded", "Coded by you"], ["moved", "Moved by learning"]];
-const TYPING = 150;
+/** @import { Filters } from "./filters.js" */
+/** @import { Page } from "./types.js" */
 
-function columnFilters() {
-  const { setup, fit, files } = open.project;
-  const segments = Object.entries(fit.segments).flatMap(([column, names]) => names.map((name) => [JSON.stringify([column, name]), `${column}: ${name}`]));
-  const input = (name, label, type) => field(label, h("input", { name, type, step: "any" }));
-  return [
-    segments.length > 0 && field("Segment", select([["", "Any"], ...segments], "", { name: "segment" })),
-    files.length > 1 && field("File", select([["", "Any"], ...files.map((name) => [name, name])], "", { name: "file" })),
-    setup.date && [input("since", "From", "date"), input("until", "To", "date")],
-    setup.score && [input("least", "Score from", "number"), input("most", "Score to", "number")],
-  ].flat().filter(Boolean);
+const NARROW = "(max-width: 52rem)";
+
+/** Return what is open. A theme or group that has since gone is left out, and so is a view that no longer applies. */
+function view() {
+  const { group, ...filters } = place().filters;
+  const theme = filters.show === "none" ? undefined : themeOf(place().theme);
+  const net = fit().nets.find((one) => String(one.group) === group && filters.show !== "none");
+  if (filters.show === "following" && !theme?.n_following) delete filters.show;
+  return { theme, net, filters };
 }
 
 export function reviewScreen() {
-  const [sidebar, heading, learning, others] = [h("aside.card", { "aria-label": "Themes" }), h("div.heading"), h("div"), h("div")];
+  const sidebar = h("aside.card", { "aria-label": "Themes" });
+  const heading = h("div.heading");
+  const learning = h("div.sticky");
+  const form = filterForm(filter);
+  const texts = new TextList(onpage);
+  /** @type {Set<number>} */
   const ticked = new Set();
-  let isFollowing = false; // the list shows the texts that would follow the chosen theme
-  let [chosen, counts, typing, columns] = [Number(location.hash.split("/")[2] ?? NaN), null];
+  /** @type {Record<number, number> | null} */
+  let counts = null;
 
-  const search = h("input", { id: "search", name: "search", type: "search", dir: "auto", autocomplete: "off", placeholder: "A word or phrase; delay* for any ending" });
-  const show = select(SHOW, "all", { name: "show" });
-  const tone = field("Tone", select(TONE_CHOICES, "", { name: "tone", id: "tone" }));
-  const oninput = () => {
-    clearTimeout(typing);
-    typing = setTimeout(texts.load, TYPING, true);
-  };
-  const onsubmit = (event) => event.preventDefault();
-  const form = h("form.filters", { role: "search", oninput, onsubmit }, h("div.first", {}, field("Search", search), field("Show", show), tone), others);
-
-  function narrowing() {
-    const { segment, least, most, ...rest } = Object.fromEntries([...new FormData(form)].filter(([, value]) => value && value !== "all"));
-    const [column, name] = segment ? JSON.parse(segment) : [];
-    return { ...rest, ...(segment && { column, segment: name }), ...(least && { least: Number(least) }), ...(most && { most: Number(most) }) };
+  /**
+   * @param {number | null} theme
+   * @param {number | null} group
+   * @param {Filters} filters
+   * @param {"pushState" | "replaceState"} how
+   */
+  function go(theme, group, filters, how) {
+    const link = linkTo({ theme, filters: group === null ? filters : { ...filters, group: String(group) } });
+    if (link !== location.hash) history[how](null, "", link);
+    update();
   }
 
-  const onpage = (page) => {
-    const next = Object.keys(narrowing()).some((name) => name !== "show" || !["none", "doubtful"].includes(show.value)) ? page.counts : null;
-    if (counts || next) drawThemes((counts = next));
-  };
-  const texts = textList(() => ({ theme: chosen, ...narrowing(), ...(isFollowing && { show: "following" }) }), { onpage });
+  /** @param {Filters} filters */
+  function filter(filters) {
+    const { theme, net, filters: before } = view();
+    const isStillTyping = Boolean(before.search && filters.search && before.search !== filters.search);
+    const isOfNoTheme = filters.show === "none";
+    const how = isStillTyping ? "replaceState" : "pushState";
+    if (isOfNoTheme) go(null, null, filters, how);
+    else go(theme?.cluster ?? null, net?.group ?? null, filters, how);
+  }
 
-  function choose(id, following = false) {
-    chosen = id;
-    isFollowing = following;
-    drawLearning();
-    if (show.value === "none") show.value = "all";
-    drawThemes();
-    texts.load(true);
-    if (heading.getBoundingClientRect().top < 0 || matchMedia("(max-width: 52rem)").matches) heading.scrollIntoView();
+  /**
+   * @param {number | null} theme
+   * @param {number | null} group
+   */
+  function choose(theme, group) {
+    const { filters } = view();
+    if (filters.show === "none" || filters.show === "following") delete filters.show;
+    go(theme, group, filters, "pushState");
+    if (heading.getBoundingClientRect().top < 0 || matchMedia(NARROW).matches) heading.scrollIntoView();
+  }
+
+  /** @param {Page} page */
+  function onpage(page) {
+    const { show, ...others } = view().filters;
+    const countsByTheme = narrows(others) || ["doubtful", "coded", "moved"].includes(show);
+    const hadCounts = counts !== null;
+    counts = countsByTheme && show !== "none" && show !== "following" ? page.counts : null;
+    if (hadCounts || counts !== null) drawThemes();
   }
 
   function drawThemes() {
-    const scrolled = sidebar.querySelector(".list")?.scrollTop;
-    fill(sidebar, themeList({ chosen, ticked, counts, choose, redraw: drawThemes }));
-    sidebar.querySelector(".list").scrollTop = scrolled;
-    fill(heading, themeHeading(chosen));
+    const { theme, net } = view();
+    const top = sidebar.querySelector(".list")?.scrollTop;
+    const state = { theme: theme?.cluster ?? null, group: net?.group ?? null, ticked, counts };
+    fill(sidebar, themeList({ ...state, choose, redraw: drawThemes }));
+    const list = sidebar.querySelector(".list");
+    const current = sidebar.querySelector("[aria-current=true]");
+    if (list && current instanceof HTMLElement) list.scrollTop = top ?? current.offsetTop - list.clientHeight;
+  }
+
+  function learningOffer() {
+    const { n_unlearnt: nUnlearnt, n_moved: nMoved } = fit();
+    if (nUnlearnt > 0) {
+      const learn = () => session().isBusy || act("learn");
+      const waiting = `You have coded ${counted(nUnlearnt, "different text")} that the model has not learnt from.`;
+      return h("p.remark.spread", {}, h("span", {}, waiting), primary("Learn from them", learn, { id: "learn" }));
+    }
+    if (nMoved === 0 || view().filters.show === "moved") return null;
+    const show = button("Show them", () => go(null, null, { show: "moved" }, "pushState"));
+    return h("p.remark.spread", {}, h("span", {}, `The last learning moved ${counted(nMoved, "other text")}.`), show);
   }
 
   function drawLearning() {
-    const { n_unlearnt: nUnlearnt, n_moved: nMoved } = open.project.fit;
-    const showMoved = () => {
-      form.reset();
-      show.value = "moved";
-      choose(null);
-    };
-    const offer = [h("span", {}, `You have coded ${counted(nUnlearnt, "text")} that the model has not learnt from.`), primary("Learn from them", () => act("learn"), { id: "learn" })];
-    const moved = [h("span", {}, `The last learning moved ${counted(nMoved, "other text")}.`), button("Show them", showMoved)];
-    const showFollowing = (id) => {
-      form.reset();
-      choose(id, true);
-    };
-    if (isFollowing) fill(learning, followingChoice(themeOf(chosen), () => choose(chosen)));
-    else fill(learning, followingOffer(chosen, showFollowing), (nUnlearnt || nMoved) > 0 && h("p.remark.spread", {}, nUnlearnt ? offer : moved));
+    const { theme, filters } = view();
+    if (theme && filters.show === "following") {
+      const done = () => go(theme.cluster, null, {}, "replaceState");
+      fill(learning, followingChoice(theme, done));
+      return;
+    }
+    const offer = followingOffer(theme?.cluster ?? null, (id) => go(id, null, { show: "following" }, "pushState"));
+    fill(learning, offer, learningOffer());
   }
 
   function update() {
-    tone.hidden = !open.project.setup.sentiment;
-    const isGone = chosen !== null && !themeOf(chosen);
-    if (isGone) chosen = null;
-    if (!themeOf(chosen)?.n_following) isFollowing = false;
+    const { theme, net, filters } = view();
     for (const id of ticked) if (!themeOf(id)) ticked.delete(id);
-    if (columns !== (columns = JSON.stringify([open.project.setup, open.project.files]))) {
-      const filters = columnFilters();
-      fill(others, filters.length > 0 && h("details", {}, h("summary", {}, "More filters"), h("div.grid", {}, filters)));
-    }
     drawThemes();
+    if (theme) fill(heading, themeHeading(theme));
+    else if (net) fill(heading, groupHeading(net));
+    else fill(heading, generalHeading(filters.show === "none"));
+    form.update(filters);
     drawLearning();
-    texts.load(isGone);
+    return texts.show({ theme: theme?.cluster ?? null, group: net?.group ?? null, ...asFilter(filters) });
   }
 
-  return { element: h("div.review", {}, sidebar, h("section", { "aria-label": "Texts" }, heading, form, texts.element, h("div.sticky", {}, learning))), update, onkey: texts.onkey };
+  const main = h("section", { "aria-label": "Texts" }, heading, form.element, texts.element, learning);
+  /** @param {KeyboardEvent} event */
+  const onkey = (event) => texts.onkey(event);
+  return { element: h("div.review", {}, sidebar, main), update, onkey };
 }

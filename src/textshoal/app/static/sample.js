@@ -1,61 +1,39 @@
 // @ts-check
-// Coding a random sample, and how far each theme can then be trusted.
-import { act } from "./api.js";
-import { bar, button, counted, empty, fill, h, number, percent, primary, table } from "./dom.js";
-import { fit, project } from "./project.js";
-import { textList } from "./texts.js";
+// Coding a random sample: of all the texts, or of the last file to check the intervals that are carried over.
+import { bar, button, empty, fill, h, primary } from "./dom.js";
+import { counted, number } from "./format.js";
+import { act, fit, session } from "./project.js";
+import { TextList } from "./texts.js";
+import { trustCard } from "./trust.js";
 
-/** @import { Sample, Theme } from "./types.js" */
+/** @import { Sample } from "./types.js" */
 
 const FIRST_DRAW = 300;
 const FURTHER_DRAW = 100;
-const TRUSTED = 0.7; // the precision and recall from which a theme's single texts can be quoted
 
-/** @param {Theme} theme */
-function verdict(theme) {
-  if (theme.estimate !== "current") return h("span.tag", {}, "code again");
-  if (theme.is_outside) return h("span.tag", {}, "interval only");
-  if (theme.precision === null || theme.recall === null) return h("span.tag", {}, "code more");
-  if (Math.min(theme.precision, theme.recall) < TRUSTED) return h("span.tag", {}, "count only");
-  return h("span.tag.new", {}, "count and texts");
+/**
+ * @param {number} count
+ * @param {boolean} check
+ */
+function draw(count, check) {
+  return act("draw", { n_rows: count, check });
 }
 
-/** @param {number | null} share */
-function percentOrDash(share) {
-  return share === null ? "–" : percent(share, 0);
-}
-
-/** @param {Theme} theme */
-function trustRow(theme) {
-  const interval = theme.size_low === null ? "–" : `${number(theme.size_low)} to ${number(theme.size_high)}`;
-  const measures = [percentOrDash(theme.precision), percentOrDash(theme.recall)];
-  return [h("bdi", {}, theme.name), number(theme.size), interval, ...measures, verdict(theme)];
-}
-
-/** Make the table of intervals, or say why there is none. */
-function trustCard() {
-  const { themes } = fit();
-  if (themes.every((theme) => theme.estimate === "")) return null;
-  const heading = h("h2", {}, "How far to trust each theme");
-  if (themes.some((theme) => theme.estimate === "out of date")) {
-    const remedy = fit().sample.size > 0 ? "Work out the counts again." : "Draw a new sample.";
-    const reason = `The intervals are out of date, because the coding or the texts have changed since. ${remedy}`;
-    return h("section.card", { id: "trust" }, heading, h("p", {}, reason));
+/** @param {Sample} sample */
+function invitation(sample) {
+  if (sample.can_check) {
+    const why =
+      "The earlier sample's evidence is carried over to the new texts. Code a few of those to check that it still " +
+      "holds. A new sample of all the texts takes longer, and assumes nothing.";
+    const check = primary(`Check ${FURTHER_DRAW} new texts`, () => draw(FURTHER_DRAW, true));
+    const afresh = button(`Draw ${FIRST_DRAW} texts`, () => draw(FIRST_DRAW, false));
+    return empty("Check the intervals", why, h("div.buttons.centred", {}, check, afresh));
   }
-  const advice =
-    "The interval is for the count that you would reach by coding every text. Precision is how often you agreed " +
-    "with the model, and recall how much of the theme it found.";
-  const rows = themes.toSorted((a, b) => b.size - a.size).map(trustRow);
-  const headings = ["Theme", "Count", "90% interval", "Precision", "Recall", "Trust"];
-  return h("section.card", { id: "trust" }, heading, h("p.soft", {}, advice), table(headings, rows));
-}
-
-function invitation() {
   const why =
     "Until now the counts are the model's opinion. Check a random sample, and each theme gets an interval, a " +
     "precision and a recall. Settle the themes first.";
-  const draw = primary(`Draw ${FIRST_DRAW} texts`, () => act("draw", { n_rows: FIRST_DRAW }), {});
-  return empty("Counts that you can defend", why, draw);
+  const first = primary(`Draw ${FIRST_DRAW} texts`, () => draw(FIRST_DRAW, false));
+  return empty("Counts that you can defend", why, first);
 }
 
 /** @param {Sample} sample */
@@ -66,59 +44,73 @@ function instructions(sample) {
       "they bear on have no interval.";
     return [h("h2", {}, `${counted(sample.again, "text")} to code again`), h("p.soft", {}, why)];
   }
-  const how =
-    "Read each text in turn (J moves to the next), and accept or change its themes. " +
-    `You may stop after ${sample.least}, but do not skip the hard ones.`;
-  return [h("h2", {}, "A random sample"), h("p.soft", {}, how)];
+  const how = "Read each text in turn (J moves to the next), and accept or change its themes.";
+  if (sample.is_check) return [h("h2", {}, "Random texts of the last file"), h("p.soft", {}, `${how} Skip none.`)];
+  const rule = `You may stop after ${sample.least}, but do not skip the hard ones.`;
+  return [h("h2", {}, "A random sample"), h("p.soft", {}, `${how} ${rule}`)];
 }
 
 /**
  * @param {Sample} sample
- * @param {() => void} workOut
+ * @param {() => void} goToIt
  */
-function progressBar(sample, workOut) {
-  const drawMore = () => act("draw", { n_rows: FURTHER_DRAW });
+function skippedNote(sample, goToIt) {
+  if (sample.n_skipped === 0) return null;
+  const why =
+    `You skipped ${counted(sample.n_skipped, "text")}. Only the ${number(sample.next)} before the first are a ` +
+    "random sample, since leaving out hard texts would flatter the model.";
+  return h("p.remark.spread", {}, h("span", {}, why), button("Go to it", goToIt, { id: "skipped" }));
+}
+
+/**
+ * @param {Sample} sample
+ * @param {() => unknown} workOut
+ */
+function progress(sample, workOut) {
+  const drawMore = () => draw(FURTHER_DRAW, sample.is_check);
   const more = button(`Draw ${FURTHER_DRAW} more`, drawMore, { disabled: sample.next < sample.size });
   const learn = primary("Work out the counts", workOut, { id: "learn", disabled: sample.next < sample.least });
-  let done = `${number(sample.next)} of ${number(sample.size)} coded`;
+  const afresh = button("Draw a new sample", () => draw(FIRST_DRAW, false));
+  let done = `${number(sample.n_coded)} of ${number(sample.size)} coded`;
   if (sample.again > 0) done += `, ${number(sample.again)} to code again`;
-  const buttons = h("div.buttons", {}, more, learn);
-  return h("div.remark.spread", {}, h("b", {}, done), bar(sample.next / sample.size, "track"), buttons);
+  const buttons = h("div.buttons", {}, more, sample.is_check ? afresh : learn);
+  const verdict = sample.is_check && sample.verdict && h("span.line", { id: "verdict" }, sample.verdict);
+  return h("div.remark.spread", {}, h("b", {}, done), bar(sample.n_coded / sample.size, "track"), buttons, verdict);
 }
 
 export function sampleScreen() {
-  const trust = h("div", {});
-  const top = h("div", {});
-  const progress = h("div.sticky", {});
-  let isCodingAgain = fit().sample.again > 0;
+  const trust = h("div");
+  const top = h("div");
+  const foot = h("div.sticky");
+  const texts = new TextList();
   let isAwaitingCounts = false;
-  const texts = textList(() => ({ show: isCodingAgain ? "again" : "sample" }));
-  if (!isCodingAgain) texts.showFrom(fit().sample.next);
 
-  function workOut() {
+  async function workOut() {
+    if (session().isBusy) return;
     isAwaitingCounts = true;
-    return act("learn", {});
+    await act("learn");
   }
 
-  function update() {
+  async function update() {
     const { sample, n_unlearnt: nUnlearnt } = fit();
-    const wasCodingAgain = isCodingAgain;
-    isCodingAgain = sample.again > 0;
     texts.element.hidden = sample.size === 0;
     fill(trust, trustCard());
-    if (isAwaitingCounts && !project().job?.is_running && nUnlearnt === 0) {
+    if (isAwaitingCounts && !session().isBusy && nUnlearnt === 0) {
       isAwaitingCounts = false;
       trust.scrollIntoView();
     }
     if (sample.size === 0) {
-      fill(top, invitation());
-      fill(progress);
+      fill(top, invitation(sample));
+      fill(foot);
       return;
     }
     fill(top, instructions(sample));
-    fill(progress, progressBar(sample, workOut));
-    texts.load(isCodingAgain !== wasCodingAgain);
+    const goToTheSkipped = () => texts.goTo(sample.next);
+    fill(foot, sample.again === 0 && skippedNote(sample, goToTheSkipped), progress(sample, workOut));
+    await (sample.again > 0 ? texts.show({ show: "again" }) : texts.show({ show: "sample" }, sample.next));
   }
 
-  return { element: h("div.narrow.wide", {}, trust, top, texts.element, progress), update, onkey: texts.onkey };
+  /** @param {KeyboardEvent} event */
+  const onkey = (event) => texts.onkey(event);
+  return { element: h("div.narrow.wide", {}, trust, top, texts.element, foot), update, onkey };
 }

@@ -1,109 +1,177 @@
-// Choosing a file's columns, before the run and after it.
-import { act, address, ask, open } from "./api.js";
-import { button, chooseFile, dialog, field, fill, h, primary, select, table, tick, waiting } from "./dom.js";
+// @ts-check
+// The Start screen: a file's first rows, its columns, and the run.
+import { addressOf, ask, Refused } from "./api.js";
 import { firstCodeframe } from "./codeframe.js";
+import { columnTicks, variableFields, variablesIn } from "./columns.js";
+import { card, chooseFile, field, fill, h, primary, tick, waiting } from "./dom.js";
 import { start } from "./home.js";
+import { DETECTED, firstRows, readingFields } from "./preview.js";
+import { act, address, project, session } from "./project.js";
+import { dismiss } from "./status.js";
 
-const columnsOr = (none, columns) => [["", none], ...columns.map((name) => [name, name])];
-const ticks = (name, legend, columns, chosen) =>
-  h("fieldset.ticks", {}, h("legend", {}, legend), columns.map((column) => tick(column, { name, value: column, checked: chosen.includes(column) })));
+/** @import { Preview, Reading, Setup } from "./types.js" */
 
-function questionFields(columns, chosen) {
-  const pick = (name, label, options) => field(label, select(options, chosen[name] ?? options[0][0], { name }));
-  return [
-    h(
-      "div.grid",
-      {},
-      pick("date", "Date", columnsOr("None", columns)),
-      pick("score", "Score", columnsOr("None", columns)),
-      pick("weight", "Weight", columnsOr("None", columns)),
-      pick("date_order", "Dates start with", [["", "Detect"], ["dmy", "The day"], ["mdy", "The month"]]),
-      pick("score_best", "The best score is", [["high", "The highest"], ["low", "The lowest"]]),
-      pick("weight_kind", "The weights are", [["survey", "Survey weights"], ["count", "Counts of rows"]]),
+const OPTIONS = ["multi", "embed", "mask", "count_non_answers"];
+
+/**
+ * Make the choice of the columns with texts and, once there are several, of how they go together.
+ * @param {Preview} preview
+ * @param {Partial<Setup>} chosen
+ */
+function textFields(preview, chosen) {
+  const ticked = [...(chosen.text ?? []), ...(chosen.questions ?? [])];
+  const legend = "Tick the column that holds them, or each open question";
+  const columns = columnTicks("text", legend, preview.fields, ticked, preview.titles);
+  const areJoined = (chosen.text?.length ?? 0) > 1;
+  const kind = { type: "radio", name: "kind" };
+  const kinds = h(
+    "fieldset.choices",
+    {},
+    h("legend", {}, "These columns are"),
+    tick(
+      "Separate questions",
+      { ...kind, value: "questions", checked: !areJoined },
+      "Each has its own themes and base",
     ),
-    ticks("by", "Segments to compare", columns, chosen.by),
-    tick("Count praise and complaint in each theme", { name: "sentiment", checked: Boolean(chosen.sentiment) }, "Outside English, it learns from the score or from your corrections"),
+    tick("Parts of one text", { ...kind, value: "joined", checked: areJoined }, "Such as a subject and a message"),
+  );
+  const sharing = h("div");
+  const element = h("div", { onchange }, columns, kinds, sharing);
+
+  /** @param {string} name */
+  function tickedAs(name) {
+    const boxes = element.querySelectorAll(`[name=${name}]:checked`);
+    return [...boxes].map((box) => /** @type {HTMLInputElement} */ (box).value);
+  }
+  /** @param {string[]} shared */
+  function draw(shared) {
+    const names = tickedAs("text");
+    kinds.hidden = names.length < 2;
+    const question = "Questions that share one set of themes, such as likes and dislikes (optional)";
+    fill(sharing, !kinds.hidden && tickedAs("kind")[0] === "questions" && columnTicks("same", question, names, shared));
+  }
+  /** @param {Event} event */
+  function onchange(event) {
+    if (!sharing.contains(/** @type {Node} */ (event.target))) draw(tickedAs("same"));
+  }
+  draw(chosen.same_themes?.[0] ?? []);
+  return element;
+}
+
+/**
+ * @param {Preview} preview
+ * @param {Partial<Setup>} chosen
+ */
+function themeFields(preview, chosen) {
+  const { can_embed: canEmbed } = project();
+  const ofMeaning = canEmbed
+    ? "Slower, and usually better. It downloads a small model once, and sends nothing."
+    : "This needs the embed extra, which is not installed.";
+  const count = { name: "n_clusters", type: "number", min: 1, max: 2000, placeholder: "Automatic" };
+  const several = { name: "multi", checked: chosen.multi };
+  const nonAnswers = { name: "count_non_answers", checked: chosen.count_non_answers };
+  const random = { name: "label_kind", checked: chosen.label_kind === "random" };
+  const labels = h(
+    "details",
+    { id: "labels", open: Boolean(chosen.labels?.length) },
+    h("summary", {}, "Codes that you already have"),
+    columnTicks("labels", "The columns that hold them, for a single question", preview.fields, chosen.labels ?? []),
+    tick("The coded rows were chosen at random", random, "They then give the counts intervals"),
+  );
+  return [
+    tick("A text can have several themes", several, "For reviews and longer answers"),
+    tick("Use meaning as well as words", { name: "embed", checked: chosen.embed, disabled: !canEmbed }, ofMeaning),
+    tick("Count non-answers, such as “n/a”, as a theme", nonAnswers, "They are then in the base of the shares"),
+    tick("Hide e-mail addresses and long numbers in the report and the model", { name: "mask", checked: chosen.mask }),
+    h("div.grid", {}, field("How many themes", h("input", { ...count, value: chosen.n_clusters ?? "" }))),
+    labels,
   ];
 }
 
-function questionsIn(form) {
-  const single = ["date", "date_order", "score", "score_best", "weight", "weight_kind"].map((name) => [name, form.get(name) || null]);
-  return { ...Object.fromEntries(single), by: form.getAll("by"), sentiment: form.has("sentiment") };
-}
-
-export async function changeColumns() {
-  const { setup, files } = open.project;
-  const { columns } = await ask(address("/preview"), "POST", setup.reading);
-  const fields = questionFields([...new Set([...columns, ...(files.length > 1 ? ["source_file"] : [])])], setup);
-  dialog("Columns", fields, "Save", (form) => act("configure", { setup: { ...setup, ...questionsIn(form) } }));
-}
-
-function readingFields(reading, isOpen, reread) {
-  const input = (name, label, placeholder, type = "text") => field(label, h("input", { name, placeholder, type, min: 0, value: reading[name] ?? "" }));
-  const onsubmit = (event) => {
-    event.preventDefault();
-    const form = new FormData(event.target);
-    const [encoding, delimiter, sheet, row] = ["encoding", "delimiter", "sheet", "header_row"].map((name) => form.get(name) || null);
-    reread({ encoding, delimiter, sheet, header_row: row === null ? null : Number(row), quotes: !form.has("no_quotes") });
+/**
+ * @param {FormData} form
+ * @param {Reading} reading
+ */
+function setupIn(form, reading) {
+  const columns = form.getAll("text");
+  const shared = form.getAll("same");
+  const areQuestions = columns.length > 1 && form.get("kind") === "questions";
+  if (columns.length === 0) throw new Error("Tick the column that holds the texts.");
+  if (areQuestions && form.has("labels")) {
+    throw new Error("Codes that you already have can be for only one question; tick one question, or no codes.");
+  }
+  return {
+    ...variablesIn(form),
+    ...Object.fromEntries(OPTIONS.map((name) => [name, form.has(name)])),
+    text: areQuestions ? [] : columns,
+    questions: areQuestions ? columns : [],
+    same_themes: areQuestions && shared.length > 1 ? [shared] : [],
+    labels: form.getAll("labels"),
+    label_kind: form.has("label_kind") && form.has("labels") ? "random" : "picked",
+    n_clusters: Number(form.get("n_clusters")) || null,
+    reading,
   };
-  const fields = [input("sheet", "Sheet", "Detect"), input("header_row", "Header row (0 for none)", "Detect", "number"), input("delimiter", "Delimiter", "Detect"), input("encoding", "Encoding", "Detect")];
-  const form = h("form", { onsubmit }, h("div.grid", {}, fields), tick("No quotes: read quotation marks as plain text", { name: "no_quotes", checked: reading.quotes === false }), button("Read again", null, { type: "submit" }));
-  return h("details", { open: isOpen }, h("summary", {}, "How the file is read"), form);
 }
 
-function choices(preview, reading, codeframe) {
-  const saved = open.project.setup;
-  const chosen = saved?.text.every((name) => preview.fields.includes(name)) ? saved : preview.guesses;
-  const onsubmit = async (event) => {
-    event.preventDefault();
-    const form = new FormData(event.target);
-    if (!form.has("text")) throw new Error("Choose the column that holds the texts.");
-    const options = Object.fromEntries(["multi", "embed", "mask", "count_non_answers"].map((name) => [name, form.has(name)]));
-    const setup = { ...questionsIn(form), ...options, text: form.getAll("text"), n_clusters: Number(form.get("n_clusters")) || null, reading };
-    await act("configure", { setup });
-    await act("run");
-  };
-  const option = (name, label, hint, disabled = false) => tick(label, { name, checked: Boolean(chosen[name]), disabled }, hint);
-  const { can_embed: canEmbed } = open.project;
-  return h(
-    "form",
-    { onsubmit },
-    h("section.card", {}, h("h2", {}, "The texts"), ticks("text", "Their column; several are joined", preview.fields, chosen.text), h("p.soft", {}, "For a second open question, start another project from this file afterwards, under Share.")),
-    h("section.card", {}, h("h2", {}, "For the findings"), questionFields(preview.columns, chosen)),
-    h(
-      "section.card",
-      {},
-      h("h2", {}, "The themes"),
-      option("multi", "A text can have several themes", "For reviews and longer answers"),
-      option("embed", "Use meaning as well as words", canEmbed ? "Slower and usually better. It downloads a language model once, and sends nothing." : "Needs the embed extra", !canEmbed),
-      option("count_non_answers", "Count non-answers, such as “n/a”, as a theme", "They are then in the base of the shares"),
-      option("mask", "Hide e-mail addresses and long numbers in the report and the model"),
-      h("div.grid", {}, field("How many themes", h("input", { name: "n_clusters", type: "number", min: 1, max: 2000, placeholder: "Automatic", value: chosen.n_clusters ?? "" }))),
-      codeframe,
+/**
+ * @param {Preview} preview
+ * @param {Reading} reading
+ * @param {HTMLElement} codeframe
+ */
+function runForm(preview, reading, codeframe) {
+  const saved = project().tried ?? project().setup;
+  const fitsTheFile = saved && [...saved.text, ...saved.questions].every((name) => preview.fields.includes(name));
+  /** @type {Partial<Setup>} */
+  const chosen = fitsTheFile ? saved : preview.guesses;
+  const form = h(
+    "form.run",
+    {},
+    card("The texts", "", textFields(preview, chosen)),
+    card(
+      "For the findings",
+      "All of these are optional, and can be changed later.",
+      variableFields(preview.fields, chosen),
     ),
-    h("div.buttons.sticky", {}, primary("Find the themes", null, { type: "submit" })),
+    card("The themes", "", themeFields(preview, chosen), codeframe),
+    h("div.buttons.sticky", {}, h("button.primary", { type: "submit" }, "Find the themes")),
   );
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    if (session().isBusy || session().nWaiting > 0) return;
+    dismiss();
+    await act("run", { setup: setupIn(new FormData(form), reading) });
+  };
+  return form;
 }
 
 export function setupScreen() {
-  const element = h("div.narrow.wide");
+  const element = h("div.narrow.wide", {}, waiting("Reading the file"));
   const codeframe = h("div");
-  const replace = () => {
-    const discarded = address();
-    chooseFile((file) => start(file).then(() => ask(discarded, "DELETE")));
-  };
+  const { id } = session();
+
+  /** @param {File} file */
+  async function replace(file) {
+    await start(file);
+    await ask(addressOf(id), "DELETE");
+    await ask(addressOf(id, "/erase"), "POST");
+  }
+
+  /** @param {Reading} reading */
   async function read(reading) {
-    fill(element, waiting("Reading the file"));
     try {
+      /** @type {Preview} */
       const preview = await ask(address("/preview"), "POST", reading);
-      const rows = table(preview.columns.slice(0, preview.rows[0].length), preview.rows);
-      const notes = preview.messages.map((message) => h("p.remark", {}, message));
-      fill(element, h("section.card.preview", {}, h("h2", {}, "The first rows"), notes, rows, readingFields(reading, false, read)), choices(preview, reading, codeframe));
+      const file = card("The file", "", firstRows(preview), readingFields(reading, preview.sheets, false, read));
+      fill(element, file, runForm(preview, reading, codeframe));
     } catch (error) {
-      const reason = h("p.problem", { role: "alert" }, error.message);
-      fill(element, h("section.card", {}, h("h2", {}, "This file could not be read"), reason, primary("Choose another file", replace), readingFields(reading, true, read)));
+      const reason = h("p.problem", { role: "alert" }, /** @type {Error} */ (error).message);
+      const isUntouched = !project().undo && !project().redo;
+      const another = primary("Choose another file", () => chooseFile(isUntouched ? replace : start));
+      const fields = readingFields(reading, error instanceof Refused ? error.sheets : [], true, read);
+      fill(element, card("This file could not be read", "", reason, another, fields));
     }
   }
-  read(open.project.setup?.reading ?? {});
+
+  read((project().tried ?? project().setup)?.reading ?? DETECTED);
   return { element, update: () => fill(codeframe, firstCodeframe()) };
 }

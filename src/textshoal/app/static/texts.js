@@ -1,171 +1,262 @@
+// @ts-check
 // A list of texts that can be selected and coded, by mouse or keyboard.
-import { act, address, ask, nameOf, open } from "./api.js";
-import { button, byId, counted, dialog, empty, field, fill, h, number, say, tick } from "./dom.js";
-import { TONE_KEYS, toneChoice } from "./tone.js";
+import { ask } from "./api.js";
+import { codeMany, codeManyAsPicked, codeOne, sendCoding } from "./coding.js";
+import { button, empty, fill, h, primary, tick } from "./dom.js";
+import { counted, number } from "./format.js";
+import { pickThemes } from "./picker.js";
+import { address, session, setup } from "./project.js";
+import { textItem } from "./text.js";
+import { TONE_KEYS } from "./tone.js";
+
+/** @import { Page, Text } from "./types.js" */
+/** @typedef {{ theme?: number | null, show?: string } & Record<string, unknown>} Filter */
 
 const PAGE = 40;
-const LONG = 600;
-const FLAGS = { weak: "weak fit", empty: "blank", non_answer: "no answer", no_known_words: "no known words" };
-const KEYS = [["J K", "next, previous"], ["X", "select"], ["C", "code"], ["A", "accept"], ["N", "no theme"]];
+const MOST_SHOWN = 1000;
+const NEAR_THE_END = 3;
+const KEYS = { "J K": "next, previous", X: "select", C: "code", A: "accept", N: "no theme" };
 
-// `own` is one text's themes. With several themes a text, a list of many gets some added or removed.
-function pickThemes(rows, count, own, done) {
-  const isSingle = !open.project.setup.multi;
-  const themes = open.project.fit.themes.toSorted((a, b) => a.name.localeCompare(b.name));
-  const chosen = new Set(own ?? []);
-  const list = h("div.options", { role: "group", "aria-label": "Themes" });
-  const removes = h("input", { type: "checkbox" });
-  const send = (details) => act("correct", { rows, ...details }).then(done);
-  const finish = (then) => async () => {
-    made.close();
-    await then();
-  };
-  const option = (theme) => {
-    const id = theme.cluster;
-    const toggle = () => {
-      chosen.delete(id) || chosen.add(id);
-      input.value = "";
-      draw();
-      input.focus();
-    };
-    return h("button", { dir: "auto", "aria-pressed": chosen.has(id), onclick: isSingle ? finish(() => send({ themes: [id] })) : toggle }, theme.name);
-  };
-  function draw() {
-    const typed = input.value.trim();
-    const matching = themes.filter((theme) => theme.name.toLowerCase().includes(typed.toLowerCase()));
-    const rank = (theme) => (typed ? !theme.name.toLowerCase().startsWith(typed.toLowerCase()) : !chosen.has(theme.cluster));
-    const isNew = typed && !matching.some((theme) => theme.name.toLowerCase() === typed.toLowerCase());
-    fill(list, matching.sort((a, b) => rank(a) - rank(b)).map(option), isNew && button(`New theme “${typed}”`, finish(() => act("found", { rows, name: typed }).then(done))));
+/** @type {Map<string, { nShown: number, cursor: number }>} where the user was in each list */
+const places = new Map();
+
+export class TextList {
+  /** @param {(page: Page) => void} onpage hears each answer */
+  constructor(onpage = () => {}) {
+    this.onpage = onpage;
+    this.tools = h("div.tools");
+    this.list = h("ul.texts", { "aria-label": "Texts" });
+    this.footer = h("div.buttons.centred");
+    this.element = h("div.card.flush", {}, this.tools, this.list, this.footer);
+    /** @type {Filter} */
+    this.filter = {};
+    this.key = "";
+    /** @type {Page} */
+    this.page = { rows: [], total: 0, counts: {} };
+    /** @type {Set<number>} */
+    this.selected = new Set();
+    this.areAllSelected = false;
+    this.place = { nShown: PAGE, cursor: 0 };
+    this.nLoads = 0;
   }
-  const onkeydown = (event) => {
-    const stops = [input, ...list.children];
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (step) stops[stops.indexOf(event.target) + step]?.focus();
-    else if (event.key === "Enter" && event.target === input && input.value.trim()) list.firstChild.click();
-    else if (!(event.key === "Enter" && event.target === input && isSingle)) return;
+
+  get nSelected() {
+    return this.areAllSelected ? this.page.total : this.selected.size;
+  }
+
+  /** Among the texts that would follow a new theme, accepting one as it is keeps it out of that theme. */
+  get acceptWord() {
+    return this.filter.show === "following" ? "Keep out" : "Accept";
+  }
+
+  /**
+   * Show the texts that pass a filter. In a list that the user has seen, they are where they were.
+   * @param {Filter} filter
+   * @param {number} [start] the place of the text to start from, in a list that they have not
+   */
+  show(filter, start = 0) {
+    const key = JSON.stringify([session().id, session().question, filter]);
+    if (key !== this.key) {
+      this.key = key;
+      this.filter = filter;
+      this.place = places.get(key) ?? { nShown: Math.min(start + PAGE, MOST_SHOWN), cursor: start };
+      places.set(key, this.place);
+      this.page = { ...this.page, rows: [] };
+      this.clearSelection();
+    }
+    return this.load();
+  }
+
+  async load() {
+    this.nLoads += 1;
+    const turn = this.nLoads;
+    /** @type {Page} */
+    const page = await ask(address("/texts", { rows: this.place.nShown }), "POST", this.filter);
+    if (turn !== this.nLoads || !this.element.isConnected) return;
+    const hadFocus = this.list.contains(document.activeElement);
+    const present = this.page.rows[this.place.cursor]?.row;
+    const at = page.rows.findIndex((text) => text.row === present);
+    this.page = page;
+    this.place.cursor = at >= 0 ? at : Math.max(Math.min(this.place.cursor, page.rows.length - 1), 0);
+    this.draw();
+    if (hadFocus && !this.list.contains(document.activeElement)) this.goTo(this.place.cursor);
+    this.onpage(page);
+  }
+
+  /** @param {number} at */
+  goTo(at) {
+    const { rows, total } = this.page;
+    if (at >= rows.length - NEAR_THE_END && total > rows.length && this.place.nShown === rows.length) this.showMore();
+    const item = this.list.children[at];
+    if (!(item instanceof HTMLElement)) return;
+    item.focus({ preventScroll: true });
+    item.scrollIntoView({ block: "nearest" });
+  }
+
+  async showMore() {
+    this.place.nShown = Math.min(this.place.nShown + PAGE, MOST_SHOWN);
+    if (this.place.nShown > this.page.rows.length) await this.load();
+  }
+
+  clearSelection() {
+    this.selected.clear();
+    this.areAllSelected = false;
+  }
+
+  /** @param {Text} text */
+  toggle(text) {
+    if (this.areAllSelected) this.selected = new Set(this.page.rows.map((one) => one.row));
+    this.areAllSelected = false;
+    if (!this.selected.delete(text.row)) this.selected.add(text.row);
+    this.draw();
+  }
+
+  /**
+   * Code one text, whatever is selected, and move on to the next.
+   * @param {Text} text
+   * @param {number[]} themes
+   */
+  async codeText(text, themes, newName = "") {
+    const at = this.page.rows.findIndex((one) => one.row === text.row);
+    const sent = codeOne(text, themes, newName);
+    this.draw();
+    this.goTo(at < 0 ? this.place.cursor : Math.min(at + 1, this.page.rows.length - 1));
+    try {
+      await sent;
+    } catch (error) {
+      await this.load();
+      throw error;
+    }
+  }
+
+  /** @param {Text} text */
+  pickFor(text) {
+    pickThemes(1, text.themes, ({ themes, newName }) => this.codeText(text, themes, newName));
+  }
+
+  /** @param {"pick" | "accept" | "none"} how */
+  async codeSelection(how) {
+    const rows = this.areAllSelected ? this.filter : [...this.selected];
+    /** @param {Promise<unknown>} sent */
+    const unselect = async (sent) => {
+      await sent;
+      this.clearSelection();
+      this.draw();
+    };
+    if (how === "pick") pickThemes(this.nSelected, null, (picked) => unselect(codeManyAsPicked(rows, picked)));
+    else await unselect(codeMany(rows, how === "none" ? { themes: [] } : {}));
+  }
+
+  draw() {
+    const { rows, total } = this.page;
+    this.drawTools();
+    fill(
+      this.list,
+      rows.map((text, at) => this.item(text, at)),
+    );
+    if (total === 0) {
+      fill(this.footer, empty("No texts here", "Try another word, or clear the filters."));
+    } else if (total === rows.length) {
+      fill(this.footer);
+    } else if (this.place.nShown >= MOST_SHOWN) {
+      fill(this.footer, h("p.soft", {}, `These are the first ${number(MOST_SHOWN)}. Search or filter to see others.`));
+    } else {
+      const more = () => this.showMore().then(() => this.goTo(rows.length));
+      fill(this.footer, button("Show more", more, { id: "more" }));
+    }
+  }
+
+  /**
+   * @param {Text} text
+   * @param {number} at
+   */
+  item(text, at) {
+    const item = textItem(text, {
+      isSelected: this.areAllSelected || this.selected.has(text.row),
+      tabIndex: at === this.place.cursor ? 0 : -1,
+      acceptWord: this.acceptWord,
+      select: () => this.toggle(text),
+      pick: () => this.pickFor(text),
+      accept: () => this.codeText(text, text.themes),
+    });
+    item.addEventListener("focusin", () => {
+      setTabStops(this.list.children[this.place.cursor], -1);
+      setTabStops(item, 0);
+      this.place.cursor = at;
+    });
+    return item;
+  }
+
+  drawTools() {
+    const { nSelected, page } = this;
+    const onchange = () => {
+      this.selected.clear();
+      this.areAllSelected = !this.areAllSelected;
+      this.draw();
+    };
+    const label = nSelected ? `${number(nSelected)} of ${number(page.total)} selected` : counted(page.total, "text");
+    const state = { checked: this.areAllSelected, indeterminate: this.selected.size > 0 };
+    const all = tick(label, { id: "select-all", title: "Select all", onchange, ...state });
+    if (nSelected === 0) {
+      const keys = Object.entries({ ...KEYS, ...(setup().sentiment && { "+ 0 -": "tone" }) });
+      const hints = keys.map(([key, use]) => h("span", {}, h("kbd", {}, key), ` ${use}`));
+      fill(this.tools, all, h("span.keys.soft", {}, hints));
+      return;
+    }
+    const actions = [
+      primary("Code, or make a theme", () => this.codeSelection("pick")),
+      button(this.acceptWord, () => this.codeSelection("accept")),
+      button("No theme", () => this.codeSelection("none")),
+    ];
+    fill(this.tools, all, h("div.buttons", {}, actions));
+  }
+
+  /** @param {KeyboardEvent} event */
+  onkey(event) {
+    const action = this.keys(this.list.contains(/** @type {Node} */ (event.target)))[event.key.toLowerCase()];
+    if (action === undefined) return;
     event.preventDefault();
-  };
-  const input = h("input", { oninput: draw, maxLength: 200, dir: "auto", autocomplete: "off" });
-  const hint = isSingle ? "Enter takes the first in the list." : "Enter ticks the first in the list; Enter again saves.";
-  const content = h("div", { onkeydown }, field("Find a theme, or name a new one", input, hint), list, !isSingle && !own && h("label.tick", {}, removes, "Take these themes away, and do not add them"));
-  const made = dialog(`Code ${counted(count, "text")}`, content, isSingle ? "" : "Save", () => send({ [own ? "themes" : removes.checked ? "remove" : "add"]: [...chosen] }));
-  draw();
+    action();
+  }
+
+  /**
+   * List what each key does now. C, A and N act on the selection if there is one, and else on the present text.
+   * @param {boolean} isInside
+   */
+  keys(isInside) {
+    const { cursor } = this.place;
+    const text = this.page.rows[cursor];
+    /** @type {Record<string, () => unknown>} */
+    const keys = {
+      j: () => this.goTo(isInside ? cursor + 1 : cursor),
+      k: () => this.goTo(isInside ? cursor - 1 : cursor),
+      "/": () => document.getElementById("search")?.focus(),
+    };
+    if (isInside && text) {
+      keys.arrowdown = keys.j;
+      keys.arrowup = keys.k;
+      keys.x = () => this.toggle(text);
+      keys.c = () => this.pickFor(text);
+      keys.a = () => this.codeText(text, text.themes);
+      keys.n = () => this.codeText(text, []);
+      for (const [key, tone] of text.tones.length > 0 ? Object.entries(TONE_KEYS) : []) {
+        keys[key] = () => sendCoding("tone", { rows: [text.row], theme: this.filter.theme ?? null, tone }, true);
+      }
+    }
+    if (this.nSelected > 0) {
+      keys.c = () => this.codeSelection("pick");
+      keys.a = () => this.codeSelection("accept");
+      keys.n = () => this.codeSelection("none");
+    }
+    return keys;
+  }
 }
 
-// `filter` gives the present filter, and `onpage` hears each answer.
-export function textList(filter, { onpage = () => {}, nothing = "Try another word, or clear the filters." } = {}) {
-  const tools = h("div.tools");
-  const list = h("ul.texts", { "aria-label": "Texts" });
-  const footer = h("div.buttons.centred");
-  let page = { rows: [], total: 0 };
-  let [selected, isAll, cursor, nShown, latest] = [new Set(), false, 0, PAGE, 0];
-
-  // Among the texts that would follow a new theme, accepting one as it is keeps it out of that theme.
-  const acceptWord = () => (filter().show === "following" ? "Keep out" : "Accept");
-
-  async function load(afresh = false) {
-    if (afresh) [selected, isAll, cursor, nShown] = [new Set(), false, 0, PAGE];
-    const turn = (latest += 1);
-    const answer = await ask(address(`/texts?rows=${nShown}`), "POST", filter());
-    if (turn !== latest) return;
-    const [hadFocus, row] = [list.contains(document.activeElement), page.rows[cursor]?.row];
-    const place = afresh ? -1 : answer.rows.findIndex((text) => text.row === row);
-    page = answer;
-    cursor = place < 0 ? Math.max(Math.min(cursor, page.rows.length - 1), 0) : place;
-    draw();
-    if (hadFocus) goTo(cursor);
-    onpage(page);
-  }
-
-  function goTo(at) {
-    if (at >= page.rows.length - 3 && page.total > page.rows.length && nShown === page.rows.length) more();
-    if (!list.children[at]) return;
-    list.children[at].focus({ preventScroll: true });
-    list.children[at].scrollIntoView({ block: "nearest" });
-  }
-
-  function more() {
-    nShown = Math.min(nShown + PAGE, 1000);
-    if (nShown > page.rows.length) load();
-  }
-
-  function code(how, text = page.rows[cursor]) {
-    const isMany = isAll || selected.size > 0;
-    if (!isMany && !text) return;
-    const rows = isAll ? filter() : isMany ? [...selected] : [text.row];
-    const count = isAll ? page.total : rows.length;
-    const done = () => {
-      [selected, isAll] = [new Set(), false];
-      if (!open.project.job) say(`Coded ${counted(count, "text")}, and saved.`);
-      drawTools();
-    };
-    if (how === "pick") return pickThemes(rows, count, isMany ? null : text.themes, () => done(isMany || goTo(page.rows.indexOf(text) + 1 || cursor)));
-    if (!isMany) goTo(cursor + 1);
-    return act("correct", { rows, ...(how === "none" && { themes: [] }) }).then(done);
-  }
-
-  function toggle(text) {
-    if (isAll) [selected, isAll] = [new Set(page.rows.map((one) => one.row)), false];
-    selected.delete(text.row) || selected.add(text.row);
-    draw();
-  }
-
-  function item(text, at) {
-    const words = h("p", { dir: "auto" }, text.parts.map(([part, mark]) => (mark ? h(mark === 1 ? "mark" : "mark.found", {}, part) : part)));
-    const isLong = words.textContent.length > LONG;
-    words.classList.toggle("cut", isLong);
-    const stop = { tabIndex: at === cursor ? 0 : -1 };
-    const chip = (id, place) => h("bdi.chip", { title: text.quotes[place] ?? "" }, nameOf(id), text.sources[place] === "keyword" && " (keyword)", text.sources[place] === "llm" && " (language model)");
-    const chips = (content) => h("button.chips", { onclick: () => code("pick", text), title: "Change its themes", ...stop }, content);
-    const withTone = (id, place) => h("span.toned", {}, chips(chip(id, place)), toneChoice(text, place, stop.tabIndex));
-    const themes = text.tones.length ? text.themes.map(withTone) : chips(text.themes.length ? text.themes.map(chip) : h("span.chip.none", {}, "no theme"));
-    const before = text.before && `was ${text.before.map(nameOf).join(", ") || "without a theme"}`;
-    const facts = [FLAGS[text.flag], before, ...text.facts, `row ${number(text.row + 1)}`].filter(Boolean).join(" · ");
-    const whole = isLong && button("Read all", (event) => event.target.remove(words.classList.remove("cut")), { className: "quiet", ...stop });
-    const onfocusin = () => {
-      if (list.children[cursor]) list.children[cursor].tabIndex = -1;
-      [cursor, made.tabIndex] = [at, 0];
-    };
-    const made = h(
-      "li",
-      { id: `row-${text.row}`, ...stop },
-      h("input", { type: "checkbox", id: `select-${text.row}`, checked: isAll || selected.has(text.row), onchange: () => toggle(text), "aria-label": `Select row ${text.row + 1}`, ...stop }),
-      h("div", {}, words, h("div.about", {}, themes, text.is_coded && !text.code_again ? h("span.tag.new", {}, "✓ coded") : button(acceptWord(), () => code("accept", text), { className: "quiet", ...stop }), whole, h("span.soft", {}, facts))),
-    );
-    made.addEventListener("focusin", onfocusin);
-    return made;
-  }
-
-  function drawTools() {
-    const count = isAll ? page.total : selected.size;
-    const onchange = () => draw(([selected, isAll] = [new Set(), !isAll]));
-    const all = tick(count ? `${number(count)} of ${number(page.total)} selected` : counted(page.total, "text"), { id: "select-all", checked: isAll, indeterminate: selected.size > 0, onchange, title: "Select all" });
-    const actions = [button("Code, or make a theme", () => code("pick"), { className: "primary" }), button(acceptWord(), () => code("accept")), button("No theme", () => code("none"))];
-    fill(tools, all, count ? h("div.buttons", {}, actions) : h("span.keys.soft", {}, [...KEYS, ...(open.project.setup.sentiment ? [["+ 0 -", "tone"]] : [])].map(([key, use]) => h("span", {}, h("kbd", {}, key), ` ${use}`))));
-  }
-
-  function draw() {
-    drawTools();
-    fill(list, page.rows.map(item));
-    const rest = nShown < 1000 ? button("Show more", more, { id: "more" }) : h("p.soft", {}, "These are the first 1,000. Search or filter to see others.");
-    fill(footer, page.total ? page.total > page.rows.length && rest : empty("No texts here", nothing));
-  }
-
-  function onkey(event) {
-    const isInside = list.contains(event.target);
-    const keys = {
-      j: () => goTo(cursor + isInside),
-      k: () => goTo(cursor - isInside),
-      ...(isInside && { arrowdown: () => goTo(cursor + 1), arrowup: () => goTo(cursor - 1), x: () => toggle(page.rows[cursor]) }),
-      ...((isInside || isAll || selected.size) && { c: () => code("pick"), a: () => code("accept"), n: () => code("none") }),
-      "/": () => byId("search")?.focus(),
-    };
-    const text = page.rows[cursor];
-    if (isInside && text?.tones.length && event.key in TONE_KEYS) keys[event.key] = () => act("tone", { rows: [text.row], theme: filter().theme ?? null, tone: TONE_KEYS[event.key] });
-    const action = keys[event.key.toLowerCase()];
-    if (action) action(event.preventDefault());
-  }
-
-  const showFrom = (at) => ([cursor, nShown] = [at, Math.min(Math.max(nShown, at + PAGE), 1000)]);
-  return { element: h("div.card.flush", {}, tools, list, footer), load, onkey, showFrom };
+/**
+ * @param {Element | undefined} item
+ * @param {number} tabIndex
+ */
+function setTabStops(item, tabIndex) {
+  if (item === undefined) return;
+  for (const stop of [item, ...item.querySelectorAll("[tabindex]")]) stop.setAttribute("tabindex", String(tabIndex));
 }

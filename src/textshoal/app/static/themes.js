@@ -1,97 +1,143 @@
-// The codeframe: its list, the open theme's heading, and their dialogs.
-import { act, download, nameOf, open, themeOf } from "./api.js";
-import { bar, button, counted, dialog, field, h, number, percent, say } from "./dom.js";
+// @ts-check
+// The list of themes, by group.
 import { importCodeframe } from "./codeframe.js";
-import { toneCounts } from "./tone.js";
+import { bar, button, h } from "./dom.js";
+import { edit, group, resize } from "./editing.js";
+import { counted, number } from "./format.js";
+import { download, fit, nameOf } from "./project.js";
 
-const tags = (theme) => [theme.is_new && h("span.tag.new", {}, "new"), theme.mixed && h("span.tag", {}, "mixed"), theme.suggested && h("span.tag", {}, "suggested")];
-const saying = (text) => () => say(`${text}, and saved.`);
+/** @import { Net, Theme } from "./types.js" */
 
-export function trust(theme) {
-  if (theme.estimate === "out of date") return "Its interval is out of date; see Sample.";
-  if (theme.estimate === "not coded for") return "The sample was not coded for this theme as it now is, so it has no interval; see Sample.";
-  if (theme.size_low === null) return "";
-  const agreement = theme.precision === null ? "too thinly coded to say more" : `precision ${percent(theme.precision, 0)}, recall ${percent(theme.recall, 0)}`;
-  return `You would count ${number(theme.size_low)} to ${number(theme.size_high)} (90% interval)${theme.is_outside ? ", so quote that and not the count" : ""}; ${agreement}.`;
-}
+/**
+ * @typedef {object} ListState
+ * @property {number | null} theme the open one
+ * @property {number | null} group the open one
+ * @property {Set<number>} ticked the themes to merge, group or drop
+ * @property {Record<number, number> | null} counts how many texts of each theme pass the filters, if any are set
+ * @property {(theme: number | null, group: number | null) => void} choose
+ * @property {() => void} redraw
+ */
 
-function edit(theme) {
-  const fields = [
-    field("Name", h("input", { name: "name", value: theme.name, required: true, maxLength: 200, dir: "auto", onfocus: (event) => event.target.select() })),
-    field("Description", h("textarea", { name: "description", value: theme.description, rows: 2, maxLength: 5000, dir: "auto" })),
-    field("Keywords", h("input", { name: "keywords", value: theme.rules.join(", "), maxLength: 5000, dir: "auto" }), "Joined by commas. A text that holds one, in any of its forms, always gets this theme."),
+/** @param {Theme} theme */
+export function tags(theme) {
+  return [
+    theme.is_new && h("span.tag.new", { title: "The last file brought it" }, "new"),
+    theme.mixed && h("span.tag", { title: "Its texts have little in common" }, "mixed"),
+    theme.suggested && h("span.tag", { title: "It is not in your codeframe" }, "suggested"),
   ];
-  dialog("Edit the theme", fields, "Save", (form) => act("describe", { theme: theme.cluster, ...Object.fromEntries(form) }).then(() => say("Saved.")));
 }
 
-function group(themes, then) {
-  const input = h("input", { name: "name", required: true, maxLength: 200, dir: "auto", autocomplete: "off" });
-  const names = [...new Set(open.project.fit.themes.map((theme) => theme.group_name))];
-  input.setAttribute("list", "groups");
-  const fields = [field("A new group, or one that exists", input), h("datalist", { id: "groups" }, names.map((name) => new Option(name)))];
-  dialog(`Group ${counted(themes.length, "theme")}`, fields, "Group", (form) => act("group", { themes, name: form.get("name") }).then(then).then(saying("Grouped")));
+/** List the groups with their themes: those with new themes first, then the largest, and lone themes last. */
+function grouped() {
+  /** @param {Theme} theme */
+  const isAside = (theme) => Number(theme.mixed || theme.suggested);
+  const themes = fit().themes.toSorted((a, b) => isAside(a) - isAside(b) || b.size - a.size);
+  const groups = fit().nets.map((net) => {
+    const own = themes.filter((theme) => theme.group === net.group);
+    const isAlone = own.length === 1 && own[0].name === net.group_name;
+    return { net, own, isAlone, hasNew: own.some((theme) => theme.is_new) };
+  });
+  return groups.toSorted((a, b) => Number(b.hasNew) - Number(a.hasNew) || Number(a.isAlone) - Number(b.isAlone));
 }
 
-function resize() {
-  const now = open.project.fit.themes.length;
-  const input = h("input", { name: "k", type: "number", min: 1, value: now, required: true });
-  const hint = `There are ${now}. Fewer are unions of these, and more are parts of them. Undo brings them back.`;
-  dialog("More themes or fewer", field("How many", input, hint), "Change", (form) => act("cut", { n_clusters: Number(form.get("k")) }).then(saying("Changed")));
+/**
+ * @param {Theme} theme
+ * @param {number} share of the longest bar
+ * @param {ListState} state
+ */
+function themeRow(theme, share, state) {
+  const id = theme.cluster;
+  function onchange() {
+    if (!state.ticked.delete(id)) state.ticked.add(id);
+    state.redraw();
+  }
+  const box = { type: "checkbox", id: `tick-${id}`, checked: state.ticked.has(id), onchange };
+  const count = h("span.count", {}, number(sizeOf(theme, state)));
+  const content = [h("span.name", { dir: "auto" }, theme.name, tags(theme)), count, bar(share)];
+  const properties = { id: `theme-${id}`, className: "theme", "aria-current": id === state.theme };
+  const opener = button(content, () => state.choose(id, null), properties);
+  return h("li", {}, h("input", { ...box, "aria-label": `Select ${theme.name}` }), opener);
 }
 
-const isAlone = (own) => own.length === 1 && own[0].group_name === own[0].name;
-
-function grouped(themes, sizes) {
-  const groups = new Map();
-  const isAside = (theme) => theme.mixed || theme.suggested;
-  for (const theme of themes.toSorted((a, b) => isAside(a) - isAside(b) || b.size - a.size)) groups.set(theme.group, [...(groups.get(theme.group) ?? []), theme]);
-  const hasNew = (own) => own.some((theme) => theme.is_new);
-  return [...groups.values()].sort((a, b) => hasNew(b) - hasNew(a) || isAlone(a) - isAlone(b) || sizes[b[0].group] - sizes[a[0].group]);
+/**
+ * @param {Theme} theme
+ * @param {ListState} state
+ */
+function sizeOf(theme, { counts }) {
+  return counts ? (counts[theme.cluster] ?? 0) : theme.size;
 }
 
-// `ticked` holds the themes to merge, group or drop. `counts` are those of the present search, if there is one.
-export function themeList({ chosen, ticked, counts, choose, redraw }) {
-  const { fit } = open.project;
-  const sizeOf = (theme) => (counts ? (counts[theme.cluster] ?? 0) : theme.size);
-  const most = Math.max(...fit.themes.map(sizeOf), 1);
-  const toggle = (id) => () => redraw(ticked.delete(id) || ticked.add(id));
-  const row = (theme) =>
-    h(
-      "li",
-      {},
-      h("input", { type: "checkbox", id: `tick-${theme.cluster}`, checked: ticked.has(theme.cluster), onchange: toggle(theme.cluster), "aria-label": `Select ${theme.name}` }),
-      h("button.theme", { id: `theme-${theme.cluster}`, onclick: () => choose(theme.cluster), "aria-current": theme.cluster === chosen }, h("span.name", { dir: "auto" }, theme.name, tags(theme)), h("span.count", {}, number(sizeOf(theme))), bar(sizeOf(theme) / most)),
-    );
-  const section = (own, at, all) => {
-    const heading = isAlone(own) ? at > 0 && !isAlone(all[at - 1]) && "On their own" : own[0].group_name;
-    return [heading && h("h3", { dir: "auto" }, heading), h("ul", {}, own.map(row))];
-  };
+/**
+ * @param {Net} net
+ * @param {ListState} state
+ */
+function groupHeading(net, state) {
+  const total = state.counts === null && h("span.total", {}, number(net.size));
+  const content = [h("span.label", { dir: "auto" }, net.group_name), total];
+  const properties = { id: `group-${net.group}`, className: "theme group", "aria-current": net.group === state.group };
+  return h(
+    "h3",
+    {},
+    button(content, () => state.choose(null, net.group), properties),
+  );
+}
+
+/** @param {ListState} state */
+function buttons({ ticked, redraw }) {
   const themes = [...ticked];
-  const done = () => redraw(ticked.clear());
-  const merge = () => act("merge", { themes }).then(done).then(saying(`Merged into “${nameOf(themes[0])}”`));
-  const actions = [button("Merge", merge, { disabled: themes.length < 2, title: "The first that you ticked keeps its name" }), button("Group", () => group(themes, done)), button("Drop", () => act("drop", { themes }).then(done).then(saying("Dropped"))), button("Clear", done)];
-  const general = [button("More or fewer", resize, { id: "resize" }), button("Import", importCodeframe, { title: "A codeframe table" }), button("Export", () => download("codeframe.csv"))];
+  if (themes.length === 0) {
+    return [
+      button("More or fewer", resize, { id: "resize" }),
+      button("Import", importCodeframe, { title: "Import a codeframe table" }),
+      button("Export", () => download("codeframe.csv"), { title: "Download the codeframe as a table" }),
+    ];
+  }
+  function clear() {
+    ticked.clear();
+    redraw();
+  }
+  /**
+   * @param {string} done
+   * @param {string} action
+   */
+  const doing = (done, action) => () => edit(done, action, { themes }).then(clear);
+  const merging = { disabled: themes.length < 2, title: "The first that you ticked keeps its name" };
+  const areGrouped = grouped().some(({ net, isAlone }) => !isAlone && net.clusters.some((id) => ticked.has(id)));
   return [
-    h("h2", {}, counted(fit.themes.length, "theme"), counts && h("span.soft", {}, " · counts of what you filtered")),
-    h("div.buttons", {}, themes.length ? actions : general),
-    h("div.list", {}, h("button.theme", { id: "theme-all", onclick: () => choose(null), "aria-current": chosen === null }, h("span.name", {}, "All texts"), h("span.count", {}, number(fit.n_rows))), grouped(fit.themes, fit.group_sizes).map(section)),
+    button("Merge", doing(`Merged into “${nameOf(themes[0])}”`, "merge"), merging),
+    button("Group", () => group(themes, clear)),
+    areGrouped && button("Ungroup", doing("Ungrouped", "ungroup")),
+    button("Drop", doing("Dropped", "drop")),
+    button("Clear", clear, { title: "Untick them" }),
   ];
 }
 
-export function themeHeading(id) {
-  const { fit, setup } = open.project;
-  const base = setup.multi ? `the ${number(fit.base)} texts that say something; a text can have several themes` : `the ${number(fit.base)} texts with a theme`;
-  const theme = themeOf(id);
-  const without = setup.multi ? `${number(fit.n_without - fit.n_silent)} of those have no theme, and ${number(fit.n_silent)} other texts say nothing` : `${number(fit.n_without)} other texts have none`;
-  if (!theme) return [h("h2", {}, "All texts"), h("p.soft", {}, `Shares are of ${base}. ${without}.`)];
-  const split = () => act("split", { theme: id }).then(saying("Split in two"));
-  const drop = () => act("drop", { themes: [id] }).then(saying(`Dropped “${theme.name}”`));
+/** @param {ListState} state */
+export function themeList(state) {
+  const { themes, n_rows: nRows, is_weighted: isWeighted } = fit();
+  const most = Math.max(...themes.map((theme) => sizeOf(theme, state)), 1);
+  const sections = grouped().map(({ net, own, isAlone }, at, all) => {
+    const startsTheLoneOnes = isAlone && at > 0 && !all[at - 1].isAlone;
+    const rows = own.map((theme) => themeRow(theme, sizeOf(theme, state) / most, state));
+    return [
+      !isAlone && groupHeading(net, state),
+      startsTheLoneOnes && h("h3.plain", {}, "On their own"),
+      h("ul", {}, rows),
+    ];
+  });
+  const everything = [h("span.name", {}, "All texts"), h("span.count", {}, number(nRows))];
+  const isAll = state.theme === null && state.group === null;
+  const all = { id: "theme-all", className: "theme", "aria-current": isAll };
+  let kind = isWeighted ? " · weighted counts" : "";
+  if (state.counts) kind = " · texts that pass the filters";
   return [
-    h("div.spread", {}, h("h2", { dir: "auto" }, theme.name, tags(theme)), h("div.buttons", {}, button("Rename or describe", () => edit(theme), { id: "edit" }), button("Split", split, { id: "split" }), button("Drop", drop))),
-    h("p", {}, h("b", {}, counted(theme.size, "text")), h("span.soft", {}, ` · ${percent(theme.share)} of ${base}. `), trust(theme)),
-    toneCounts(theme.tones),
-    theme.description && h("p", { dir: "auto" }, theme.description),
-    theme.mixed && h("p.soft", {}, "These texts have little in common, and the name fits only some."),
-    h("p.words", {}, theme.rules.map((word) => h("bdi.rule", { title: "Your keyword" }, word)), theme.keywords.map((word) => h("bdi", {}, word))),
+    h("h2", {}, counted(themes.length, "theme"), h("span.soft", {}, kind)),
+    h("div.buttons", {}, buttons(state)),
+    h(
+      "div.list",
+      {},
+      button(everything, () => state.choose(null, null), all),
+      sections,
+    ),
   ];
 }

@@ -1,20 +1,19 @@
 // @ts-check
 // Tones: a theme's three counts, a text's tone in each theme, and changing it.
-import { act, nameOf } from "./api.js";
-import { h, number, percent, table } from "./dom.js";
+import { sendCoding } from "./coding.js";
+import { h, table } from "./dom.js";
+import { themeLink } from "./evidence.js";
+import { capitalised, number, percent } from "./format.js";
+import { nameOf } from "./project.js";
 
-/** @import { Text, ThemeTones, Tone } from "./types.js" */
+/** @import { Choice } from "./dom.js" */
+/** @import { Text, ThemeTones } from "./types.js" */
 
-/** @type {Tone[]} */
+/** @type {(keyof ThemeTones)[]} */
 const TONES = ["positive", "neutral", "negative"];
-export const TONE_CHOICES = [["", "Any"], ...TONES.map((tone) => [tone, capitalised(tone)])];
-/** @type {Record<string, Tone>} */
+/** @type {Choice[]} */
+export const TONE_CHOICES = [["", "Any"], ...TONES.map((tone) => /** @type {Choice} */ ([tone, capitalised(tone)]))];
 export const TONE_KEYS = { "+": "positive", 0: "neutral", "-": "negative" };
-
-/** @param {string} word */
-function capitalised(word) {
-  return word[0].toUpperCase() + word.slice(1);
-}
 
 /**
  * Make the list that shows and changes a text's tone in one of its themes.
@@ -26,11 +25,11 @@ export function toneChoice(text, place, tabIndex) {
   const theme = text.themes[place];
   const now = text.tones[place];
   const options = TONES.map((tone) => new Option(tone, tone, false, tone === now));
-  if (now === "") options.unshift(new Option("no tone", "", false, true));
+  if (now === "") options.unshift(h("option", { value: "", selected: true, disabled: true }, "no tone"));
   /** @param {Event} event */
   function onchange(event) {
     const tone = /** @type {HTMLSelectElement} */ (event.target).value;
-    return act("tone", { rows: [text.row], theme, tone });
+    return sendCoding("tone", { rows: [text.row], theme, tone }, true);
   }
   const properties = { id: `tone-${text.row}-${theme}`, "aria-label": `Tone in ${nameOf(theme)}`, onchange, tabIndex };
   return h(`select.tone.${now || "neutral"}`, properties, options);
@@ -65,17 +64,15 @@ export function toneCounts(tones) {
 }
 
 /**
- * Make the table of every theme's counts, with the most complaints first.
+ * Make the table of some themes' counts. Each count leads to its texts.
  * @param {[number, ThemeTones][]} byTheme
- * @param {(theme: number) => HTMLElement} link
  */
-export function toneTable(byTheme, link) {
+export function toneTable(byTheme) {
   const most = Math.max(...byTheme.map(([, tones]) => total(tones)));
-  const ranked = byTheme.toSorted(([, a], [, b]) => b.negative - a.negative);
-  const rows = ranked.map(([theme, tones]) => [
-    link(theme),
+  const rows = byTheme.map(([theme, tones]) => [
+    themeLink(theme),
     stackedBar(tones, most),
-    ...TONES.map((tone) => number(tones[tone])),
+    ...TONES.map((tone) => themeLink(theme, { tone }, number(tones[tone]))),
   ]);
   return table(["Theme", "", ...TONES.map(capitalised)], rows);
 }

@@ -12,7 +12,9 @@ from textshoal.discovery.encoding import Batch, Encoded
 from textshoal.discovery.methods.linear import softmax
 from textshoal.discovery.scores import Scores, score
 from textshoal.findings.sentiment import Sentiments
+from textshoal.outputs.lengths import clipped
 from textshoal.runtime.arrays import Array, inverse
+from textshoal.text.markup import readable
 from textshoal.text.privacy import Privacy
 from textshoal.text.tokens import as_string
 from textshoal.themes.codings import Codings
@@ -62,7 +64,7 @@ def gather_evidence(
     privacy: Privacy,
     n_rows: int,
 ) -> Evidence:
-    """Take this part's share of the texts that the page has room for, in random order."""
+    """Take this part's share of the texts that the page has room for, in random order. It has `n_rows` in all."""
     pairs, share = codings.pairs, len(codings) / max(n_rows, 1)
     starts = np.searchsorted(pairs.row, np.arange(len(codings) + 1))
     themes, bounds, flags = pairs.theme.tolist(), starts.tolist(), codings.flags.tolist()
@@ -70,7 +72,7 @@ def gather_evidence(
     rows = np.random.default_rng(0).permutation(len(codings))[: int(np.ceil(MOST_TEXTS * share))]
     texts, room = [], TEXT_BYTES * share
     for row in rows.tolist():
-        text = clipped(privacy.shown(as_string(batch.texts[row])) or "", LONGEST_TEXT)
+        text = clipped(privacy.shown(readable(as_string(batch.texts[row]))) or "", LONGEST_TEXT)
         own = themes[bounds[row] : bounds[row + 1]]
         room -= _size(text) + THEME_BYTES * len(own) + ROW_BYTES
         if room < 0:
@@ -82,10 +84,6 @@ def gather_evidence(
     anchors = _pulls(scores, main.theme, theme_of, ids) @ centres
     sketches = scores.rows @ _projection(scores.rows.shape[1])
     return Evidence(texts, [Point(*point) for point in zip(placed.tolist(), anchors, sketches, strict=True)])
-
-
-def clipped(text: str, longest: int) -> str:
-    return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
 def as_json(value: Any) -> str:

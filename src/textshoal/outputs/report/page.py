@@ -1,129 +1,86 @@
-"""Filling the report's template."""
+"""What the report's templates are given of one question."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from importlib.resources import files
 from itertools import groupby
 from operator import itemgetter
-from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
-
+from textshoal.findings.banner import by_net
 from textshoal.findings.findings import Findings
-from textshoal.findings.sentences import day, number, percent, signed
+from textshoal.findings.sentences import described_base
+from textshoal.outputs.charts import COLOURS, TONE_COLOURS, largest
+from textshoal.outputs.lengths import clipped
 from textshoal.outputs.report.comparisons import comparisons
-from textshoal.outputs.report.evidence import Evidence, as_json, clipped
-from textshoal.outputs.report.layout import text_positions
-from textshoal.runtime.arrays import Array
-from textshoal.study.analysing import Analysed
+from textshoal.outputs.results import Results
+from textshoal.study.carrying import ASSUMPTION
 from textshoal.study.examples import BORDERLINE_EXAMPLES, Example
 from textshoal.study.study import Study
 from textshoal.study.tone_quotes import PER_TONE
-from textshoal.text.non_answers import FLAGS
-from textshoal.text.search import spans_of
-from textshoal.themes.results import Cluster
-from textshoal.version import VERSION
+from textshoal.text.queries import spans_of
+from textshoal.themes.codings import Codings
 
 LONGEST_EXAMPLE, EXAMPLE_CHARACTERS = 400, 400_000  # of each, and of all together
 MOST_DETAILED = 500
 MOST_LISTED = 200  # changes, or differences in one column
-COLOURS = (
-    "#1f6fb2",
-    "#d9730d",
-    "#2a8a5b",
-    "#c2384f",
-    "#7b56b5",
-    "#8a6236",
-    "#c94fa3",
-    "#0f8f9e",
-    "#7d8a12",
-    "#5b6b7c",
-    "#b8930a",
-    "#3d4bc4",
-)
-TONE_COLOURS = {"positive": "#2a8a5b", "neutral": "#b9c2ca", "negative": "#c2384f"}
+MOST_BANNER_CELLS = 12_000
+MOST_WAVES = 6  # in the table of waves; the banner has them all
+LARGEST_SHOWN = 8
 MARKED_WORDS = 5
-_SET_ASIDE = {
+_WITHOUT_A_THEME = {
     "empty": "were blank",
     "non_answer": "were non-answers, such as “n/a” or “don’t know”",
-    "no_known_words": "had only common or unknown words",
+    "no_known_words": "had only very common words, or words that no other text has",
 }
 
 
-@dataclass(frozen=True)
-class Heading:
-    """What the report says about the run."""
-
-    title: str
-    settings: dict[str, Any]
-    n_rows: int  # in this run; after an update the model counts more
-
-
-def write_page(
-    path: Path, study: Study, centres: Array, evidence: Evidence, heading: Heading, analysed: Analysed
-) -> None:
-    environment = Environment(
-        loader=PackageLoader(__package__, "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {"number": number, "percent": percent, "signed": signed, "day": day, "clip": clipped}
-    environment.filters["marked"] = _marked
-    findings, variables, settings = analysed.findings, analysed.variables, study.settings
-    update, flags = study.model.details.update, study.flags
-    data = _script_data(study, centres, evidence, findings)
-    ranked = sorted(study.clusters, key=_rank)
-    reasons = dict(_SET_ASIDE)
-    if settings.reject_weak:
-        reasons["weak"] = "fitted no theme well"
-    if study.model.multi:  # those are in the base
-        del reasons["no_known_words"]
+def page_values(results: Results, n_questions: int) -> dict[str, Any]:
+    study, analysed = results.study, results.analysed
+    findings, settings, update = analysed.findings, study.settings, study.model.details.update
+    ranked, banner = largest(study), findings._banner
     n_by_tone = len(TONE_COLOURS) * PER_TONE if analysed.tone_quotes else 0
     n_examples = (settings.n_examples + BORDERLINE_EXAMPLES + n_by_tone) * min(len(ranked), MOST_DETAILED)
-    page = environment.get_template("report.html.j2").generate(
-        heading=heading,
-        study=study,
-        model=study.model,
-        keep_texts=settings.keep_texts,
-        ranked=ranked,
-        mixed={one.cluster for one in ranked if one.mixed},
-        suggested={one.cluster for one in ranked if one.suggested},
-        largest=max(one.share for one in ranked) or 1,
-        detailed={one.cluster for one in ranked[:MOST_DETAILED]},
-        groups=_groups(study),
-        typical=study.examples_by_theme(typical=True),
-        tone_quotes=analysed.tone_quotes,
-        tone_colours=TONE_COLOURS,
-        borderline=study.examples_by_theme(typical=False),
-        example_length=min(LONGEST_EXAMPLE, EXAMPLE_CHARACTERS // n_examples),
-        n_rows=sum(flags.values()),
-        n_weak=0 if settings.reject_weak else flags["weak"],
-        set_aside=[(flags[flag], reason) for flag, reason in reasons.items() if flags[flag]],
-        n_searchable=len(data["texts"]),
-        n_points=len(data["points"]),
-        findings=findings,
-        variables=variables,
-        timeline=findings._timeline,
-        comparisons=comparisons(findings.segments, variables.by),
-        most_listed=MOST_LISTED,
-        added=update.added if update else {},
-        new=update.new if update else [],
-        colours=COLOURS,
-        version=VERSION,
-        data=Markup(as_json(data)),
-        style=_asset("report.css"),
-        scripts=[_asset(f"{name}.js") for name in ("shared", "charts", "search", "themes")],
-        plotly=files("plotly").joinpath("package_data/plotly.min.js").read_text(encoding="utf-8"),
-    )
-    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
-        file.writelines(page)
+    left_out = _left_out(results.in_hand)
+    return {
+        "title": results.corpus.title,
+        "study": study,
+        "model": study.model,
+        "weighted": study.is_weighted,
+        "base": described_base(study.overview),
+        "assumption": ASSUMPTION,
+        "keep_texts": settings.keep_texts,
+        "ranked": ranked,
+        "top": ranked[:LARGEST_SHOWN],
+        "passed_over": [one for one in ranked[LARGEST_SHOWN:] if one.size > ranked[:LARGEST_SHOWN][-1].size],
+        "by_id": {one.cluster: one for one in study.clusters},
+        "largest": max(one.share for one in ranked) or 1,
+        "detailed": {one.cluster for one in ranked[:MOST_DETAILED]},
+        "nets": by_net(study.overview),
+        "typical": study.examples_by_theme(typical=True),
+        "tone_quotes": analysed.tone_quotes,
+        "tone_colours": TONE_COLOURS,
+        "borderline": study.examples_by_theme(typical=False),
+        "example_length": min(LONGEST_EXAMPLE, EXAMPLE_CHARACTERS // n_examples // n_questions),
+        "n_rows": study.counts.n_rows,
+        "n_in_hand": results.corpus.n_rows,
+        "n_weak": 0 if _rejects(study) else study.flags["weak"],
+        "left_out": left_out,
+        "findings": findings,
+        "variables": analysed.variables,
+        "timeline": findings._timeline,
+        "comparisons": comparisons(findings.segments, analysed.variables.by),
+        "banner": banner,
+        "banner_rows": banner.shown_rows[: MOST_BANNER_CELLS // n_questions // (len(banner.columns) + 1)]
+        if banner
+        else [],
+        "wave_rows": _wave_rows(findings),
+        "most_listed": MOST_LISTED,
+        "added": update.added if update else {},
+        "new": update.new if update else [],
+        "colours": COLOURS,
+    }
 
 
-def _marked(example: Example, top_words: Sequence[str], longest: int) -> list[tuple[str, bool]]:
+def marked(example: Example, top_words: Sequence[str], longest: int) -> list[tuple[str, bool]]:
     """Cut an example into runs, and say which earned its theme: its clause, or else the theme's top words."""
     text = clipped(example.text, longest)
     is_marked = [False] * len(text)
@@ -139,68 +96,34 @@ def _marked(example: Example, top_words: Sequence[str], longest: int) -> list[tu
     return [("".join(letter for letter, _ in run), mark) for mark, run in runs]
 
 
-def _asset(file: str) -> Markup:
-    return Markup(files(__package__).joinpath(file).read_text(encoding="utf-8"))
+def _rejects(study: Study) -> bool:
+    return bool(study.settings.reject_weak or study.settings.min_confidence)
 
 
-def _rank(one: Cluster) -> tuple[bool, bool, float]:
-    return one.suggested, one.mixed, -one.size
+def _left_out(study: Study) -> list[tuple[int, str]]:
+    """Count the rows in hand that have no theme, by the reason. The last count takes in every other."""
+    flags = study.flags
+    reasons = [(flags[flag], reason) for flag, reason in _WITHOUT_A_THEME.items()]
+    rows = study.rows_in_hand
+    n_others = sum(rows.workers.fetch(_count_without_a_theme, study.codings)) - sum(count for count, _ in reasons)
+    if _rejects(study):
+        reasons.append((n_others, "fitted no theme well enough"))
+    elif study.codeframe.scraps:
+        reasons.append((n_others, "hold no subject that enough others share"))
+    else:
+        reasons.append((n_others, "fit none of these themes"))
+    return [(count, reason) for count, reason in reasons if count > 0]
 
 
-def _groups(study: Study) -> list[dict[str, Any]]:
-    members: dict[int, list[Any]] = {}
-    for cluster in sorted(study.clusters, key=_rank):
-        members.setdefault(cluster.group, []).append(cluster)
-    groups: list[dict[str, Any]] = [
-        {
-            "number": group,
-            "name": study.codeframe.groups[group].name,
-            "clusters": own,
-            "share": study.group_sizes[group] / max(study.base, 1e-9),
-        }
-        for group, own in members.items()
-    ]
-
-    def place(group: dict[str, Any]) -> tuple[bool, float]:
-        clear = sum(one.share for one in group["clusters"] if not (one.mixed or one.suggested))
-        return len(group["clusters"]) == 1, -min(group["share"], clear)
-
-    return sorted(groups, key=place)
+def _count_without_a_theme(codings: Codings) -> int:
+    return int((~codings.has_a_theme).sum())
 
 
-def _script_data(study: Study, centres: Array, evidence: Evidence, findings: Findings) -> dict[str, Any]:
-    positions = text_positions(evidence, study.codeframe.ids, study.sizes).round(2).tolist()
-    timeline, keep_texts = findings._timeline, study.settings.keep_texts
-    texts = evidence.texts if keep_texts else [evidence.texts[point.text] for point in evidence.points]
-    places = [point.text for point in evidence.points] if keep_texts else range(len(texts))
-    return {
-        "clusters": [
-            {
-                "id": one.cluster,
-                "name": clipped(one.name, 80),
-                "size": one.size,
-                "share": round(one.share, 6),
-                "mixed": one.mixed or one.suggested,
-                "group": one.group,
-                "at": centre,
-            }
-            for one, centre in zip(study.clusters, centres.round(2).tolist(), strict=True)
-        ],
-        "colours": COLOURS,
-        "flags": FLAGS,
-        "texts": texts,
-        "points": [[*position, place] for position, place in zip(positions, places, strict=True)],
-        "impacts": [vars(one) for one in findings.scores.worst_first] if findings.scores else [],
-        "timeline": timeline
-        and {
-            "periods": timeline.periods,
-            "counts": [[*map(_compact_number, counts)] for counts in timeline.counts.T[:MOST_DETAILED].tolist()],
-            "totals": [*map(_compact_number, timeline.totals.tolist())],
-            "thin": timeline.is_thin.tolist(),
-            "changed": [*dict.fromkeys(one.cluster for one in findings.changes)],
-        },
-    }
-
-
-def _compact_number(value: float) -> float:
-    return int(value) if value.is_integer() else round(value, 2)
+def _wave_rows(findings: Findings) -> list[tuple[bool, list[Any]]]:
+    """List the nets and then the themes, each with whether it is a net and its last few waves."""
+    rows = []
+    for is_net, waves in ((True, findings.group_waves), (False, findings.waves)):
+        by_theme = [list(own)[-MOST_WAVES:] for _, own in groupby(waves, key=lambda one: one.cluster)]
+        by_theme.sort(key=lambda own: (not any(one.differs for one in own), -(own[-1].share or 0)))
+        rows += [(is_net, own) for own in by_theme[:MOST_DETAILED]]
+    return rows

@@ -1,21 +1,68 @@
-"""From the results to report.html."""
+"""From a delivery to report.html."""
 
+import re
 from functools import partial, reduce
+from importlib.resources import files
 from operator import add
 from pathlib import Path
 from typing import Any
 
-from textshoal.discovery.settings import DEFAULTS, saved_parameters
-from textshoal.outputs.report.evidence import gather_evidence
-from textshoal.outputs.report.layout import cluster_centres, theme_distances
-from textshoal.outputs.report.page import Heading, write_page
-from textshoal.outputs.results import Results
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
+from textshoal.discovery.settings import DEFAULTS, saved_parameters
+from textshoal.findings import sentences
+from textshoal.outputs.lengths import clipped
+from textshoal.outputs.report.evidence import Evidence, as_json, gather_evidence
+from textshoal.outputs.report.layout import cluster_centres, theme_distances
+from textshoal.outputs.report.page import marked, page_values
+from textshoal.outputs.report.script_data import script_data
+from textshoal.outputs.results import Delivery, Results
+from textshoal.runtime.arrays import Array
+from textshoal.version import VERSION
+
+SCRIPTS = ("dom", "question", "query", "figures", "map", "saving", "search", "themes", "main")  # each after its imports
 _SHOWN_OTHERWISE = ("method", "n_clusters", "language", "embed", "embed_model", "random_state", "draw")
 
 
-def write_report(path: Path, results: Results, boilerplate: str) -> None:
-    """Write the report. `boilerplate` is the sentence on what was set aside, if anything was."""
+def write_report(path: Path, delivery: Delivery) -> None:
+    """Write one page for all the questions. They share its room for texts."""
+    environment, n_questions = _environment(), len(delivery.results)
+    questions = []
+    for place, results in enumerate(delivery.results):
+        prefix = f"q{place + 1}-" if place else ""  # before each id
+        centres, evidence = _gathered(results, n_questions)
+        data = script_data(results, centres, evidence)
+        values = page_values(results, n_questions) | {"settings": _settings(results), "prefix": prefix}
+        values |= {"n_searchable": len(data["texts"]), "n_points": len(data["points"]), "is_survey": delivery.is_survey}
+        body = environment.get_template("question.html.j2").render(values)
+        questions.append(
+            {"prefix": prefix, "title": results.corpus.title, "body": Markup(body), "data": Markup(as_json(data))}
+        )
+    page = environment.get_template("report.html.j2").generate(
+        title=delivery.title,
+        questions=questions,
+        style=Markup(_asset("report.css")),
+        script=Markup(_script()),
+        plotly=Markup(files("plotly").joinpath("package_data/plotly.min.js").read_text(encoding="utf-8")),
+    )
+    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        file.writelines(page)
+
+
+def _environment() -> Environment:
+    loader = PackageLoader(__package__)
+    environment = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    for name in ("number", "percent", "points", "signed", "day", "amount", "part_of"):
+        environment.filters[name] = getattr(sentences, name)
+    environment.filters |= {"clip": clipped, "marked": marked}
+    environment.globals["version"] = VERSION
+    return environment
+
+
+def _gathered(results: Results, n_questions: int) -> tuple[Array, Evidence]:
     study, corpus = results.study, results.corpus
     groups = [theme.group for theme in study.codeframe.themes]
     distances = theme_distances(study.theme_sums, groups, study.model.classifier)
@@ -31,21 +78,22 @@ def write_report(path: Path, results: Results, boilerplate: str) -> None:
         ids=study.codeframe.ids,
         centres=centres,
         privacy=study.privacy,
-        n_rows=corpus.n_rows,
+        n_rows=corpus.n_rows * n_questions,
     )
-    heading = Heading(_title(results), _settings(results, boilerplate), corpus.n_rows)
-    write_page(path, study, centres, reduce(add, by_part), heading, results.analysed)
+    return centres, reduce(add, by_part)
 
 
-def _title(results: Results) -> str:
-    first, *others = results.corpus.sources
-    name = Path(first.name).name
-    if not others:
-        return name
-    return f"{name} and 1 more file" if len(others) == 1 else f"{name} and {len(others)} more files"
+def _script() -> str:
+    """Join the modules into one script, since a page that is a single file can import nothing."""
+    joined = "\n".join(_asset(f"scripts/{name}.js") for name in SCRIPTS)
+    return re.sub(r"^import [^;]*;\n|^export ", "", joined, flags=re.MULTILINE)
 
 
-def _settings(results: Results, boilerplate: str) -> dict[str, Any]:
+def _asset(file: str) -> str:
+    return files(__package__).joinpath(file).read_text(encoding="utf-8")
+
+
+def _settings(results: Results) -> dict[str, Any]:
     model, parameters, layout = results.study.model, results.study.parameters, results.corpus.layout
     embedder = model.classifier.embedder
     settings = {
@@ -58,8 +106,8 @@ def _settings(results: Results, boilerplate: str) -> dict[str, Any]:
     }
     if layout.weight:
         settings["weight column"] = layout.weight
-    if boilerplate:
-        settings["boilerplate"] = boilerplate
+    if results.boilerplate:
+        settings["boilerplate"] = results.boilerplate
     if model.details.selected:
         settings |= model.details.selected.settings
     for name, value in saved_parameters(parameters).items():

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from msgspec import ValidationError, convert, structs
@@ -59,21 +59,25 @@ _DAMAGE = (
 )
 
 
-def read_study(path: Path) -> Study:
-    """Open a model file of any release, as a study with no rows in hand."""
+def read_study(path: Path, content: IO[bytes] | None = None) -> Study:
+    """Open one study's file, of any release, with no rows in hand. Its `content` may be part of the file at `path`."""
     with reading(path):
-        entries = Entries.read(path)
+        entries = Entries.read(path, content)
         header = entries.headers[MODEL]
-        if header["format"] != FORMAT:
-            raise ValueError("another program's file")
-        if header["format_version"] > FORMAT_VERSION:
-            raise TextshoalError(
-                f"{path} is in format {header['format_version']}, newer than this textshoal reads; upgrade textshoal."
-            )
+        check_format(header, path)
         if header["format_version"] < FORMAT_VERSION:
             entries = compatibility.upgraded(entries)
         model, parameters = model_in(entries)
         return Study(model, parameters, _earlier(entries, model))
+
+
+def check_format(header: dict[str, Any], path: Path) -> None:
+    if header["format"] != FORMAT:
+        raise ValueError("another program's file")
+    if header["format_version"] > FORMAT_VERSION:
+        raise TextshoalError(
+            f"{path} is in format {header['format_version']}, newer than this textshoal reads; upgrade textshoal."
+        )
 
 
 @contextmanager

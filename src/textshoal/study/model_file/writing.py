@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
@@ -10,7 +9,6 @@ from msgspec import structs, to_builtins
 
 from textshoal.discovery.classifier import Sums
 from textshoal.discovery.settings import saved_parameters
-from textshoal.runtime.files import staged
 from textshoal.study import compatibility
 from textshoal.study.model import Model
 from textshoal.study.model_file.entries import COUNTS, DECISIONS, MODEL, PRESENT, Entries
@@ -19,11 +17,6 @@ from textshoal.study.study import Study
 from textshoal.themes.kept_texts import KeptTexts
 from textshoal.themes.learnt import Linear
 from textshoal.version import VERSION
-
-
-def save_study(path: Path, study: Study) -> None:
-    with staged(path.parent) as staging, (staging / path.name).open("wb") as file:
-        write_study(file, study)
 
 
 def write_study(file: IO[bytes], study: Study) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from textshoal.errors import TextshoalError
+from textshoal.runtime.cancelling import stop_if_cancelled
 from textshoal.runtime.progress import log
 
 PUBLISHER = "sentence-transformers"  # that library takes a name with no publisher for one of its own
@@ -55,6 +56,7 @@ class _Download:
         n_bytes, last_change = 0, time.monotonic()
         try:
             while not wait([self.result], LOOK_SECONDS).done:
+                stop_if_cancelled()
                 done, total = self._progress()
                 if done != n_bytes:
                     n_bytes, last_change = done, time.monotonic()

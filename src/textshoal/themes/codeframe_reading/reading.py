@@ -19,6 +19,7 @@ from textshoal.themes.codeframe_reading.headings import ALL_HEADINGS, Row, by_he
 from textshoal.themes.definitions import COLUMNS, Definition, keywords_in
 from textshoal.themes.labels import NO_THEME
 
+OURS = ("keywords", "examples")  # columns that other tools do not write
 MOST_ROWS = 10 * MOST_CLUSTERS  # with headings, blank rows and several questions
 
 
@@ -38,7 +39,7 @@ def read_codeframe(codeframe: Any, name: str | None = None, *, may_repeat: bool 
 
     definitions = [_definition(row) for row in rows]
     # In a table that we wrote, every row is a theme, and rows are given one name in order to merge them.
-    is_as_written = any(row.get("description") and row.get("group") and "examples" in row for row in rows)
+    is_as_written = any(row.get("description") and row.get("group") and not row.keys().isdisjoint(OURS) for row in rows)
     if is_as_written:
         definitions = [one for one in definitions if any(one.as_row().values())]
     else:

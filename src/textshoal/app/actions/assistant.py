@@ -1,12 +1,14 @@
 """A language model's help in the app: prompts to copy and replies to paste, or a server that the user names."""
 
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from textshoal.app.actions import Action, Files
+from textshoal.app import answers
+from textshoal.app.actions.base import Action
 from textshoal.app.step import Step
+from textshoal.app.uploads import Files
 from textshoal.errors import RepliesNeededError, TextshoalError
 from textshoal.llm.chat import Server
 from textshoal.llm.desk import BYTES_PER_TOKEN, PROMPT, REPLY, Desk
@@ -88,49 +90,41 @@ class Dismiss(Action, frozen=True):
         return "Stop asking the language model"
 
     def apply(self, step: Step, files: Files) -> Step:
-        return Step(replace(step.state, errand=None), step.table, step.study)
+        return step.then(errand=None)
 
 
-def errand_view(step: Step, files: Files) -> dict[str, Any] | None:
+def errand_view(step: Step, files: Files) -> answers.Errand | None:
     """Describe the errand that waits: its next prompt, and about what all of it would send."""
-    errand = step.state.errand
+    errand = step.work.errand
     if errand is None:
         return None
-    prompt = files(step.state.exchanges[errand.waiting[0] + PROMPT])
+    prompt = files(step.work.exchanges[errand.waiting[0] + PROMPT])
     n_requests, n_tokens = 1, len(prompt) // BYTES_PER_TOKEN
     if errand.task == "code":
         cost = cost_of(step.study, errand.n_texts)
         n_requests, n_tokens = cost.n_requests, cost.n_tokens
-    return {
-        "task": errand.task,
-        "name": errand.waiting[0],
-        "prompt": prompt.decode(),
-        "n_answered": errand.n_answered,
-        "n_requests": n_requests,
-        "n_tokens": n_tokens,
-    }
+    return answers.Errand(errand.task, errand.waiting[0], prompt.decode(), errand.n_answered, n_requests, n_tokens)
 
 
 def _errand(step: Step) -> Errand:
-    if step.state.errand is None:
+    if step.work.errand is None:
         raise TextshoalError("No prompt waits for a reply; prepare one first.")
-    return replace(step.state.errand, n_answered=step.state.errand.n_answered + 1)
+    return replace(step.work.errand, n_answered=step.work.errand.n_answered + 1)
 
 
 def _archive(step: Step, files: Files) -> _InProject:
-    return _InProject(dict(step.state.exchanges), files)
+    return _InProject(dict(step.work.exchanges), files)
 
 
 def _carried_on(step: Step, errand: Errand, archive: _InProject, server: Server | None) -> Step:
     """Do the errand from its start, with the replies so far. The study changes only once all have come."""
-    study, desk = step.study, Desk(archive, server)
-    tones = bool(step.state.setup and step.state.setup.sentiment)
+    study, desk = step.study_to_teach, Desk(archive, server)
     waiting: Errand | None = None
     try:
         if errand.task == "draft":
             study = with_drafted_themes(study, desk, errand.about, review=True)
         else:
-            study = coded_by_a_model(study, desk, errand.n_texts, errand.about, tones=tones)
+            study = coded_by_a_model(study, desk, errand.n_texts, errand.about, tones=step.setup.sentiment)
             warn_of_a_poor_model(study)
     except RepliesNeededError as needed:
         waiting = replace(errand, waiting=[path.name.removesuffix(PROMPT) for path in needed.prompts])
@@ -138,5 +132,5 @@ def _carried_on(step: Step, errand: Errand, archive: _InProject, server: Server 
         if server is None:
             raise
         warn(str(error))
-        waiting = step.state.errand
-    return Step(replace(step.state, errand=waiting, exchanges=archive.keys), step.table, study, archive.new_blobs)
+        waiting = step.work.errand
+    return step.then(study, archive.new_blobs, errand=waiting, exchanges=archive.keys)

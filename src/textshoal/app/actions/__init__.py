@@ -1,0 +1,13 @@
+"""What a user can do to a project. Each action takes one step to the next, and leaves the deciding to the study."""
+
+from textshoal.app.actions.adding import Append
+from textshoal.app.actions.assistant import Answer, Ask, Dismiss, Send
+from textshoal.app.actions.coding import Correct, Draw, Found, Learn, Tone
+from textshoal.app.actions.running import Configure, Import, Run, Unlist
+from textshoal.app.actions.themes import Admit, Cut, Describe, Drop, Group, Merge, Regroup, Split, Ungroup
+
+__all__ = ["Append", "Import", "PageAction"]
+
+_OnThemes = Describe | Merge | Drop | Split | Cut | Group | Regroup | Ungroup | Admit
+_OnTexts = Correct | Tone | Learn | Found | Draw
+PageAction = Configure | Run | Unlist | _OnThemes | _OnTexts | Ask | Answer | Send | Dismiss

@@ -1,0 +1,1 @@
+"""The deck: what each slide says, and how it is drawn."""

@@ -1,0 +1,134 @@
+"""What a search finds. The report's `scripts/query.js` follows the same rule, and both are tested on the same cases.
+
+A text must hold every word of the query, and every phrase that is in quotation marks. Case and accents do not matter.
+A word outside quotation marks is also found with an English ending, behind a Hebrew or Arabic prefix, and inside a
+hashtag. A star stands for any letters.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from textshoal.runtime.arrays import Array
+from textshoal.text.words import is_unspaced, without_accents
+
+LONGEST_QUERY = 300
+SHORTEST_STEM = 3  # letters; a shorter word takes no ending, and is not looked for inside hashtags
+
+_FOLDABLE = re.compile("[\u00e0-\u024f\u1e00-\u1eff’‘ʼ`´أإآ]")
+_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u0652"  # accents and vowel points
+_MARK = re.compile(f"[{_MARKS}]")
+_SPACED_LETTER = r"[^\W_\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]"
+_HASHTAG = re.compile(r"#\w+")
+_PREFIXES = {"א": "ובכלמשה", "ا": "وفبكلا"}  # by the script's first letter; up to three of them
+
+
+@dataclass(frozen=True)
+class _Term:
+    whole: re.Pattern[str]
+    in_hashtags: re.Pattern[str] | None
+
+    def spans(self, folded: str, hashtags: Sequence[re.Match[str]]) -> Iterator[tuple[int, int]]:
+        yield from (match.span() for match in self.whole.finditer(folded))
+        if self.in_hashtags:
+            matches = (self.in_hashtags.search(folded, *tag.span()) for tag in hashtags)
+            yield from (match.span() for match in matches if match)
+
+
+class TextIndex:
+    """An index holds many texts as one string, so that a search is one pass."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._folded = _folded("\0".join(text.replace("\0", " ") for text in texts))
+        self._ends = np.cumsum([len(text) + 1 for text in texts])
+        self._hashtags = list(_HASHTAG.finditer(self._folded))
+
+    def holding(self, query: str) -> Array:
+        """Say which texts the query finds."""
+        found = np.ones(len(self._ends), bool)
+        for term in _terms(query):
+            places = [start for start, _ in term.spans(self._folded, self._hashtags)]
+            found &= np.bincount(np.searchsorted(self._ends, places, "right"), minlength=len(found)) > 0
+        return found
+
+
+def found_in(text: str, query: str) -> list[tuple[int, int]]:
+    """Return where a query's words and phrases stand in a text."""
+    folded = _folded(text)
+    return [span for term in _terms(query) for span in term.spans(folded, list(_HASHTAG.finditer(folded)))]
+
+
+def spans_of(text: str, phrases: Sequence[str]) -> list[tuple[int, int]]:
+    """Return where these very words and phrases stand in a text."""
+    folded = _folded(text)
+    terms = (_term(own, is_exact=True) for own in map(_plain, phrases) if own.strip("* "))
+    return [match.span() for term in terms for match in term.whole.finditer(folded)]
+
+
+def _terms(query: str) -> Iterator[_Term]:
+    for at, piece in enumerate(re.split('["“”„]', query[:LONGEST_QUERY])):
+        is_quoted = at % 2 == 1
+        for phrase in [_plain(piece)] if is_quoted else _plain(piece).split():
+            if phrase.strip("* "):
+                yield _term(phrase, is_exact=is_quoted)
+
+
+def _term(phrase: str, *, is_exact: bool) -> _Term:
+    word = phrase.lstrip("* ")  # with nothing to bound it, the search finds the rest of the word by itself
+    body = _letters(word) if is_exact else _with_endings(word)
+    end = f"(?![{_MARKS}]*{_SPACED_LETTER})" if _is_bound(word[-1]) else ""
+    prefixes = next((own for first, own in _PREFIXES.items() if ord(first) >> 8 == ord(word[0]) >> 8), None)
+    if word != phrase or not _is_bound(word[0]):
+        whole = body
+    elif prefixes and not is_exact:
+        whole = f"(?<![\\w{_MARKS}])(?:[{prefixes}][{_MARKS}]*){{0,3}}{body}"
+    else:  # the bound comes after the first letter, so that the search can skip to that letter
+        first = re.escape(word[0])
+        whole = f"{first}(?<!{_SPACED_LETTER}.)(?<![{_MARKS}].){body.removeprefix(first)}"
+    is_sought_in_hashtags = not is_exact and len(word) >= SHORTEST_STEM
+    return _Term(re.compile(whole + end), re.compile(_letters(word)) if is_sought_in_hashtags else None)
+
+
+def _with_endings(word: str) -> str:
+    if not re.fullmatch(f"[a-z]{{{SHORTEST_STEM},}}", word):
+        return _letters(word)
+    stem, last = _letters(word[:-1]), word[-1]
+    if last == "e":
+        return f"{stem}(?:ing|{_letters(last)}(?:s|d|ly)?)"
+    if last == "y":
+        return f"{stem}(?:ie[sd]|ily|y(?:s|ed|ing)?)"
+    return f"{stem}{_letters(last)}(?:e?s|{last}?(?:ed|ing)|ly)?"
+
+
+def _letters(word: str) -> str:
+    special = {" ": r"\s+", "*": rf"[\w{_MARKS}]*"}
+    return "".join(special.get(letter) or f"{re.escape(letter)}[{_MARKS}]*" for letter in word)
+
+
+def _is_bound(letter: str) -> bool:
+    """Say whether a word that starts or ends with this letter has a space or a mark beside it."""
+    return letter.isalnum() and not (is_unspaced(letter) or "가" <= letter <= "힣")
+
+
+def _plain(phrase: str) -> str:
+    """Fold a phrase, with one space between its words and no more than one star in a row or two in all."""
+    plain = re.sub(r"\*+", "*", " ".join(_MARK.sub("", _folded(phrase)).replace("\0", " ").split()))
+    first, *others = plain.split("*", 2)
+    return "*".join([first, *(other.replace("*", "") for other in others)])
+
+
+def _folded(text: str) -> str:
+    """Lower a text and take off its accents, letter for letter, so that places stay."""
+    lower = text.replace("İ", "i").lower()
+    return _FOLDABLE.sub(lambda letter: _plain_letter(letter[0]), lower)
+
+
+@cache
+def _plain_letter(letter: str) -> str:
+    if letter in "’‘ʼ`´":
+        return "'"
+    plain = "ا" if letter in "أإآ" else without_accents(letter)
+    return plain if len(plain) == 1 else letter
