@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 from playwright.sync_api import sync_playwright
+from serving import ROWS, Server, opened, watched_page
+from synthetic import planted, write_csv
 
 from textshoal import SentenceEncoder, TextshoalError
 from textshoal.cli.app import run
@@ -85,3 +87,31 @@ def browser():
         pytest.skip("needs Chromium on the PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(scope="session")
+def survey_csv(tmp_path_factory):
+    rows = [["comment", "other", "day", "region", "rating"], *ROWS]
+    return write_csv(tmp_path_factory.mktemp("files") / "survey.csv", rows)
+
+
+@pytest.fixture(scope="session")
+def large_csv(tmp_path_factory):
+    return write_csv(tmp_path_factory.mktemp("files") / "large.csv", [["comment"], *zip(planted(8000)[0])])
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("app") / "not" / "there") as server:
+        yield server
+
+
+@pytest.fixture
+def page(browser, server):
+    with watched_page(browser, server) as page:
+        yield page
+
+
+@pytest.fixture
+def project(server, survey_csv, page):
+    return opened(page, server, server.fitted(survey_csv))

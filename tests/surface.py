@@ -30,6 +30,8 @@ def parameters(function):
 
 
 def fitted(estimator, texts, subjects):
+    if isinstance(estimator, textshoal.Survey):
+        return estimator.fit({"text": texts})
     if isinstance(estimator, textshoal.TextClusterer | textshoal.TextVectorizer | textshoal.TermSelector):
         return estimator.fit(texts)
     return estimator.fit(textshoal.TextVectorizer().fit_transform(texts), subjects)

@@ -72,7 +72,9 @@ def survey_rows(n_rows=600, waves=("W2", "W10", "W1"), seed=0):
         uses = "; ".join(rng.choice(["web", "shop", "phone"], rng.integers(1, 3), replace=False))
         disliked, chosen = answer([1, 1 + 4 * (region == "south") + 5 * (wave == "W10"), 1, 1, 1])
         score = rng.integers(0, 7) if "parcel" in chosen else rng.integers(5, 11)
-        rows.append([f"r{at}", wave, region, uses, round(rng.lognormal(0, 0.4), 3), score, answer([1] * 5)[0], disliked])
+        rows.append(
+            [f"r{at}", wave, region, uses, round(rng.lognormal(0, 0.4), 3), score, answer([1] * 5)[0], disliked]
+        )
     return rows
 
 

@@ -12,7 +12,7 @@ from synthetic import GARDEN, SUBJECTS
 
 from textshoal import TextshoalError
 from textshoal.app import actions
-from textshoal.study import estimates, model, project_state
+from textshoal.study import estimates, model, project_models
 from textshoal.themes import edits
 
 pytestmark = pytest.mark.filterwarnings("ignore::textshoal.TextshoalWarning")
@@ -258,6 +258,9 @@ class Sequence:
             if status == "current":
                 assert (status, *figures) == screen[name], "stale"
                 assert self.expected.coded_for is None or ids[name] in self.expected.coded_for, "stale"
+            elif status == "carried":
+                assert figures[2:] == [None] * 2, "stale"
+                assert screen[name][0] != status or (status, *figures) == screen[name], "stale"
             else:
                 assert figures == [None] * 4, "stale"
                 assert bool(status) == self.expected.has_had_a_sample, "stale"
@@ -289,7 +292,7 @@ def test_every_figure_is_true_after_every_step(tmp_path, seed, multi):
 
 
 def forget_what_was_learnt(patch):
-    patch.setattr(project_state, "_has_learnt_the_same", lambda *_: True)
+    patch.setattr(project_models, "_has_learnt_the_same", lambda *_: True)
 
 
 def lose_descriptions_in_a_merge(patch):

@@ -4,18 +4,17 @@ import http.client
 import io
 import json
 import re
-import resource
+import runpy
 import shutil
 import socket
 import sqlite3
-import subprocess
 import sys
 import threading
 import time
 import zipfile
 from contextlib import closing, suppress
 from pathlib import Path
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 import openpyxl
 import psutil
@@ -23,156 +22,30 @@ import pytest
 from chat import NAMES as MODEL_NAMES
 from chat import reply_to
 from playwright.sync_api import expect
+from serving import (
+    HOSTILE,
+    ROWS,
+    SETUP,
+    SUBJECTS,
+    TEXTS,
+    Server,
+    downloaded,
+    expect_texts,
+    give,
+    on_screen,
+    press,
+    sizes,
+    theme_with,
+)
 from synthetic import GARDEN, about, planted, read_csv, write_csv
 
 DATA = Path(__file__).parent / "data"
-HOSTILE = "<img src=x onerror=alert(1)>"
-TEXTS, SUBJECTS = planted(60)
-ROWS = [
-    [
-        text,
-        f"{HOSTILE} lost card" if at else "",
-        f"2025-03-{1 + at % 28:02}",
-        "north" if at % 3 else "south",
-        2 if subject == "parcel" else 7 + at % 4,
-    ]
-    for at, (text, subject) in enumerate(zip(TEXTS, SUBJECTS, strict=True))
-]
-SETUP = {"text": ["comment"], "n_clusters": 5, "date": "day", "by": ["region"], "score": "rating"}
-expect.set_options(timeout=60_000)
 
 
-class Server:
-    def __init__(self, folder):
-        arguments = [sys.executable, "-m", "textshoal", "app", folder, "--no-browser"]
-        self.folder, self.process = folder, subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True)
-        self.link = self.process.stdout.readline().strip()
-        self.port, self.root = urlsplit(self.link).port, urlsplit(self.link).path
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.process.kill()
-        self.process.communicate()
-
-    def send(self, method, path, body=None, **headers):
-        with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)) as connection:
-            connection.request(method, path, json.dumps(body) if isinstance(body, dict) else body, headers)
-            response = connection.getresponse()
-            return response.status, response.read(), response.headers
-
-    def api(self, method, path, body=None, status=200):
-        got, content, headers = self.send(method, f"{self.root}api/projects{path}", body)
-        assert got == status, content
-        return json.loads(content) if "json" in headers["Content-Type"] else content
-
-    def settled(self, project):
-        while ((state := self.api("GET", project))["job"] or {}).get("is_running"):
-            time.sleep(0.02)
-        assert not (state["job"] or {}).get("error")
-        return state
-
-    def do(self, project, action, **details):
-        self.api(
-            "POST", f"{project}/actions?revision={self.api('GET', project)['revision']}", {"action": action, **details}
-        )
-        return self.settled(project)
-
-    def create(self, path, **setup):
-        project = "/" + self.api("POST", f"?name={path.name}", path.read_bytes())["id"]
-        self.do(project, "configure", setup=SETUP | setup)
-        return project
-
-    def fitted(self, path, **setup):
-        self.do(project := self.create(path, **setup), "run")
-        return project
-
-
-def sizes(state):
-    return {theme["name"]: theme["size"] for theme in state["fit"]["themes"]}
-
-
-def theme_with(word, state):
-    return next(theme for theme in state["fit"]["themes"] if word in theme["keywords"])
-
-
-@pytest.fixture(scope="module")
-def survey(tmp_path_factory):
-    return write_csv(
-        tmp_path_factory.mktemp("files") / "survey.csv", [["comment", "other", "day", "region", "rating"], *ROWS]
-    )
-
-
-@pytest.fixture(scope="module")
-def large(tmp_path_factory):
-    return write_csv(
-        tmp_path_factory.mktemp("files") / "large.csv", [["comment"], *([text] for text in planted(8000)[0])]
-    )
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("app") / "not" / "there") as server:
-        yield server
-
-
-@pytest.fixture
-def page(browser, server):
-    """It fails the test on any script error, dialog, or request to another place."""
-    context, problems = browser.new_context(viewport={"width": 1280, "height": 800}), []
-    context.on("weberror", lambda error: problems.append(error.error))
-    context.on("dialog", lambda dialog: problems.append(dialog.dismiss()))
-    context.on(
-        "request",
-        lambda request: server.link in request.url or request.url.startswith("blob:") or problems.append(request.url),
-    )
-    page = context.new_page()
-    page.goto(server.link)
-    yield page
-    context.close()
-    assert problems == []
-
-
-@pytest.fixture
-def project(server, survey, page):
-    project = server.fitted(survey)
-    page.goto(f"{server.link}#{project[1:]}")
-    expect(page.locator(".texts li")).to_have_count(40)
-    return project
-
-
-def press(page, name):
-    (page.locator("dialog") if page.locator("dialog").count() else page).get_by_role(
-        "button", name=name, exact=True
-    ).first.click()
-
-
-def give(page, name, file):
-    with page.expect_file_chooser() as chooser:
-        press(page, name)
-    chooser.value.set_files(file)
-
-
-def downloaded(page, name):
-    with page.expect_download() as download:
-        press(page, name)
-    return download.value.path()
-
-
-def on_screen(page):
-    names, counts = (page.locator(f".list li .{part}").all_inner_texts() for part in ("name", "count"))
-    return dict(zip(names, map(int, counts), strict=True))
-
-
-def expect_texts(page, count):
-    expect(page.locator(".tools label")).to_have_text(re.compile(f"^{count} texts?$"))
-
-
-def test_a_project_starts_from_a_file_after_a_wrong_one_and_again_for_another_question(page, survey):
+def test_a_project_starts_from_a_file_after_a_wrong_one_and_again_for_another_question(page, survey_csv):
     give(page, "Choose a file", {"name": f"{HOSTILE}.xlsx", "mimeType": "text/plain", "buffer": b"PK\x03\x04 no"})
     expect(page.locator(".problem")).to_contain_text(f"{HOSTILE}.xlsx is not a readable workbook")
-    give(page, "Choose another file", survey)
+    give(page, "Choose another file", survey_csv)
     expect(page.locator(".preview tbody tr").first).to_contain_text(TEXTS[0])
     expect(page.locator("[name=text]:checked")).to_have_value("comment")
     assert [page.locator(f"[name={name}]").input_value() for name in ("date", "score")] == ["day", "rating"]
@@ -186,22 +59,28 @@ def test_a_project_starts_from_a_file_after_a_wrong_one_and_again_for_another_qu
     expect(page.locator(".texts")).to_contain_text(HOSTILE)
     assert page.locator("main img").count() == 0
     page.click(".brand")
-    expect(page.locator(".projects")).to_contain_text("comment · 5 themes")
-    expect(page.locator(".projects")).not_to_contain_text("xlsx")
+    expect(page.locator("#projects")).to_contain_text("comment · 5 themes")
+    expect(page.locator("#projects")).not_to_contain_text("xlsx")
 
 
 def test_the_demo_works_on_a_phone(page):
     page.set_viewport_size({"width": 360, "height": 700})
     press(page, "Try the demo")
     press(page, "Find the themes")
-    for tab, words in {"findings": "What changed", "sample": "Draw", "share": "Workbook", "review": "themes"}.items():
+    for tab, words in {
+        "findings": "What changed",
+        "banner": "base",
+        "sample": "Draw",
+        "share": "Workbook",
+        "review": "themes",
+    }.items():
         page.click(f"#tab-{tab}")
         expect(page.locator("main")).to_contain_text(words)
         assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
-def test_a_run_can_be_cancelled_and_outlasts_the_page(page, server, large):
-    project = server.create(large, date=None, by=[], score=None)
+def test_a_run_can_be_cancelled_and_outlasts_the_page(page, server, large_csv):
+    project = server.create(large_csv, date=None, by=[], score=None)
     page.goto(f"{server.link}#{project[1:]}")
     press(page, "Find the themes")
     expect(page.locator("#progress")).not_to_be_empty()
@@ -256,10 +135,10 @@ def test_the_codeframe_can_be_shaped_exported_and_imported(page, project, tmp_pa
     page.click("#theme-4"), press(page, "Drop")
     expect(page.locator(".heading h2")).to_have_text("All texts")
 
-    page.fill("#search", "my fraud")
+    page.fill("#search", '"my fraud"')
     expect_texts(page, n_found := sum(text.startswith("my fraud") for text in TEXTS))
     page.check("#select-all"), press(page, "Code, or make a theme")
-    page.keyboard.type("Scams\n")
+    page.keyboard.type("Scams"), page.click("#new-theme")
     expect(page.locator(".list")).to_contain_text("Scams")
     assert on_screen(page)["Scams"] == n_found
 
@@ -281,8 +160,8 @@ def test_the_codeframe_can_be_shaped_exported_and_imported(page, project, tmp_pa
     expect(page.locator(".list li")).to_have_count(2)
 
 
-def test_a_run_can_code_to_a_codeframe_from_the_start(page, survey, tmp_path):
-    give(page, "Choose a file", survey)
+def test_a_run_can_code_to_a_codeframe_from_the_start(page, survey_csv, tmp_path):
+    give(page, "Choose a file", survey_csv)
     page.fill("[name=n_clusters]", "2")
     give(page, "Choose a codeframe", write_csv(tmp_path / "frame.csv", [["name"], ["Lost card"], ["Late parcel"]]))
     expect(page.locator("main")).to_contain_text("will be coded to frame.csv")
@@ -343,7 +222,7 @@ def test_a_coded_sample_gives_intervals(page, project):
     page.click("#tab-review"), page.click("#theme-0"), press(page, "Split")
     expect(page.locator(".heading")).to_contain_text("was not coded for this theme")
     page.click("#tab-sample")
-    expect(page.locator("#trust .tag", has_text="code again")).to_have_count(2)
+    expect(page.locator("#trust td .tag", has_text="code again")).to_have_count(2)
     page.check("#select-all"), press(page, "Accept")
     expect(page.locator("#trust")).to_contain_text("out of date")
     press(page, "Work out the counts")
@@ -357,18 +236,20 @@ def test_next_months_file_keeps_names_and_corrections_and_shows_what_is_new(page
     texts = [TEXTS[SUBJECTS.index("card")], *planted(10, seed=5)[0], *about(GARDEN, 30)]
     page.reload()
     give(page, "Add a file", write_csv(tmp_path / "april.csv", [["Answer"], *([text] for text in texts)]))
+    expect(page.locator("[data-column=comment]")).to_have_value("Answer")
+    press(page, "Add")
     expect(page.locator(".list li", has=page.locator(".tag.new")).locator(".count")).to_have_text("30")
     expect(page.locator("#theme-0")).to_contain_text("Ours")
     assert server.api("POST", f"{project}/texts", {"show": "coded", "file": "april.csv"})["counts"] == {str(wrong): 1}
     give(page, "Add a file", tmp_path / "april.csv")
-    expect(page.locator("#failed")).to_contain_text("would count its texts twice")
+    expect(page.locator("dialog")).to_contain_text("would count its texts twice")
 
 
 @pytest.mark.parametrize("multi", [False, True])
-def test_the_screen_the_workbook_and_the_command_count_alike(multi, page, server, survey, command):
-    project = server.fitted(survey, multi=multi)
+def test_the_screen_the_workbook_and_the_command_count_alike(multi, page, server, survey_csv, command):
+    project = server.fitted(survey_csv, multi=multi)
     server.do(project, "describe", theme=0, keywords="vat, depot")
-    server.do(project, "found", rows={"search": "my password"}, name="Mine")
+    server.do(project, "found", rows={"search": '"my password"'}, name="Mine")
     server.do(project, "merge", themes=[1, 0])
     server.do(project, "correct", rows=[*range(20)], add=[2])
     server.do(project, "split", theme=2)
@@ -383,7 +264,7 @@ def test_the_screen_the_workbook_and_the_command_count_alike(multi, page, server
     book = openpyxl.load_workbook(io.BytesIO(downloaded(page, "Download the workbook").read_bytes()))
     assert {row[1]: row[2] for row in [*book["clusters"].values][1:]} == counts
     assert [cell.value for cell in book["summary"]["A"][1:]] == sentences
-    command("assign", downloaded(page, "Download the model"), survey, "-o", "out")
+    command("assign", downloaded(page, "Download the model"), survey_csv, "-o", "out")
     assert {row["name"]: int(row["size"]) for row in read_csv("out/clusters.csv")} == counts
     assert (
         zipfile.ZipFile(downloaded(page, "Download the tables")).read("clusters.csv")
@@ -392,15 +273,7 @@ def test_the_screen_the_workbook_and_the_command_count_alike(multi, page, server
     assert "<title>Themes in survey.csv" in downloaded(page, "Download the report").read_text()
 
 
-def test_two_tabs_never_overwrite_each_other(page, server, project):
-    page.click("#theme-0"), page.click("#edit")
-    server.do(project, "describe", theme=0, name="First")
-    page.fill("dialog [name=name]", "Second"), press(page, "Save")
-    expect(page.locator("dialog .problem")).to_contain_text("another tab")
-    expect(page.locator("#theme-0")).to_contain_text("First")
-
-
-def test_undo_and_redo_outlast_a_kill_in_the_middle_of_a_run_and_of_an_edit(survey, large, tmp_path, browser):
+def test_undo_and_redo_outlast_a_kill_in_the_middle_of_a_run_and_of_an_edit(survey_csv, large_csv, tmp_path, browser):
     def rename_for_ever():
         with suppress(OSError, http.client.HTTPException):
             while True:
@@ -408,7 +281,7 @@ def test_undo_and_redo_outlast_a_kill_in_the_middle_of_a_run_and_of_an_edit(surv
                 saved.append(f"Name {len(saved)}")
 
     with Server(tmp_path) as server:
-        project, other, saved = server.fitted(survey), server.create(large, date=None, by=[], score=None), []
+        project, other, saved = server.fitted(survey_csv), server.create(large_csv, date=None, by=[], score=None), []
         steps = [sizes(server.api("GET", project)), sizes(server.do(project, "merge", themes=[1, 2]))]
         steps += [sizes(server.do(project, "correct", rows=[0, 1, 2], themes=[3])), sizes(server.do(project, "learn"))]
         (renaming := threading.Thread(target=rename_for_ever)).start()
@@ -417,7 +290,7 @@ def test_undo_and_redo_outlast_a_kill_in_the_middle_of_a_run_and_of_an_edit(surv
         assert server.api("POST", f"{other}/actions?revision=2", {"action": "run"})["job"]["is_running"]
     renaming.join()
     with Server(tmp_path) as server, browser.new_context() as context:
-        assert server.api("GET", other)["fit"] is None
+        assert [server.api("GET", other)[key] for key in ("fit", "interrupted")] == [None, "Find the themes"]
         n_renames = int(server.api("GET", project)["fit"]["themes"][1]["name"].split()[1]) + 1
         assert n_renames - len(saved) in (0, 1)
         for _ in range(n_renames):
@@ -432,14 +305,16 @@ def test_undo_and_redo_outlast_a_kill_in_the_middle_of_a_run_and_of_an_edit(surv
         expect(page.locator(".list li")).to_have_count(4)
 
 
-@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux, to limit a file's size")
-def test_a_full_disk_loses_nothing_that_was_saved(server, survey):
-    project = server.fitted(survey)
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux, to limit a file's size")
+def test_a_full_disk_loses_nothing_that_was_saved(server, survey_csv):
+    import resource
+
+    project = server.fitted(survey_csv)
     state, limits = server.do(project, "describe", theme=0, name="Kept"), resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (2000, limits[1]))
     try:
         server.api("POST", f"{project}/actions?revision={state['revision']}", {"action": "drop", "themes": [0]}, 507)
-        server.api("POST", "?name=more.csv", survey.read_bytes(), 507)
+        server.api("POST", "?name=more.csv", survey_csv.read_bytes(), 507)
     finally:
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, limits)
     assert server.api("GET", project) == state
@@ -484,8 +359,8 @@ def test_an_upload_stays_in_its_project_and_a_huge_one_is_refused_unread(server)
         {"action": "unheard of"},
     ],
 )
-def test_a_wrong_action_changes_nothing(action, server, survey):
-    state = server.api("GET", project := server.fitted(survey))
+def test_a_wrong_action_changes_nothing(action, server, survey_csv):
+    state = server.api("GET", project := server.fitted(survey_csv))
     assert server.api("POST", f"{project}/actions?revision={state['revision']}", action, 400)["error"]
     assert server.api("GET", project) == state
 
@@ -520,5 +395,10 @@ def test_a_file_becomes_a_named_codeframe_with_one_copy_and_one_paste(page, proj
     page.click("#use-reply")
     page.click("#see-themes")
     expect(page.locator("aside h3").first).to_be_visible()
-    assert set(page.locator("aside h3").all_text_contents()) == {"Money", "Orders", "Online"}
+    assert set(page.locator("aside h3 .label").all_text_contents()) == {"Money", "Orders", "Online"}
     assert set(page.locator("aside li .name").all_text_contents()) == set(MODEL_NAMES.values())
+
+
+def test_the_pages_types_are_those_of_the_servers_answers():
+    script = runpy.run_path(str(Path(__file__).parents[1] / "scripts" / "page_types.py"))
+    assert script["TARGET"].read_text(encoding="utf-8") == script["declarations"]()

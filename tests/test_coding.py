@@ -112,8 +112,8 @@ def test_the_files_of_a_run_with_several_themes(command):
     write_csv("in.csv", [["text", "w"], *([text, 2] for text in [*MANY, "n/a"])])
     write_csv("frame.csv", [["Name", "group"], *([name, "money" * (name in ("card", "invoice"))] for name in NAMES)])
     arguments = ["in.csv", "--multi", "--codeframe", "frame.csv", "--weight", "w"]
-    assert "Their base is the 800 texts" in command("cluster", *arguments, "-o", "out").err
-    assert "Their base is the 800 texts" in Path("out/report.html").read_text()
+    assert "which weigh 800" in command("cluster", *arguments, "-o", "out").err
+    assert "weighted base is 800" in Path("out/report.html").read_text()
     codings, clusters = read_csv("out/codings.csv"), {row["name"]: row for row in read_csv("out/clusters.csv")}
     assert list(codings[0]) == ["row", "cluster", "cluster_name", "confidence", "source", "quote"]
     assert all(row["quote"] in MANY[int(row["row"]) - 1] for row in codings)
@@ -190,7 +190,7 @@ def test_a_run_s_own_codeframe_can_be_changed_and_used_again(command):
 @pytest.mark.parametrize(
     ("rows", "words"),
     [
-        ([["theme", "keywords"], ["card", "pin"], ["app", "crash"]], ["no column `name`"]),
+        ([["description", "keywords"], ["card", "pin"], ["app", "crash"]], ["no column `name`"]),
         ([["name"], ["card"], [" Card"]], ["'card'", "more than once"]),
         ([["name", "keywords"], ["card", ""], ["", "crash"]], ["no name", "crash"]),
         ([["name"]], ["0 themes"]),

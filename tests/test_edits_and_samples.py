@@ -184,10 +184,12 @@ def test_estimates_follow_every_change_or_say_that_they_are_out_of_date(tmp_path
     for changed in (
         saved(model, tmp_path).set_codeframe(loose),
         saved(model, tmp_path).merge(["card", "app"]),
-        copy.copy(model).partial_fit(planted(5, seed=2)[0]),
     ):
         assert (card(changed).estimate, card(changed).size_low, card(changed).precision) == ("out of date", None, None)
     assert not card(saved(model, tmp_path).set_codeframe(loose)).size_is_current
+    later = card(copy.copy(model).partial_fit(planted(5, seed=2)[0]))
+    assert (later.estimate, later.precision) == ("carried", None)
+    assert later.size_low <= later.size == 45 <= later.size_high
 
 
 def test_the_command_says_what_is_out_of_date(command):
@@ -199,8 +201,8 @@ def test_the_command_says_what_is_out_of_date(command):
     command("assign", "merged.shoal", "in.csv", "-o", "same")
     assert set(column("same/clusters.csv", "estimate")) == {"current"}
     command("assign", "merged.shoal", write_csv("later.csv", [["text"], *zip(planted(9, seed=3)[0])]), "-o", "later")
-    assert set(column("later/clusters.csv", "estimate")) == {"out of date"}
-    assert "are out of date" in Path("later/report.html").read_text()
+    assert set(column("later/clusters.csv", "estimate")) == {"carried"}
+    assert "carried over from a sample of other texts" in Path("later/report.html").read_text()
 
 
 @quietly

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import sys
+import threading
 from contextlib import closing
 
 import huggingface_hub
@@ -13,7 +14,7 @@ from onnx import TensorProto, helper, numpy_helper
 from synthetic import SUBJECTS, planted
 
 from textshoal import SentenceEncoder, TextClusterer, TextshoalError, TextshoalWarning, load
-from textshoal.text.embedding import cache, encoder
+from textshoal.text.embedding import cache, encoder, hub
 
 WORDS = ["[UNK]", "query", *(word for own in SUBJECTS.values() for word in own)]
 TABLE = np.random.default_rng(0).normal(size=(len(WORDS), 16)).astype(np.float32)
@@ -114,7 +115,7 @@ def test_a_failing_cache_is_one_warning(fault, tmp_path, monkeypatch):
 
 
 def test_a_saved_model_takes_its_old_revision_or_says_so(tmp_path, monkeypatch):
-    def snapshot(name, revision, allow_patterns):
+    def snapshot(name, revision, allow_patterns, **_):
         assert [*huggingface_hub.utils.filter_repo_objects(["onnx/model.onnx.data"], allow_patterns=allow_patterns)]
         return commits[revision or max(commits)]
 
@@ -152,3 +153,37 @@ def test_other_languages_get_a_multilingual_model_or_the_command_to_install_one(
     with pytest.raises(TextshoalError, match='"sentence-transformers" extra'):
         TextClusterer(2, embed_backend="sentence-transformers").fit(german)
     encoder._load.cache_clear()
+
+
+@pytest.fixture
+def hub_of(monkeypatch):
+    """Puts a function in the place of the hub's, with no model loaded so far."""
+    encoder._load.cache_clear()
+    return lambda snapshot: monkeypatch.setattr(huggingface_hub, "snapshot_download", snapshot)
+
+
+def test_a_cached_model_needs_no_connection_and_may_be_named_without_its_publisher(tmp_path, hub_of):
+    def snapshot(name, local_files_only=False, **_):
+        assert local_files_only
+        return {"sentence-transformers/tiny": folder}[name]
+
+    folder = tiny_model(tmp_path)
+    hub_of(snapshot)
+    assert SentenceEncoder("tiny", cache=False).encode([TEXT])[0] == unit(STATES.sum(axis=0))
+
+
+def test_a_download_shows_its_progress_and_is_given_up_when_it_stalls(hub_of, monkeypatch, caplog):
+    def snapshot(name, local_files_only=False, tqdm_class=None, **_):
+        if local_files_only:
+            raise FileNotFoundError
+        tqdm_class(total=40 << 20, unit="B").update(10 << 20)
+        is_over.wait()
+
+    is_over = threading.Event()
+    hub_of(snapshot)
+    monkeypatch.setattr(hub, "STALL_SECONDS", 0.3)
+    monkeypatch.setattr(hub, "LOOK_SECONDS", 0.05)
+    with caplog.at_level("DEBUG", "textshoal"), pytest.raises(TextshoalError, match=r"Nothing has come.*proxy"):
+        SentenceEncoder("some/tiny").encode([TEXT])
+    is_over.set()
+    assert "10 of 40 MB" in caplog.text

@@ -121,12 +121,12 @@ def test_scores_as_people_type_them():
 
 
 def test_the_net_promoter_score_and_what_is_left_out(model):
-    cells = np.resize(["10", "9 - Very likely", "8", "0", "", "don't know"], 1000)
+    cells = np.resize(["10", "9 - Very likely", "8", "0", "", "see above"], 1000)
     with pytest.warns(TextshoalWarning, match="166 cells of 'score' hold no score"):
         scores = analyse(model, TEXTS, score=cells).scores
     assert (scores.nps, scores.mean, scores.n_scored, scores.n_left_out) == (25, 6.75, 668, 332)
     assert analyse(model, TEXTS, score=np.resize([1, 5], 1000)).scores.nps is None
-    for wrong, words in ((["4/5", "8/10"], "one scale"), (["good"], "holds a score")):
+    for wrong, words in ((["4/5", "8/10"], "one scale"), (["blue"], "holds a score")):
         with pytest.raises(TextshoalError, match=words):
             analyse(model, TEXTS, score=np.resize(wrong, 1000))
     with pytest.raises(TextshoalError, match="`by` must be a column"):

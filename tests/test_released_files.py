@@ -88,3 +88,10 @@ def test_a_project_of_each_format_can_be_worked_on_and_undone_into_its_old_steps
     assert app.view() == before
     with closing(sqlite3.connect(tmp_path / "old.textshoal")) as database:
         assert database.execute("PRAGMA user_version").fetchone() == (2,)
+
+
+def test_a_surveys_model_of_format_3_answers_as_it_did():
+    then = json.loads((DATA / "format-3-survey.json").read_text())
+    survey = load(DATA / "format-3-survey.shoal").assign(then["table"])
+    for name in ("respondents", "banner"):
+        assert survey.to_frame(name).to_dict("list") == then[name]

@@ -12,9 +12,20 @@ import pytest
 from scipy.stats import chi2_contingency
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import confint_proportions_2indep
-from synthetic import GARDEN, SUBJECTS, SURVEY_COLUMNS, about, column, planted, read_csv, survey_file, survey_rows, write_csv
+from synthetic import (
+    GARDEN,
+    SUBJECTS,
+    SURVEY_COLUMNS,
+    about,
+    column,
+    planted,
+    read_csv,
+    survey_file,
+    survey_rows,
+    write_csv,
+)
 
-from textshoal import Survey, TextClusterer, TextshoalError, load
+from textshoal import Survey, TextClusterer, TextshoalError, analyse, load
 from textshoal.cli.app import run
 from textshoal.findings.ordering import waves_in_order
 
@@ -94,7 +105,9 @@ def test_the_letters_are_those_of_a_statistics_library(delivered):
                 for rows in (sides[0] & ~sides[1], sides[1] & ~sides[0]):
                     counts.append(own.effective(rows) * np.array([own.share(name, rows), 1 - own.share(name, rows)]))
                 low, high = sorted([first, second], key=lambda cell: cell.share)
-                tests.append((chi2_contingency(counts, lambda_="log-likelihood").pvalue, (name, high.letter, low.letter)))
+                tests.append(
+                    (chi2_contingency(counts, lambda_="log-likelihood").pvalue, (name, high.letter, low.letter))
+                )
         passed = multipletests([chance for chance, _ in tests], 0.05 / len(recounts), "fdr_bh")[0]
         found = {(cell.name, cell.letter, low) for cell in cells.itertuples() for low in cell.higher_than.split()}
         assert found == {pair for (_, pair), passes in zip(tests, passed, strict=True) if passes}
@@ -307,7 +320,7 @@ def test_a_models_results_become_frames_and_its_summary_is_strings():
     model = TextClusterer(5).fit(frame["disliked"])
     assert model.to_frame()["size"].tolist() == [one.size for one in model.clusters_]
     assert model.assign(frame["disliked"]).to_frame(library="polars")["cluster"].to_list() == model.labels_.tolist()
-    found = model.analyse(frame["disliked"], wave=frame["wave"], by={"region": frame["region"]}, score=frame["nps"])
+    found = analyse(model, frame["disliked"], wave=frame["wave"], by={"region": frame["region"]}, score=frame["nps"])
     assert found.to_frame("waves")["wave"].tolist()[:3] == ["W1", "W2", "W10"]
     assert json.loads(json.dumps(found.summary)) == "\n".join(found.summary).split("\n")
     assert [one.text for one in found.summary] == found.summary

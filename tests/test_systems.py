@@ -48,7 +48,7 @@ def test_a_table_that_is_open_changes_nothing_and_is_named(command, open_in_exce
     before = contents("out")
     open_in_excel(f"out/{name}")
     if is_opened_late:
-        for module in ("cli.run", "runtime.files"):
+        for module in ("outputs.folder", "runtime.files"):
             monkeypatch.setattr(f"textshoal.{module}.refuse_open_files", lambda paths: None)
     assert command("cluster", "in.csv", "-k", 2, "--by", "id", "-o", "out").refuses(name, "open in Excel")
     assert contents("out") == before

@@ -1,12 +1,13 @@
 """A tone for each text and theme: judged, taught by labels or by scores, corrected, and checked by a sample."""
 
+import warnings
 from collections import Counter
 
 import numpy as np
 import openpyxl
 import pytest
 from doors import App
-from synthetic import column, read_csv, write_csv
+from synthetic import column, planted, read_csv, write_csv
 
 from textshoal import TextClusterer, TextshoalWarning, analyse, load
 from textshoal.app import actions
@@ -193,7 +194,7 @@ def test_the_app_filters_corrects_and_learns_tones(tmp_path):
     app.reopen()
     assert slang <= rows("positive")
     counts = app.themes["Food"]["tones"]
-    assert [getattr(counts, tone) for tone in SIGNS] == [len(rows(tone)) for tone in SIGNS]
+    assert [counts[tone] for tone in SIGNS] == [len(rows(tone)) for tone in SIGNS]
 
 
 def test_accepting_a_sampled_row_in_the_app_accepts_its_tones(tmp_path):
@@ -203,3 +204,14 @@ def test_accepting_a_sampled_row_in_the_app_accepts_its_tones(tmp_path):
     app.do(actions.Learn())
     graded = app.step.analysed.findings.tone_agreement
     assert graded.n_tones == 120 and graded.share > 0.8
+
+
+@pytest.mark.parametrize("kind", ["reversed", "unrelated"])
+def test_scores_that_do_not_go_with_the_words_teach_no_tones(kind):
+    texts = [f"{text} was {word}" for text in planted(30)[0] for word in ("wonderful", "terrible")]
+    scores = [1, 5] * 150 if kind == "reversed" else [1, 1, 5, 5] * 75
+    model = TextClusterer(5).fit(texts)
+    with warnings.catch_warnings(record=True, action="always") as said:
+        found = analyse(model, texts, score=scores, sentiment=True)
+    assert [[*own.values()] for own in found.tones] == [["positive"], ["negative"]] * 150
+    assert any("score_best" in str(one.message) for one in said) == (kind == "reversed")

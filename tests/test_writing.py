@@ -84,7 +84,7 @@ def test_csv_opens_in_excel_and_can_be_fed_back(command, odd_file):
 def test_the_workbook(command, odd_file, monkeypatch):
     command("cluster", odd_file, "-o", "out", "--format", "xlsx")
     book = openpyxl.load_workbook("out/assignments.xlsx")
-    assert book.sheetnames == ["clusters", "assignments", "codeframe", "summary", "chart_data"]
+    assert book.sheetnames == ["clusters", "assignments", "codeframe", "groups", "summary", "chart_data"]
     sheet = book["assignments"]
     assert [(cell.value, cell.data_type) for cell in sheet["B"][1:]] == [(cell, "s") for cell in ODD]
     assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:G14")
@@ -94,7 +94,7 @@ def test_the_workbook(command, odd_file, monkeypatch):
         "cluster", write_csv("long.csv", [["text"], ["word " * 7000]]), "-o", "x", "--format", "xlsx"
     ).refuses("32,767")
     monkeypatch.setattr(workbook, "MOST_ROWS", 5)
-    monkeypatch.setattr("textshoal.cli.run.assisted_fit", None)
+    monkeypatch.setattr("textshoal.cli.run.fit_all", None)
     assert command("cluster", odd_file, "-o", "x", "--format", "xlsx").refuses("--format csv")
 
 
@@ -123,7 +123,7 @@ def test_a_failed_run_leaves_the_earlier_results(command, monkeypatch, failure, 
     def fail(*_):
         raise failure
 
-    monkeypatch.setattr("textshoal.cli.run.write_study", fail)
+    monkeypatch.setattr("textshoal.outputs.folder.write_studies", fail)
     assert command("cluster", "in.csv", "-k", 2, "-o", "out").status == status
     assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
 
@@ -143,7 +143,7 @@ def test_what_an_earlier_run_left_is_moved_aside(command):
     Path("out/terms.csv").unlink()
     tables = Path("out/clusters.csv").read_bytes()
     assert (
-        "clusters.csv, codeframe.csv from an earlier run"
+        "clusters.csv, codeframe.csv, groups.csv from an earlier run"
         in command("cluster", "in.csv", "-o", "out", "--format", "xlsx").err
     )
     assert Path("out/earlier/1/clusters.csv").read_bytes() == tables
@@ -152,7 +152,7 @@ def test_what_an_earlier_run_left_is_moved_aside(command):
     command("cluster", "in.csv", "-k", 2, "-o", "other")
     assert "Moved assignments.xlsx, model.shoal" in command("assign", "other/model.shoal", "in.csv", "-o", "out").err
     left = sorted(path.name for path in Path("out").iterdir())
-    assert left == ["assignments.csv", "clusters.csv", "codeframe.csv", "earlier", "report.html"]
+    assert left == ["assignments.csv", "clusters.csv", "codeframe.csv", "earlier", "groups.csv", "report.html"]
     assert Path("out/earlier/2/model.shoal").exists()
 
 

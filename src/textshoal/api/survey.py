@@ -320,6 +320,8 @@ class Survey(BaseEstimator):
         )
         if hasattr(data, "columns") or isinstance(data, Mapping):
             return corpus_of(as_chunk(data), "your table", request, usual)
+        if not all(isinstance(one, str | PathLike) for one in (data if isinstance(data, list | tuple) else [data])):
+            raise TextshoalError("`data` must be a pandas or polars frame, a dict of columns, or the paths of files.")
         with open_corpus(replace(request, files=_names(data)), usual) as corpus:
             return in_memory(corpus)
 

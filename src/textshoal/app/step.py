@@ -12,10 +12,10 @@ from textshoal.errors import TextshoalError
 from textshoal.findings.sentiment import Sentiments
 from textshoal.runtime.arrays import Array
 from textshoal.runtime.memo import Memo
-from textshoal.runtime.progress import holding_messages
+from textshoal.runtime.progress import holding_messages, note
 from textshoal.study.analysing import Analysed, analyse_corpus
 from textshoal.study.project_state import Setup, State, Work
-from textshoal.study.studies import Studies
+from textshoal.study.studies import Studies, speaking_of
 from textshoal.study.study import Study
 from textshoal.themes.codings import Codings
 
@@ -94,9 +94,21 @@ class Step:
 
     @property
     def analysed(self) -> Analysed:
-        def analyse() -> Analysed:
-            with holding_messages():
-                return analyse_corpus(self.study, self.table.corpus)
+        analysed, _ = self._analysis()
+        return analysed
+
+    def note_the_analyses(self) -> None:
+        """Analyse every question now, and pass on what that has to say. A bad column is then refused at once."""
+        for place in range(len(self.tables)):
+            with speaking_of(self.studies.questions[place : place + 1]):
+                _, messages = self.of_question(place + 1)._analysis()
+                for message, is_warning in messages:
+                    note(message, is_warning)
+
+    def _analysis(self) -> tuple[Analysed, list[tuple[str, bool]]]:
+        def analyse() -> tuple[Analysed, list[tuple[str, bool]]]:
+            with holding_messages() as messages:
+                return analyse_corpus(self.study, self.table.corpus), messages
 
         return self.memo.get(f"analysed {self.place}", (self.study, self.table), analyse)
 

@@ -143,7 +143,8 @@ def _facts(study: "Study", fitted: bool) -> Iterator[str]:
     if fitted and details.history:
         last = details.history[-1]
         verdict = "The fit settled" if model.settled else "The fit had not quite settled"
-        yield f"{verdict}: its last sweep moved {last.moved:,} texts, and left {last.clusters} clusters."
+        moved = "1 text" if last.moved == 1 else f"{last.moved:,} texts"
+        yield f"{verdict}: its last sweep moved {moved}, and left {last.clusters} clusters."
     if fitted and details.n_sampled:
         yield f"The clusters were found in a sample of {details.n_sampled:,} distinct texts; every row was assigned."
     if fitted and details.selected:

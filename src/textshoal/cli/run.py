@@ -10,7 +10,7 @@ from textshoal.discovery.embedder import choose_embedder
 from textshoal.discovery.settings import DEFAULTS, Settings, codes_in, warn_of_unused
 from textshoal.errors import TextshoalError
 from textshoal.findings.findings import Findings
-from textshoal.outputs.folder import check_writers, deliver
+from textshoal.outputs.folder import check_folder, check_writers, deliver
 from textshoal.outputs.results import Delivery
 from textshoal.study.coded_samples import questions_in
 from textshoal.study.corpus import open_corpus
@@ -102,6 +102,7 @@ def _stop_words(entry: str) -> list[str]:
 
 def _run(request: Request, job: _Job) -> Finished:
     check_writers(request)
+    check_folder(request.output)
     if request.label_kind == "random" and not request.has_labels:
         raise TextshoalError("--label-kind says how the labelled rows were chosen; give --labels too.")
     request = replace(request, missing=codes_in(job.parameters["missing"]))

@@ -30,6 +30,7 @@ _LATER_STAGES = ("follow", "final")
 _YEAR = re.compile(
     r"(?<!\d)(?:19|20)\d\d(?!\d)|(?:(?<=[fc]y)|(?<='))\d\d(?!\d)|(?<=[qh]\d[ /-])\d\d$|^\d\d(?=[ -]?[qh]\d)"
 )
+_NO_DATE = re.compile(rf"\b[qhw]\d|wave|week|{'|'.join(_SEASONS)}", re.IGNORECASE)
 _BELOW = ("<", "≤", "under", "less", "below", "up to", "younger")
 
 Key = tuple[tuple[float, str], ...]
@@ -85,7 +86,7 @@ def _times(names: Sequence[str]) -> dict[str, float]:
             times[name] = (
                 int(year[0]) % 100 + 100 * (not year[0].startswith("19")) + month / 20 + sum(numbers[:1]) / 2e4
             )
-    if filled and not any(re.search(r"(?i)\b[qhw]\d|wave|week", name) for name in filled) and are_dates(filled):
+    if filled and not any(map(_NO_DATE.search, filled)) and are_dates(filled):
         with suppress(TextshoalError), holding_messages():
             days = settle_dates(count_dates(filled), "", None, usual="dmy").days(filled).tolist()
             if all(days):

@@ -206,9 +206,10 @@ def on_tones(by_theme: Mapping[int, ThemeTones], agreement: Agreement | None, ov
     blamed = [(name, own.negative, own.total) for name, own in tones if own.negative > own.positive]
     for start, found, tone in (("Most praised:", praised, "positive"), ("Most complained of:", blamed, "negative")):
         largest = sorted(found, key=lambda entry: -entry[1])[:MOST_OF_A_KIND]
-        listed = [
-            f"{quoted(name)} ({part_of(count, total, overview.is_weighted)} {tone})" for name, count, total in largest
-        ]
+        listed = []
+        for name, count, total in largest:
+            part = f"{count / total:.0%}" if overview.is_weighted else part_of(count, total, is_weighted=False)
+            listed.append(f"{quoted(name)} ({part} {tone})")
         if listed:
             yield Sentence(f"{start} {_listed(listed)}.", "sentiment")
     if agreement:

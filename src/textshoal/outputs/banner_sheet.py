@@ -9,11 +9,11 @@ from textshoal.findings.banner import Banner, BannerColumn, BannerRow
 from textshoal.findings.sentences import described_base
 from textshoal.outputs.lengths import clipped, n_lines
 from textshoal.outputs.results import Delivery, Results
-from textshoal.tables.workbook import write_text
+from textshoal.tables.workbook import A4, write_text
 
 NAME_WIDTH, CELL_WIDTH = 46, 12  # in characters
 LINE_HEIGHT = 15  # in points
-COLUMNS_A_PAGE = 11
+COLUMNS_A_PAGE = 13
 LONGEST_NAME, LONGEST_SEGMENT = 160, 60
 _LOOKS: dict[str, dict[str, Any]] = {
     "title": {"bold": True, "font_size": 13},
@@ -45,6 +45,8 @@ def add_banner(workbook: Any, sheet: Any, *, delivery: Delivery) -> None:
     sheet.set_column(1, width, CELL_WIDTH)
     sheet.freeze_panes(0, 1)
     sheet.set_landscape()
+    sheet.set_paper(A4)
+    sheet.set_margins(0.4, 0.4, 0.4, 0.4)
     sheet.set_print_scale(62)
     sheet.repeat_columns(0)
     sheet.set_v_pagebreaks(list(range(1 + COLUMNS_A_PAGE, width + 1, COLUMNS_A_PAGE)))

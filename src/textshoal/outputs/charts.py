@@ -14,7 +14,8 @@ from textshoal.themes.results import Cluster
 COLOURS = """#1f6fb2 #d9730d #2a8a5b #c2384f #7b56b5 #8a6236 #c94fa3 #0f8f9e #7d8a12 #5b6b7c #b8930a #3d4bc4""".split()
 TONE_COLOURS = {"positive": "#2a8a5b", "neutral": "#b9c2ca", "negative": "#c2384f"}
 MOST_BARS, MOST_SERIES = 14, 5
-MOST_GROUPED_BARS = 20
+MOST_GROUPED_BARS, MOST_GROUPS = 20, 6
+FAINT = "#b9c2ca"
 MOST_WAVES_AS_BARS = 3
 SHARE = "0.0%"
 
@@ -26,6 +27,8 @@ class Chart:
     series: Sequence[tuple[str, Sequence[float | None]]]
     number_format: str = SHARE
     kind: Literal["bar", "stacked", "column", "line"] = "bar"
+    faint: Sequence[int] = ()  # the places of the bars that are within chance
+    most: float | None = None  # where its axis ends, so that several charts have one scale
 
 
 def largest(study: Study) -> list[Cluster]:
@@ -65,7 +68,8 @@ def impact_chart(study: Study, findings: Findings) -> Chart | None:
     shown = [one for one in scores.worst_first if one in strongest]
     title = f"Impact on the score, worst first ({'higher' if scores.best == 'high' else 'lower'} is better)"
     labels = [study.codeframe.names[one.cluster] for one in shown]
-    return Chart(title, labels, [("impact", [one.impact for one in shown])], "0.000")
+    faint = [at for at, one in enumerate(shown) if not one.verdict]
+    return Chart(title, labels, [("impact", [one.impact for one in shown])], "0.000", faint=faint)
 
 
 def time_chart(study: Study, findings: Findings) -> Chart | None:
@@ -87,9 +91,7 @@ def waves_chart(study: Study, findings: Findings, column: str) -> Chart | None:
     waves = [at for at, head in enumerate(findings._banner.columns) if head.column == column and head.base]
     changed = [one.cluster for one in wave_changes(findings.waves)]
     if len(waves) <= MOST_WAVES_AS_BARS:
-        return _across(
-            "Shares by wave", findings._banner, _first(study, changed, MOST_GROUPED_BARS // max(len(waves), 2)), waves
-        )
+        return _across("Shares by wave", findings._banner, _first(study, changed, _n_groups(waves)), waves)
     bars = _across("Shares by wave", findings._banner, _first(study, changed, MOST_SERIES), waves)
     lines = [(name, [values[at] for _, values in bars.series]) for at, name in enumerate(bars.labels)]
     return Chart(bars.title, [name for name, _ in bars.series], lines, kind="line")
@@ -113,9 +115,13 @@ def segments_chart(study: Study, findings: Findings, column: str) -> Chart | Non
         return None
     differing = list(dict.fromkeys(one.segment for one in found))[: MOST_SERIES - 1]
     chosen = sorted(heads, key=lambda at: (heads[at].segment not in differing, -heads[at].base))[:MOST_SERIES]
-    ids = _first(study, [one.cluster for one in found], MOST_GROUPED_BARS // max(len(chosen), 2))
+    ids = _first(study, [one.cluster for one in found], _n_groups(chosen))
     which = f", in {len(chosen)} of {len(heads)} segments" if len(chosen) < len(heads) else ""
     return _across(f"Shares by {column}{which}", banner, ids, sorted(chosen))
+
+
+def _n_groups(series: Sequence[int]) -> int:
+    return min(MOST_GROUPED_BARS // max(len(series), 1), MOST_GROUPS)
 
 
 def _first(study: Study, wanted: Sequence[int], count: int) -> list[int]:
@@ -130,4 +136,4 @@ def _across(title: str, banner: Banner, ids: Sequence[int], places: Sequence[int
         head = banner.columns[at]
         name = f"{head.segment[:40]}{'*' if head.is_small else ''} (n={head.base_unweighted:,})"
         series.append((name, [rows[theme].shares[at] for theme in ids]))
-    return Chart(title, [rows[theme].name for theme in ids], series)
+    return Chart(title, [rows[theme].name for theme in ids], series, kind="column")

@@ -1,5 +1,6 @@
 """Filling the output folder, all at once, and keeping the user's files safe there."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import count
@@ -34,6 +35,13 @@ def check_writers(request: Request) -> None:
         readstat()
     if request.deck:
         check_template(request.deck_template)
+
+
+def check_folder(output: Path) -> None:
+    """Refuse a folder that cannot be written before any file is read, and leave nothing behind."""
+    nearest = next(path for path in [output, *output.resolve().parents] if path.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise TextshoalError(f"The folder {output} cannot be written; give -o another place.")
 
 
 def deliver(

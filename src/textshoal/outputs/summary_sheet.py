@@ -3,10 +3,10 @@
 from typing import Any
 
 from textshoal.outputs import charts
-from textshoal.outputs.charts import COLOURS, TONE_COLOURS, Chart
+from textshoal.outputs.charts import COLOURS, FAINT, TONE_COLOURS, Chart
 from textshoal.outputs.lengths import clipped
 from textshoal.outputs.results import Delivery, Results
-from textshoal.tables.workbook import write_text
+from textshoal.tables.workbook import A4, write_text
 
 SUMMARY, FIGURES = "summary", "chart_data"
 CHART_ROWS, LINE_CHARACTERS = 23, 120
@@ -22,7 +22,9 @@ def add_summary(workbook: Any, sheet: Any, *, delivery: Delivery) -> None:
     figures.fit_to_pages(1, 0)
     sheet.hide_gridlines(2)
     sheet.set_column(0, 0, LINE_CHARACTERS)
-    sheet.fit_to_pages(1, 0)
+    sheet.set_paper(A4)
+    sheet.set_margins(0.4, 0.4, 0.5, 0.5)
+    sheet.set_print_scale(78)  # a sheet that is fitted to the page loses its page breaks
     heading = workbook.add_format({"bold": True, "font_size": 16, "text_wrap": True, "valign": "top"})
     wrapped = workbook.add_format({"text_wrap": True, "valign": "top"})
     row, top, page_starts = 0, 0, []
@@ -73,9 +75,11 @@ def _drawn(workbook: Any, figures: Any, top: int, chart: Chart) -> Any:
     drawn = workbook.add_chart(_TYPES.get(chart.kind, {"type": chart.kind}))
     colours = list(TONE_COLOURS.values()) if chart.kind == "stacked" else COLOURS
     for column, ((name, values), colour) in enumerate(zip(series, colours, strict=False), 1):
-        look = (
+        look: dict[str, Any] = (
             {"line": {"color": colour, "width": 2}} if chart.kind == "line" else {"fill": {"color": colour}, "gap": 50}
         )
+        if chart.faint:
+            look["points"] = [{"fill": {"color": FAINT}} if at in chart.faint else None for at in range(len(labels))]
         cells = {
             "name": [FIGURES, top, column],
             "categories": [FIGURES, top + 1, 0, bottom, 0],

@@ -52,7 +52,7 @@ def analyse_rows(
     sentiments: list[Handle] = [None] * len(columns)
     taught, agreement, quotes = study, None, {}
     if variables.sentiment:
-        taught = taught_by_scores(study, columns, variables.score_best)
+        taught = taught_by_scores(study, columns, _valences(study), variables.score_best)
         decisions, tone_judge = study.model.decisions, taught.tone_judge
         judged = *study.parts, study.codings, _valences(study), rows.by_part(rows.keys), rows.first_rows
         sentiments = rows.workers.keep(judge, *judged, by=tone_judge, labels=decisions.index)

@@ -276,7 +276,7 @@ def upgraded(entries: Entries, edits: dict[str, Any] | None = None) -> Entries:
     result.headers[MODEL] = header | {"n_leftover": n_leftover, "n_added": 0, "guides": guides}
     result.headers[DECISIONS] = {
         "decisions": to_builtins(decisions),
-        "details": old.details | {"variables": old.details.get("questions", {})},
+        "details": old.details | {"variables": old.details.get("questions", {}), "questions": []},
         "estimates": to_builtins(Estimates(old.estimates, PRESENT, sizes.tolist())) if old.estimates else None,
         "released_steps": old.detectors if has_own_steps else None,
     }

@@ -60,7 +60,7 @@ def has_choices_below(header: list[str], rows: Rows) -> bool:
     first, *others = rows
     names = [*header, *[""] * (len(first) - len(header))]
     unnamed = [at for at, cell in enumerate(first) if not names[at] and (cell or filled_cells(others, at))]
-    names_each = bool(unnamed) and all(first[at] and not VALUE.fullmatch(first[at]) for at in unnamed)
+    names_each = bool(unnamed) and all(first[at] for at in unnamed) and not any(map(VALUE.fullmatch, first))
     return names_each and all(row[0] for row in others if any(row)) and any(map(any, others))
 
 

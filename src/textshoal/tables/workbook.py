@@ -18,6 +18,7 @@ Sheet = Iterable[Chunk] | Callable[[Any, Any], None]
 
 _OF_ROWS = (ASSIGNMENTS, CODINGS, LABEL_SAMPLE, MOVED, RESPONDENTS, "label_next")
 _SHARES = ("share", "before", "after", "share_elsewhere", "change", "change_low", "change_high")
+A4 = 9  # Excel's number for that size of paper
 _FORMATS: dict[Any, dict[str, Any]] = {
     "header": {"bold": True, "bg_color": "#E8EEF2", "bottom": 1},
     "lines": {"text_wrap": True},
@@ -86,10 +87,10 @@ def _write_sheet(sheet: Any, chunks: Iterable[Chunk], formats: Callable[[Any], A
             for column, cell in enumerate(cells):
                 _write_cell(sheet, row, column, cell, styles[column], formats)
     sheet.freeze_panes(1, 0)
+    sheet.set_paper(A4)
     sheet.set_landscape()
     sheet.repeat_rows(0)
-    if summary:
-        sheet.fit_to_pages(1, 0)
+    sheet.fit_to_pages(1, 0)
     sheet.autofilter(0, 0, row, len(styles) - 1)
 
 

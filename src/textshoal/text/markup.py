@@ -1,9 +1,9 @@
 """What a tool wrote around a person's words: Jira's markup, codes for no answer, and HTML."""
 
+import html
 import re
 
 from textshoal.text.non_answers import MISSING_CODE
-from textshoal.text.words import plain_text
 
 _STAMP = re.compile(  # before each comment in an export: its date, and its writer's account
     r"(?:^|(?<= \| ))\d{1,4}[-/.]\w{1,4}[-/.]\d{1,4}[ T]\d\d?:\d\d[^;\n]{0,12};[^;\s]{1,128};"
@@ -16,6 +16,8 @@ _MARKUP = re.compile(
 )
 _LINK = re.compile(r"\[([^\[\]|\n]{0,200})\|(?:https?|mailto):[^\[\]\s]{1,2000}\]")
 _HEADING = re.compile(r"^h[1-6]\. ", re.MULTILINE)
+_BREAK = re.compile(r"</?(?:br|p|div) ?/?>", re.IGNORECASE)
+_ENTITY = re.compile(r"&#?\w{1,10};")
 _SIGNS = re.compile(r"[{\[|;]|![^!\s]|h\d\. ")
 
 
@@ -31,5 +33,5 @@ def without_markup(text: str) -> str:
 
 
 def readable(text: str) -> str:
-    """Return a text as it should be quoted: without markup, and with "&" for "&amp;"."""
-    return plain_text(without_markup(text))
+    """Return a text as it should be quoted: without markup, and with "&" for "&amp;". A tag may be its subject."""
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), _BREAK.sub(" ", without_markup(text)))

@@ -6,7 +6,7 @@ from textshoal.app.actions.coding import Correct, Draw, Found, Learn, Tone
 from textshoal.app.actions.running import Configure, Import, Run, Unlist
 from textshoal.app.actions.themes import Admit, Cut, Describe, Drop, Group, Merge, Regroup, Split, Ungroup
 
-__all__ = ["Append", "Import", "PageAction"]
+__all__ = ["Append", "Import", "PageAction"]  # the first two come with a file, and not as JSON
 
 _OnThemes = Describe | Merge | Drop | Split | Cut | Group | Regroup | Ungroup | Admit
 _OnTexts = Correct | Tone | Learn | Found | Draw

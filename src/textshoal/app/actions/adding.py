@@ -52,7 +52,9 @@ class Append(WithFile, frozen=True):
                 cautions.warn_of_estimates(study)
             works.append(replace(step.state.works[place], sample=[], is_check=False, moved_from={}, new=new))
         state = replace(step.state, files=[*step.state.files, upload], works=works)
-        return Step(state, tables, studies, step.place, {upload.key: self.content})
+        after = Step(state, tables, studies, step.place, {upload.key: self.content})
+        after.note_the_analyses()
+        return after
 
     def _warn_of_columns(self, addition: Addition, setup: Setup) -> None:
         for ours, theirs in addition.columns.items():

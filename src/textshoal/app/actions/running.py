@@ -40,7 +40,7 @@ class Configure(Action, frozen=True):
         pairs = zip(step.studies.studies, tables, strict=True)
         studies = [with_setup(study, self.setup).on(table.rows) for study, table in pairs]
         after = Step(state, tables, replace(step.studies, studies=studies), step.place)
-        _ = after.analysed  # columns that cannot be analysed are refused now, and not on the screen of findings
+        after.note_the_analyses()
         return after
 
 
@@ -72,8 +72,7 @@ class Run(Action, frozen=True):
         questions = questions_of([table.corpus for table in tables], request_of(setup))
         studies = fit_all(questions, parameters, themes, setup.same_themes)
         after = Step(replace(state, works=[Work()] * len(tables)), tables, studies)
-        if setup.wave:
-            _ = after.analysed
+        after.note_the_analyses()
         return after
 
 

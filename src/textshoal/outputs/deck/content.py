@@ -1,5 +1,6 @@
 """What the slides say. Every figure is of the rows in hand."""
 
+import math
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -22,9 +23,10 @@ from textshoal.themes.results import Cluster, Net
 Entry = TypeVar("Entry")
 
 NET = "net"
-MOST_POINTS = 6  # on a slide
+MOST_POINTS = 8  # on a slide
 MOST_THEME_SLIDES, MOST_SEGMENT_SLIDES = 5, 6  # for a question
 QUOTED_THEMES, QUOTES_A_SLIDE, LONGEST_QUOTE = 4, 4, 360
+AXIS_STEP = 0.05
 NAME_IN_A_TITLE = 45  # characters
 
 
@@ -64,9 +66,13 @@ class _Question:
         """List the summary's sentences, but for those on the overall score that were `said` for another question."""
         found = [one for one in self.findings.summary if one.evidence != "themes"]
         found = [one for one in found if one not in said or one.startswith("No ")]
-        points = [one.text for one in [*sentences.on_sizes(self.results.in_hand.overview), *found]]
+        points = [one.text for one in sentences.on_sizes(self.results.in_hand.overview)]
+        points += [one.text for one in found if not one.startswith("No ")]
+        if nothing := [one for one in found if one.startswith("No ")]:
+            points.append(" ".join(nothing))
         for at, own in enumerate(_pages(points, MOST_POINTS)):
-            yield Points(self._headline(), self._subtitle("Findings, continued" if at else "Findings"), "", own)
+            title = f"{self._headline()} (continued)" if at else self._headline()
+            yield Points(title, self._subtitle("Findings"), "", own)
 
     def theme_slides(self) -> Iterator[Slide]:
         pages = _by_net_in_pages(by_net(self.results.in_hand.overview))
@@ -97,7 +103,8 @@ class _Question:
             title = f"{_named(names[better[-1].cluster])} helps {score} most"
         footnote = (
             f"Impact is the overall mean, {scores.mean:.2f}, less what it would be without the theme. It is an "
-            f"association, and need not be a cause. Base: {scores.n_scored:,} rows with a score."
+            f"association, and need not be a cause. Grey bars are within chance. "
+            f"Base: {scores.n_scored:,} rows with a score."
         )
         yield Charted(title, self._subtitle(chart.title), footnote, chart)
 
@@ -209,7 +216,8 @@ class _Question:
         ]
         series.append(("no tone" if tones else "theme", rest))
         series = [(name, values) for name, values in series if any((value or 0) > 1e-6 for value in values)]
-        return Chart("Shares of nets and themes", labels, series, kind="stacked")
+        most = math.ceil(max(net.share for net in self.results.in_hand.nets) / AXIS_STEP) * AXIS_STEP
+        return Chart("Shares of nets and themes", labels, series, kind="stacked", most=round(most, 2))
 
     def _subtitle(self, what: str) -> str:
         return f"{clipped(self.wording, 110)}  ·  {clipped(what, 90)}" if self.wording else clipped(what, 150)
@@ -235,7 +243,7 @@ def _score_by_wave(results: Results) -> Iterator[Slide]:
         if last.nps is not None
         else f"The mean {_named(column)} is {last.mean:.2f}"
     )
-    verdict = f"and the scores {VERBS[last.differs]}" if last.differs else "with no change beyond chance"
+    verdict = f"and the scores {VERBS[last.differs]}" if last.differs else f"within chance of {_named(before.wave)}"
     footnote = sentences.describe_score_change(before, last, column)
     if last.change_low is not None:
         footnote += f" The 90% interval of the mean's change is {last.change_low:+.2f} to {last.change_high:+.2f}."

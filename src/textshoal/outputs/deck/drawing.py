@@ -17,7 +17,8 @@ from textshoal.outputs.deck.template import MARGINAL, content_layout, title_layo
 from textshoal.outputs.deck.text_boxes import Box, add_text, fitting_size
 
 # In points, at the most
-COVER_SIZE, TITLE_SIZE, TEXT_SIZE, SUBTITLE_SIZE, SOURCE_SIZE, FOOTNOTE_SIZE = 40, 26, 18, 14, 12, 11
+COVER_SIZE, TITLE_SIZE, TEXT_SIZE, SUBTITLE_SIZE, SOURCE_SIZE, FOOTNOTE_SIZE = 40, 26, 20, 14, 12, 11
+QUOTE_SIZE = 22
 # As fractions of the slide
 LOWEST, LEAST_WIDTH = 0.925, 0.8
 # As fractions of the room below the title
@@ -92,7 +93,7 @@ def _draw_quotes(slide: Any, quotes: list[Quote], body: Box) -> None:
         for at in range(len(quotes))
     ]
     size = min(
-        fitting_size([f"“{one.text}”"], cell.rows(0.05, 0.76), TEXT_SIZE)
+        fitting_size([f"“{one.text}”"], cell.rows(0.05, 0.76), QUOTE_SIZE)
         for one, cell in zip(quotes, cells, strict=True)
     )
     for one, cell in zip(quotes, cells, strict=True):

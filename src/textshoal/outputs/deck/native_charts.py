@@ -8,9 +8,10 @@ from pptx.chart.data import CategoryChartData
 from pptx.dml.color import RGBColor
 from pptx.enum.chart import XL_CHART_TYPE, XL_LEGEND_POSITION, XL_MARKER_STYLE, XL_TICK_LABEL_POSITION, XL_TICK_MARK
 from pptx.enum.dml import MSO_THEME_COLOR
+from pptx.oxml.ns import qn
 from pptx.util import Pt
 
-from textshoal.outputs.charts import SHARE, TONE_COLOURS, Chart
+from textshoal.outputs.charts import FAINT, SHARE, TONE_COLOURS, Chart
 from textshoal.outputs.deck.text_boxes import Box, plain
 from textshoal.outputs.lengths import clipped
 from textshoal.tables.workbook import write_text
@@ -81,6 +82,10 @@ def add_chart(slide: Any, chart: Chart, box: Box) -> None:
         else:
             _fill(series.format.fill, colour)
             series.invert_if_negative = False
+            for place in chart.faint:
+                point = series.points[place]
+                _fill(point.format.fill, FAINT)
+                _keep_uninverted(point.format._element)
         if has_labels:
             series.data_labels.show_value = True
             series.data_labels.number_format = chart.number_format
@@ -100,11 +105,17 @@ def _style_axes(drawn: Any, chart: Chart, *, has_labels: bool) -> None:
         values.major_tick_mark = XL_TICK_MARK.NONE
         most = max((one or 0 for _, own in chart.series for one in own), default=0)
         values.tick_labels.number_format = (
-            "0%" if chart.number_format == SHARE and most >= 0.08 else chart.number_format
+            "0%" if chart.number_format == SHARE and (chart.most or most) >= 0.08 else chart.number_format
         )
         values.tick_labels.number_format_is_linked = False
     if all((one or 0) >= 0 for _, own in chart.series for one in own):
         values.minimum_scale = 0
+    values.maximum_scale = chart.most
+
+
+def _keep_uninverted(point: Any) -> None:
+    """Keep a bar's own colour when it is negative. PowerPoint would draw it white."""
+    point.insert(1, point.makeelement(qn("c:invertIfNegative"), {"val": "0"}))
 
 
 def _style_line(series: Any, colour: Any, *, has_dots: bool) -> None:

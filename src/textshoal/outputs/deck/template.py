@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pptx import Presentation
+from pptx.dml.color import RGBColor
 from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.util import Inches
 
@@ -17,6 +18,7 @@ from textshoal.tables.streams import check_expansion
 
 TITLES = (PP_PLACEHOLDER.TITLE, PP_PLACEHOLDER.CENTER_TITLE)
 MARGINAL = (PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER)
+COVER = "E3ECF5"
 WIDTH = Inches(13.333)
 _THEME_COLOURS = {"dk2": "#17324d", **{f"accent{at}": colour for at, colour in enumerate(COLOURS[:6], 1)}}
 
@@ -92,6 +94,12 @@ def _ours() -> Any:
     cover, subtitle = list(title_layout(deck).placeholders)[:2]
     subtitle.left, subtitle.width = cover.left, cover.width
     subtitle.element.find(".//{*}lvl1pPr").set("algn", "l")
+    subtitle.top, subtitle.height = cover.top + cover.height, subtitle.height
+    layout = title_layout(deck)
+    layout.background.fill.solid()
+    layout.background.fill.fore_color.rgb = RGBColor.from_string(COVER)
+    subtitle.element.find(".//{*}lvl1pPr//{*}schemeClr").clear()
+    subtitle.element.find(".//{*}lvl1pPr//{*}schemeClr").set("val", "tx2")
     return deck
 
 

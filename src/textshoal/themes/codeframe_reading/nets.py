@@ -19,7 +19,7 @@ def under_their_headings(rows: list[Definition]) -> list[Definition]:
     """Turn heading rows into the group of the rows below them. A blank row ends a group, and is left out."""
     themes: list[Definition] = []
     group, n_members = None, 0
-    for row, below in zip(rows, [*rows[1:], Definition("")], strict=True):
+    for row, below in zip(rows, [*rows, Definition("")][1:], strict=True):
         heading = _heading(row, below)
         if heading is not None:
             if not (group and re.search(r"(?i)sub-? ?net", row.name)):  # there are only two levels
