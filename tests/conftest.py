@@ -18,7 +18,20 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+# These files cannot even be imported without an extra.
+EXTRAS = {"test_embedding_models.py": ("onnx", "embed"), "test_scale.py": ("distributed", "dask")}
 DATA = Path(os.environ.get("TEXTSHOAL_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
+
+class ModuleOfAnExtra(pytest.Module):
+    def collect(self):
+        module, extra = EXTRAS[self.path.name]
+        pytest.importorskip(module, reason=f"needs the {extra} extra")
+        return super().collect()
+
+
+def pytest_pycollect_makemodule(module_path, parent):
+    return ModuleOfAnExtra.from_parent(parent, path=module_path) if module_path.name in EXTRAS else None
 
 
 @pytest.fixture(scope="session", autouse=True)

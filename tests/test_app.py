@@ -270,7 +270,7 @@ def test_the_screen_the_workbook_and_the_command_count_alike(multi, page, server
         zipfile.ZipFile(downloaded(page, "Download the tables")).read("clusters.csv")
         == Path("out/clusters.csv").read_bytes()
     )
-    assert "<title>Themes in survey.csv" in downloaded(page, "Download the report").read_text()
+    assert "<title>Themes in survey.csv" in downloaded(page, "Download the report").read_text(encoding="utf-8")
 
 
 def test_undo_and_redo_outlast_a_kill_in_the_middle_of_a_run_and_of_an_edit(survey_csv, large_csv, tmp_path, browser):
@@ -368,7 +368,7 @@ def test_a_wrong_action_changes_nothing(action, server, survey_csv):
 @pytest.mark.parametrize("name", ["project-1", "project-2"])
 def test_a_project_of_each_format_opens_whole_and_a_newer_one_is_named(server, name):
     shutil.copy(DATA / f"{name}.textshoal", server.folder)
-    steps, state = json.loads((DATA / f"{name}.json").read_text()), server.api("GET", f"/{name}")
+    steps, state = json.loads((DATA / f"{name}.json").read_text(encoding="utf-8")), server.api("GET", f"/{name}")
     for step in reversed(steps):
         assert sizes(state) == step
         state = server.api("POST", f"/{name}/undo?revision={state['revision']}")

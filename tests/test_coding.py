@@ -113,7 +113,7 @@ def test_the_files_of_a_run_with_several_themes(command):
     write_csv("frame.csv", [["Name", "group"], *([name, "money" * (name in ("card", "invoice"))] for name in NAMES)])
     arguments = ["in.csv", "--multi", "--codeframe", "frame.csv", "--weight", "w"]
     assert "which weigh 800" in command("cluster", *arguments, "-o", "out").err
-    assert "weighted base is 800" in Path("out/report.html").read_text()
+    assert "weighted base is 800" in Path("out/report.html").read_text(encoding="utf-8")
     codings, clusters = read_csv("out/codings.csv"), {row["name"]: row for row in read_csv("out/clusters.csv")}
     assert list(codings[0]) == ["row", "cluster", "cluster_name", "confidence", "source", "quote"]
     assert all(row["quote"] in MANY[int(row["row"]) - 1] for row in codings)

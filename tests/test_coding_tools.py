@@ -138,7 +138,7 @@ FRAMES = {
 @pytest.mark.parametrize("may_repeat", [False, True])
 @pytest.mark.parametrize("content", FRAMES, ids=range(len(FRAMES)))
 def test_codeframes_in_any_shape(tmp_path, content, may_repeat):
-    (tmp_path / "frame.csv").write_text(content)
+    (tmp_path / "frame.csv").write_text(content, encoding="utf-8")
     rows = read_codeframe(tmp_path / "frame.csv", may_repeat=may_repeat)
     assert [(row.name, row.group or None) for row in rows] == FRAMES[content]
 
@@ -149,7 +149,7 @@ def test_codeframes_in_any_shape(tmp_path, content, may_repeat):
     ids=["no names", "one code twice", "cut short"],
 )
 def test_a_codeframe_that_cannot_be_read_is_refused(tmp_path, content, words):
-    (tmp_path / "frame.csv").write_text(content)
+    (tmp_path / "frame.csv").write_text(content, encoding="utf-8")
     with pytest.raises(TextshoalError, match=words):
         read_codeframe(tmp_path / "frame.csv")
 
@@ -173,7 +173,9 @@ def test_a_codeframes_own_numbers_are_kept_through_edits(command):
     for row in read_csv("out/assignments.csv"):
         assert row["theme_codes"] == "|".join(CODES[name] for name in row["themes"].split("|"))
 
-    Path("renamed.csv").write_text(Path(numbered_frame()).read_text().replace("Login", "Passwords"))
+    Path("renamed.csv").write_text(
+        Path(numbered_frame()).read_text(encoding="utf-8").replace("Login", "Passwords"), encoding="utf-8"
+    )
     command("edit", "out/model.shoal", "--codeframe", "renamed.csv", "--merge", "App,Lost card", "-o", "edited.shoal")
     codes = {one.name: one.code for one in load("edited.shoal").clusters_}
     assert codes == {"Late parcel": "102", "Passwords": "103", "Bills, tax and fees": "104", "App": "105"}

@@ -16,7 +16,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def examples(page):
-    return re.findall(r"^```(python|sh)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+    return re.findall(r"^```(python|sh)\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
 
 
 @pytest.mark.filterwarnings("ignore:One cluster holds")
@@ -39,12 +39,12 @@ def test_the_examples_run(page, command):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
+    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
 def test_the_references_are_complete(command):
-    python, commands = ((ROOT / "docs" / name).read_text() for name in ("python.md", "command.md"))
+    python, commands = ((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("python.md", "command.md"))
     names = [*textshoal.__all__, *inspect.signature(textshoal.TextClusterer).parameters]
     assert [name for name in names if not re.search(rf"`(textshoal\.)?{name}\b", python)] == []
     helps = "".join(command(name, "--help").out for name in ("cluster", "assign", "update", "edit", "evaluate"))

@@ -202,7 +202,7 @@ def test_the_command_says_what_is_out_of_date(command):
     assert set(column("same/clusters.csv", "estimate")) == {"current"}
     command("assign", "merged.shoal", write_csv("later.csv", [["text"], *zip(planted(9, seed=3)[0])]), "-o", "later")
     assert set(column("later/clusters.csv", "estimate")) == {"carried"}
-    assert "carried over from a sample of other texts" in Path("later/report.html").read_text()
+    assert "carried over from a sample of other texts" in Path("later/report.html").read_text(encoding="utf-8")
 
 
 @quietly
@@ -232,7 +232,7 @@ def test_a_sample_is_refused_for_a_sorted_file_in_any_script(command, texts):
     assert command(*arguments).refuses("same order")
     write_csv("in.csv", [["text"], *zip(texts)])
     assert command(*arguments).status == 0
-    Path("sample.csv").write_bytes(Path("sample.csv").read_text().encode("cp1252", "replace"))
+    Path("sample.csv").write_bytes(Path("sample.csv").read_text(encoding="utf-8").encode("cp1252", "replace"))
     assert command(*arguments).status == 0
 
 

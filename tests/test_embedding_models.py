@@ -44,7 +44,7 @@ def tiny_model(folder, files=None, extra_input=None, pooled=False, table=TABLE):
     words = {"type": "WordLevel", "vocab": {word: at for at, word in enumerate(WORDS)}, "unk_token": "[UNK]"}
     tokenizer = {"version": "1.0", "added_tokens": [], "pre_tokenizer": {"type": "Whitespace"}, "model": words}
     for name, content in {"tokenizer.json": tokenizer, **(files or {})}.items():
-        (folder / name).write_text(json.dumps(content))
+        (folder / name).write_text(json.dumps(content), encoding="utf-8")
     encoder._load.cache_clear()
     return str(folder)
 

@@ -356,7 +356,7 @@ def test_a_nested_field_can_be_any_column(command):
         {"text": text, "via": {"channel": "web" if at % 2 else "mail"}, "csat": {"score": at % 5, "w": 2}}
         for at, text in enumerate(TEXTS)
     ]
-    Path("in.json").write_text(json.dumps(records))
+    Path("in.json").write_text(json.dumps(records), encoding="utf-8")
     run = command(
         "cluster", "in.json", "--by", "via.channel", "--score", "csat.score", "--weight", "csat.w", "-o", "out"
     )

@@ -49,7 +49,7 @@ def test_pasting_gives_a_codeframe_and_codes_and_the_same_command_carries_on(com
         assert "NAME.reply.txt" in run.err and not Path("out/clusters.csv").exists()
         pastes.append(answer_folder("out/llm"))
     assert run.status == 0 and pastes == [1, 2, 2, 1]
-    assert all("Tickets of a shop" in path.read_text() for path in Path("out/llm").glob("*.prompt.txt"))
+    assert all("Tickets of a shop" in path.read_text(encoding="utf-8") for path in Path("out/llm").glob("*.prompt.txt"))
     assert {row["name"]: row["group_name"] for row in read_csv("out/clusters.csv")} == {
         NAMES[key]: GROUPS[key] for key in NAMES
     }
@@ -58,7 +58,7 @@ def test_pasting_gives_a_codeframe_and_codes_and_the_same_command_carries_on(com
     assert 500 <= len(read) < 520 and {row["tone"] for row in read} == {"negative"}
     assert Counter(column("out/assignments.csv", "coded_by"))["llm"] == len(read)
     assert "size_low" not in read_csv("out/clusters.csv")[0]
-    assert "No person&#39;s sample has checked it" in Path("out/report.html").read_text()
+    assert "No person&#39;s sample has checked it" in Path("out/report.html").read_text(encoding="utf-8")
 
     Path("out/llm").rename("elsewhere")
     assert command("assign", "out/model.shoal", "in.csv", "-o", "again").status == 0
@@ -72,8 +72,8 @@ def test_a_reply_to_the_wrong_prompt_or_cut_short_is_asked_for_again(tmp_path):
     answer_folder(tmp_path, lambda prompt: reply_to(prompt)[:1000])
     with pytest.raises(RepliesNeededError) as needed:
         model.fit(TEXTS)
-    assert 30 < len(texts_in(needed.value.prompts[0].read_text())) < 60
-    first = min(tmp_path.glob("*.reply.txt")).read_text()
+    assert 30 < len(texts_in(needed.value.prompts[0].read_text(encoding="utf-8"))) < 60
+    first = min(tmp_path.glob("*.reply.txt")).read_text(encoding="utf-8")
     answer_folder(tmp_path, lambda _: first)
     for _ in range(3):
         try:

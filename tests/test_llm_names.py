@@ -45,7 +45,9 @@ def test_names_and_descriptions_arrive_and_neither_key_nor_address_is_kept(serve
     )
     assert [key for key, _ in server.requests] == [f"Bearer {KEY}"] * 5
     kept = (
-        run.err + Path("out/report.html").read_text() + zipfile.ZipFile("out/model.shoal").read("model.json").decode()
+        run.err
+        + Path("out/report.html").read_text(encoding="utf-8")
+        + zipfile.ZipFile("out/model.shoal").read("model.json").decode()
     )
     assert KEY not in kept
     assert server.url not in kept
@@ -110,7 +112,7 @@ def test_a_reply_is_only_ever_a_name(server, command):
     assert name.startswith("'=<script>")
     assert len(name) <= 61
     assert "\x1b" not in run.err + name
-    assert "=<script>" not in Path("out/report.html").read_text()
+    assert "=<script>" not in Path("out/report.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(

@@ -125,7 +125,7 @@ def test_every_form_gives_the_same_result(command, rows):
 )
 def test_an_odd_first_row_is_kept(command, first):
     others = "".join(f"T-{number},{text},2025-01-02,3\n" for number, text in enumerate(TEXTS, 2))
-    Path("in.csv").write_text(f"ticket,message,closed,score\n{first}\n{others}")
+    Path("in.csv").write_text(f"ticket,message,closed,score\n{first}\n{others}", encoding="utf-8")
     command("cluster", "in.csv", "-o", "out")
     assert column("out/assignments.csv", "message") == [first.split(",")[1], *TEXTS]
 
@@ -226,7 +226,7 @@ def test_files_may_name_their_texts_differently(command, options):
 
 def test_a_nested_field_can_be_the_text(command):
     rows = [{"id": 1, "ticket": {"notes": [{"body": text, "by": "Ann"}]}} for text in TEXTS] + [{"ticket": None}]
-    Path("in.json").write_text(json.dumps(rows))
+    Path("in.json").write_text(json.dumps(rows), encoding="utf-8")
     assert command("cluster", "in.json", "--text", "ticket.body", "-o", "out").refuses("'ticket.notes.body'")
     command("cluster", "in.json", "--text", "Ticket.notes.body", "-o", "out")
     command("assign", "out/model.shoal", "in.json", "-o", "again")

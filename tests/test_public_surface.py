@@ -23,7 +23,7 @@ PUBLIC = [getattr(module, name) for module in (textshoal, metrics) for name in m
 
 @pytest.mark.parametrize("release", sorted(DATA.glob("surface-*.json")), ids=lambda path: path.stem)
 def test_a_release_keeps_working(command, release):
-    then, now = json.loads(release.read_text()), public_surface()
+    then, now = json.loads(release.read_text(encoding="utf-8")), public_surface()
     assert {key: now["ordered"][key][: len(own)] for key, own in then["ordered"].items()} == then["ordered"]
     assert {key: own for key, own in then["names"].items() if not set(own) <= set(now["names"][key])} == {}
     added = (one for key, own in then["ordered"].items() if "/" not in key for one in now["ordered"][key][len(own) :])
@@ -32,7 +32,10 @@ def test_a_release_keeps_working(command, release):
 
 @pytest.mark.parametrize("kind", ["guided", "narrow", "updated"])
 def test_other_kinds_of_format_1_model_answer_as_they_did(kind):
-    model, then = load(DATA / f"format-1-{kind}.shoal"), json.loads((DATA / "format-1-kinds.json").read_text())[kind]
+    model, then = (
+        load(DATA / f"format-1-{kind}.shoal"),
+        json.loads((DATA / "format-1-kinds.json").read_text(encoding="utf-8"))[kind],
+    )
     rows = model.assign(planted(6, seed=9)[0])
     assert rows.labels.tolist() == then.pop("labels")
     assert rows.confidence[rows.flags == ""] == pytest.approx(then.pop("confidence"), abs=1e-3)

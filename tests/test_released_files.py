@@ -16,7 +16,7 @@ from textshoal.app import actions
 from textshoal.app.folder import Folder
 
 DATA = Path(__file__).parent / "data"
-THEN = json.loads((DATA / "format-2-kinds.json").read_text())
+THEN = json.loads((DATA / "format-2-kinds.json").read_text(encoding="utf-8"))
 every_kind = pytest.mark.parametrize("kind", ["sampled", "corrected", "listed"])
 pytestmark = pytest.mark.filterwarnings("ignore::textshoal.TextshoalWarning")
 
@@ -75,7 +75,7 @@ def test_a_project_of_each_format_can_be_worked_on_and_undone_into_its_old_steps
     app = App.__new__(App)
     vars(app).update(path=tmp_path, name="old", marks=[0], n_steps=0, project=Folder(tmp_path).get("old"))
     before, coded = app.view(), app.rows(show="coded")
-    assert before.sizes == json.loads((DATA / f"project-{version}.json").read_text())[-1]
+    assert before.sizes == json.loads((DATA / f"project-{version}.json").read_text(encoding="utf-8"))[-1]
     app.rename(0, "Renamed")
     app.reopen()
     assert sorted(app.view().sizes.values()) == sorted(before.sizes.values())
@@ -91,7 +91,7 @@ def test_a_project_of_each_format_can_be_worked_on_and_undone_into_its_old_steps
 
 
 def test_a_surveys_model_of_format_3_answers_as_it_did():
-    then = json.loads((DATA / "format-3-survey.json").read_text())
+    then = json.loads((DATA / "format-3-survey.json").read_text(encoding="utf-8"))
     survey = load(DATA / "format-3-survey.shoal").assign(then["table"])
     for name in ("respondents", "banner"):
         assert survey.to_frame(name).to_dict("list") == then[name]

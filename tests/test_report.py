@@ -85,7 +85,7 @@ def test_texts_stay_text(command, visit):
 def shared_content():
     with zipfile.ZipFile("out/model.shoal") as model:
         return model.read("model.json").decode() + "".join(
-            Path("out", name).read_text() for name in ("report.html", "clusters.csv")
+            Path("out", name).read_text(encoding="utf-8") for name in ("report.html", "clusters.csv")
         )
 
 
@@ -300,14 +300,15 @@ def test_in_firefox(survey, tmp_path):
         def do_POST(self):
             seen.put(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
 
-    (
-        survey / "firefox.html"
-    ).write_text("""<meta charset=utf-8><iframe src="out/report.html#theme-1" width=1000 height=700></iframe><script>
+    (survey / "firefox.html").write_text(
+        """<meta charset=utf-8><iframe src="out/report.html#theme-1" width=1000 height=700></iframe><script>
     onload = () => { const page = frames[0].document, all = (selector) => page.querySelectorAll(selector).length;
       page.getElementById("search").value = "“can't be”";
       page.getElementById("texts").dispatchEvent(new Event("input"));
       const body = JSON.stringify(["#results mark", "#theme-1[open]", "#timeline .trace", "#map .point"].map(all));
-      fetch("seen", { method: "POST", body }); }</script>""")
+      fetch("seen", { method: "POST", body }); }</script>""",
+        encoding="utf-8",
+    )
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=survey)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}/firefox.html"

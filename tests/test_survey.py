@@ -10,8 +10,6 @@ import pandas as pd
 import polars as pl
 import pytest
 from scipy.stats import chi2_contingency
-from statsmodels.stats.multitest import multipletests
-from statsmodels.stats.proportion import confint_proportions_2indep
 from synthetic import (
     GARDEN,
     SUBJECTS,
@@ -93,6 +91,8 @@ def test_the_banner_and_the_nets_agree_with_a_recount(delivered):
 
 
 def test_the_letters_are_those_of_a_statistics_library(delivered):
+    from statsmodels.stats.multitest import multipletests
+
     folder, recounts = delivered
     banner, n_letters = table(folder / "banner.csv"), 0
     for question, own in recounts.items():
@@ -117,6 +117,8 @@ def test_the_letters_are_those_of_a_statistics_library(delivered):
 
 
 def test_the_waves_agree_with_a_recount(delivered):
+    from statsmodels.stats.proportion import confint_proportions_2indep
+
     folder, recounts = delivered
     waves, own = read_csv(folder / "questions/2/waves.csv"), recounts["disliked"]
     assert [row["wave"] for row in waves[:3]] == ["W1", "W2", "W10"]

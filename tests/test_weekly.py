@@ -119,7 +119,10 @@ def test_the_commands_from_week_to_week(command):
 
 @pytest.mark.parametrize("version", range(1, headers.FORMAT_VERSION + 1))
 def test_a_file_of_each_format_version_opens_whole(version):
-    model, expected = load(DATA / f"format-{version}.shoal"), json.loads((DATA / f"format-{version}.json").read_text())
+    model, expected = (
+        load(DATA / f"format-{version}.shoal"),
+        json.loads((DATA / f"format-{version}.json").read_text(encoding="utf-8")),
+    )
     assert [[one.cluster, one.name, one.size, one.examples] for one in model.clusters_] == expected["clusters"]
     assert model.predict(expected["texts"]).tolist() == expected["labels"]
     assert model.partial_fit(about(GARDEN, 30)).new_clusters_ == [expected["next_id"]]

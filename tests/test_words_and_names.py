@@ -54,7 +54,7 @@ def test_the_run_says_what_it_set_aside_and_keeps_each_text_whole(command):
     write_csv("in.csv", [["text"], *([mail] for mail in mails)])
     assert "set aside in 100 texts" in command("cluster", "in.csv", "-o", "out").err
     assert column("out/assignments.csv", "text") == mails
-    assert "set aside in 100 texts" in Path("out/report.html").read_text()
+    assert "set aside in 100 texts" in Path("out/report.html").read_text(encoding="utf-8")
     assert "berg" not in load("out/model.shoal")._study.model.classifier.vocabulary.shown
     assert "set aside" not in command("cluster", "in.csv", "-o", "whole", "--keep-boilerplate").err
     assert "berg" in load("whole/model.shoal")._study.model.classifier.vocabulary.shown

@@ -100,10 +100,10 @@ def test_the_workbook(command, odd_file, monkeypatch):
 
 def test_typed_cells_keep_their_types(command):
     line = '{"text": "lost card", "price": 1.10, "big": 12345678901234567890, "tags": ["a"], "none": null'
-    Path("in.jsonl").write_text(line + "}\n")
+    Path("in.jsonl").write_text(line + "}\n", encoding="utf-8")
     command("cluster", "in.jsonl", "-o", "out", "--format", "jsonl")
-    assert Path("out/assignments.jsonl").read_text().startswith(line + ', "cluster": 0')
-    assert json.loads(Path("out/clusters.jsonl").read_text())["size"] == 1
+    assert Path("out/assignments.jsonl").read_text(encoding="utf-8").startswith(line + ', "cluster": 0')
+    assert json.loads(Path("out/clusters.jsonl").read_text(encoding="utf-8"))["size"] == 1
     table = pa.table(
         {"text": ["lost card", None], "n": pa.array([7, None], pa.int16()), "day": [datetime.date(2025, 1, 2)] * 2}
     )
