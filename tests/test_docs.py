@@ -7,7 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 
 import pytest
-from synthetic import GARDEN, about, read_csv, write_csv
+from synthetic import GARDEN, about, read_csv, survey_file, write_csv
 
 import textshoal
 
@@ -22,12 +22,15 @@ def examples(page):
 @pytest.mark.filterwarnings("ignore:One cluster holds")
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_the_examples_run(page, command):
+    if "--deck" in str(examples(page)):
+        pytest.importorskip("pptx", reason="needs the deck extra")
     rows = read_csv(files("textshoal.study") / "synthetic_support.csv")
     labelled = [[*row.values(), row["topic"] if at % 8 == 0 else ""] for at, row in enumerate(rows)]
     write_csv("tickets.csv", [[*rows[0], "theme"], *labelled])
     write_csv(
         "week2.csv", [["message"], *([text] for text in [row["message"] for row in rows[:60]] + about(GARDEN, 20))]
     )
+    survey_file("survey.csv", n_rows=150)
     names = {}
     for language, code in examples(page):
         if language == "python":
