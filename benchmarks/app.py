@@ -1,18 +1,21 @@
-"""The app on 100,000 titles, through its real server, beside the first release's command on the same file."""
+"""The app through its real server, beside earlier releases on the same files."""
 
 import csv
 import json
+import os
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 from typing import Any
 from urllib.request import Request, urlopen
 
 import numpy as np
-from common import FIRST_RELEASE, corpus, installed, print_table, run_sections, seconds
+from common import FIRST_RELEASE, LAST_RELEASE, corpus, installed, print_table, run_sections, seconds
 
 ROWS = 100_000
 
@@ -31,13 +34,51 @@ class Client:
         """How long each look at the project took while the action ran."""
         self.state, waits = self.ask(f"/actions?revision={self.state['revision']}", {"action": action, **details}), []
         while self.state["job"] and self.state["job"]["is_running"]:
-            time.sleep(0.1)
+            time.sleep(0.01)
             waits.append(seconds(lambda: self.state.update(self.ask(""))))
         return waits
 
 
+@contextmanager
+def serving(projects: Path, file: Path, **environment: str) -> Iterator[Client]:
+    command = [sys.executable, "-m", "textshoal", "app", projects, "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | environment) as server:
+        try:
+            yield Client(server.stdout.readline().strip(), file)
+        finally:
+            server.terminate()
+
+
+def learning(arguments: Any) -> None:
+    """Seconds to learn from 20 more corrections on 10,000 banking questions; medians of 5 rounds"""
+    texts, truth = map(corpus(arguments.data, "banking77").get, ("text", "label"))
+    chosen, rows = np.random.default_rng(0).permutation(len(texts))[:10_000], []
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        with (file := folder / "questions.csv").open("w", encoding="utf-8", newline="") as opened:
+            csv.writer(opened).writerows([["text"], *([texts[row]] for row in chosen)])
+        installed(folder, LAST_RELEASE)("demo", "-o", folder / "demo")
+        for multi in (False, True):
+            times = []
+            for environment in ({"PYTHONPATH": str(folder / f"installed-{LAST_RELEASE}")}, {}):
+                with serving(folder / f"projects{len(times)}", file, **environment) as client:
+                    client.do("configure", {"setup": {"text": ["text"], "multi": multi}})
+                    client.do("run", {})
+                    times.append(median(_round(client, truth[chosen], at) for at in range(5)))
+            rows.append(["several themes a text" if multi else "one theme a text", *times, times[0] / times[1]])
+    print_table(["", "the last release", "now", "ratio"], rows)
+
+
+def _round(client: Client, truth: Any, at: int) -> float:
+    """Give five texts of each of four subjects a theme, and time the learning."""
+    for theme in range(4 * at, 4 * at + 4):
+        rows = np.flatnonzero(truth == np.unique(truth)[theme])[:5].tolist()
+        client.do("correct", {"rows": rows, "themes": [theme]})
+    return seconds(client.do, "learn", {})
+
+
 def speed(arguments: Any) -> None:
-    """Each time over that of the first release's `cluster`; medians of 5"""
+    """On 100,000 titles, each time over that of the first release's `cluster`; medians of 5"""
     texts = corpus(arguments.data, "reddit_titles")["text"]
     with tempfile.TemporaryDirectory() as folder:
         with (file := Path(folder, "titles.csv")).open("w", encoding="utf-8", newline="") as opened:
@@ -45,12 +86,8 @@ def speed(arguments: Any) -> None:
             csv.writer(opened).writerows([["text"], *([texts[row]] for row in rows)])
         old = installed(Path(folder), FIRST_RELEASE)
         reference = seconds(old, "cluster", file, "-o", Path(folder, "out"), repeats=2)
-        command = [sys.executable, "-m", "textshoal", "app", Path(folder, "projects"), "--no-browser"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                times = _times(Client(server.stdout.readline().strip(), file))
-            finally:
-                server.terminate()
+        with serving(Path(folder, "projects"), file) as client:
+            times = _times(client)
     rows = ([name, median(own), median(own) / reference] for name, own in times.items())
     print_table(["", "seconds", "ratio"], [["the first release's command", reference, 1.0], *rows])
 
@@ -72,4 +109,4 @@ def _times(client: Client) -> dict[str, list[float]]:
 
 
 if __name__ == "__main__":
-    run_sections(__doc__, [speed])
+    run_sections(__doc__, [speed, learning])

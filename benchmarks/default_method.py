@@ -77,7 +77,7 @@ def embeddings(arguments: Any) -> None:
     def rows() -> Iterator[list[Any]]:
         for name in TEN:
             texts, truth = map(corpus(arguments.data, name).get, ("text", "label"))
-            vectors, k = SentenceEncoder().encode(texts), n_classes(truth)
+            vectors, k = SentenceEncoder(eight_bits=True).encode(texts), n_classes(truth)
             ours = [model.labels_ for model in fits(name, texts, k, embed=vectors)]
             yield [name, mean_score(truth, kmeans(vectors, k)), mean_score(truth, ours)]
 
@@ -117,7 +117,7 @@ def run_bertopic(arguments: Any, names: tuple[str, ...]) -> dict[str, Any]:
         question = {}
         for name in names:
             texts, truth = map(corpus(arguments.data, name).get, ("text", "label"))
-            np.save(path := Path(folder, f"{name}.npy"), SentenceEncoder().encode(texts))
+            np.save(path := Path(folder, f"{name}.npy"), SentenceEncoder(eight_bits=True).encode(texts))
             question[name] = {"texts": texts, "k": n_classes(truth), "embeddings": str(path)}
         return ask_rival(arguments.bertopic, "bertopic_fit.py", corpora=question)
 

@@ -1,4 +1,4 @@
-"""Whole processes, beside the first release's and rivals' on the same files. Run it alone on the machine."""
+"""Whole processes, beside the last release's and rivals' on the same files. Run it alone on the machine."""
 
 import csv
 import gzip
@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from common import FIRST_RELEASE, HERE, SEEDS, corpus, installed, n_classes, print_table, run_sections, seconds
+from common import HERE, LAST_RELEASE, SEEDS, corpus, installed, n_classes, print_table, run_sections, seconds
 
 K = 497
 EMBEDDED = ("banking77", "stackoverflow")
@@ -39,18 +39,24 @@ def warm(folder: Path) -> Callable[..., Any]:
     return today
 
 
-def first_release(arguments: Any) -> None:
+def last_release(arguments: Any) -> None:
     """Seconds, and how many times as fast today's code is"""
     with titles_in_a_folder(arguments.data) as (folder, titles):
-        runs = {folder / "then": installed(folder, FIRST_RELEASE), folder / "now": installed(folder)}
+        runs = {folder / "then": installed(folder, LAST_RELEASE), folder / "now": installed(folder)}
+        with (complaints := folder / "complaints.csv").open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows(zip(["text", *corpus(arguments.data, "airline_complaints")["text"][:4000]]))
 
         def row(title: str, repeats: int, given: Callable[[Path], list[Any]]) -> list[Any]:
-            then, now = medians([partial(run, *given(out)) for out, run in runs.items()], repeats)
+            def with_an_empty_cache(out: Path) -> None:
+                runs[out](*given(out), TEXTSHOAL_CACHE=tempfile.mkdtemp(dir=folder))
+
+            then, now = medians([partial(with_an_empty_cache, out) for out in runs], repeats)
             return [title, then, now, then / now]
 
         rows = [
             row("The first demo", 1, lambda out: ["demo", "-o", out]),
             row("A warm demo", 9, lambda out: ["demo", "-o", out]),
+            row("--multi --embed", 3, lambda out: ["cluster", complaints, "--multi", "--embed", "-o", out]),
             row(f"cluster -k {K}", 3, lambda out: ["cluster", titles, "--text", "text", "-k", K, "-o", out]),
             row("assign", 3, lambda out: ["assign", out / "model.shoal", titles, "-o", folder / "assigned"]),
         ]
@@ -108,6 +114,6 @@ def embedding(arguments: Any) -> None:
 if __name__ == "__main__":
     run_sections(
         __doc__,
-        [first_release, minibatch, second_core, embedding],
+        [last_release, minibatch, second_core, embedding],
         bertopic="the Python of an environment with BERTopic and sentence-transformers",
     )

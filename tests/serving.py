@@ -2,7 +2,6 @@
 
 import http.client
 import json
-import os
 import re
 import subprocess
 import sys
@@ -28,7 +27,7 @@ ROWS = [
     for at, (text, subject) in enumerate(zip(TEXTS, SUBJECTS, strict=True))
 ]
 SETUP = {"text": ["comment"], "n_clusters": 5, "date": "day", "by": ["region"], "score": "rating"}
-expect.set_options(timeout=int(os.environ.get("TMO", 30_000)))
+expect.set_options(timeout=30_000)
 
 
 class Server:
@@ -99,7 +98,7 @@ def watched_page(browser, server):
         lambda request: server.link in request.url or request.url.startswith("blob:") or problems.append(request.url),
     )
     page = context.new_page()
-    page.set_default_timeout(int(os.environ.get("TMO", 30_000)))
+    page.set_default_timeout(30_000)
     page.goto(server.link)
     yield page
     context.close()

@@ -10,8 +10,8 @@ from synthetic import SURVEY_COLUMNS, read_csv, survey_file, survey_rows, write_
 from textshoal.app.wording import in_the_apps_terms
 
 MESSAGES = {
-    "It is a header; --header-row 0 says not.": "It is a header; “Header row” as 0 says not.",
-    "It is unclear; give --date-order dmy.": "It is unclear; set “Dates start with” as “The day”.",
+    "It is a header; --header-row 0 says not.": "It is a header; “Header row” set to 0 says not.",
+    "It is unclear; give --date-order dmy.": "It is unclear; set “Dates start with” to “The day”.",
     "A cluster is big; try `n_clusters`, `stop_words`, or less.": "A theme is big; try “How many themes”, or less.",
     "It takes 5 texts; use the default `method` for more.": "It takes 5 texts.",
     "clusters.csv has no 'cluster --text `multi`'.": "clusters.csv has no 'cluster --text `multi`'.",

@@ -14,6 +14,7 @@ from textshoal.discovery.methods.linear import by_feature, dense_by_feature, dot
 from textshoal.discovery.methods.partition import Partition
 from textshoal.discovery.methods.tree import build_tree
 from textshoal.outputs.report.layout import _by_tsne
+from textshoal.outputs.report.tsne_kernel import tsne_gradient
 from textshoal.runtime.arrays import best_in_groups, offsets, unit_rows, values_at
 from textshoal.text.runs import find_pairs
 from textshoal.text.tokens import tokenise
@@ -154,3 +155,15 @@ def test_the_map_keeps_near_themes_together(size):
     points = _by_tsne(distances)
     gaps = np.linalg.norm(points - points[:, None], axis=2) + np.diag(np.full(len(groups), np.inf))
     assert (groups[gaps.argmin(axis=1)] == groups).all()
+
+
+def test_the_gradient_of_the_map():
+    rng = np.random.default_rng(0)
+    near, points = rng.random((20, 20), np.float32), rng.standard_normal((20, 2), np.float32)
+    pulls, pushes = np.empty((2, 20, 2), np.float32)
+    total = tsne_gradient(near, *points.T.copy(), pulls, pushes)
+    apart = points[:, None] - points
+    w = 1 / (1 + np.square(apart).sum(axis=2))
+    assert total == pytest.approx(w.sum() - 20)
+    assert pulls == pytest.approx(np.einsum("ij,ijd->id", near * w, apart), abs=1e-5)
+    assert pushes == pytest.approx(np.einsum("ij,ijd->id", w * w, apart), abs=1e-5)

@@ -80,7 +80,7 @@ def test_a_reply_to_the_wrong_prompt_or_cut_short_is_asked_for_again(tmp_path):
             model.fit(TEXTS)
         except RepliesNeededError:
             answer_folder(tmp_path)
-    labels = model._study.model.decisions.by_model
+    labels = model._study.model.decisions.used_llm_labels
     assert len({label.key for label in labels}) == 200
     assert all(model._study.codeframe[label.themes[0]].name == TRUTH[label.row] for label in labels)
 
@@ -120,7 +120,7 @@ def test_one_troubled_request_stops_no_other(trouble, server, monkeypatch, tmp_p
     model = asking(server, codeframe=FRAME, llm_code="all", llm_folder=tmp_path).fit(TEXTS[:300])
     model.fit(TEXTS[:300])
     release.set()
-    assert len(model._study.model.decisions.by_model) == 300
+    assert len(model._study.model.decisions.used_llm_labels) == 300
     assert len(server.requests) == (5 if trouble == "busy" else 4)
 
 
@@ -155,7 +155,7 @@ def test_a_few_labels_do_not_set_every_count(server):
 def test_a_later_file_can_be_read_too(server):
     model = asking(server, llm_draft=True).fit(TEXTS).set_params(llm_draft=False, llm_code=30)
     model.partial_fit(planted(10, seed=3)[0] + about(GARDEN, 3))
-    assert len(model._study.model.decisions.model_labels) == 30
+    assert len(model._study.model.decisions.llm_label_by_key) == 30
     assert sum(model._study.model.details.update.added.values()) == np.sum(model.labels_ >= 0)
 
 

@@ -348,3 +348,22 @@ def test_whole_number_labels_can_keep_their_ids(command):
     file = write_csv("in.csv", [["text", "code"], *zip(texts, labels, strict=True)])
     command("cluster", file, "--labels", "code", "--keep-ids", "-o", "a")
     assert column("a/assignments.csv", "cluster") == list(map(str, labels))
+
+
+def test_a_questions_codeframe_goes_back_to_that_question_alone(command):
+    command("cluster", survey_file("in.csv", n_rows=150), *ASKED, "-o", "a")
+    edit = ["edit", "a/model.shoal", "--codeframe", "a/questions/2/codeframe.csv", "-o", "m.shoal"]
+    assert command(*edit, "--question", "liked").refuses("for the question 'disliked'")
+    assert command(*edit, "--question", "disliked").status == 0
+    renamed = write_csv("other.csv", [[*SURVEY_COLUMNS[:-2], "Q1", "Q2"], *survey_rows(150)])
+    options = ["--question", "Q1", "--question", "Q2", "--codeframe", "a/questions/2/codeframe.csv"]
+    assert command("cluster", renamed, *options, "-o", "b").status == 0
+    assert set(column("a/questions/2/clusters.csv", "name")) <= set(column("b/questions/1/clusters.csv", "name"))
+
+
+def test_no_interval_falls_below_what_a_person_has_coded():
+    texts, subjects = planted(60)
+    texts += about(GARDEN, 12)
+    model = TextClusterer(5, multi=True).fit(texts).partial_fit(texts, dict.fromkeys(range(300, 312), "garden"))
+    model.set_params(label_kind="random").partial_fit(texts, {**dict(enumerate(subjects[:150])), 300: "garden"})
+    assert next(one for one in model.clusters_ if one.name == "garden").size_low >= 12

@@ -55,6 +55,7 @@ class Guesses:
     id: str | None
     wave: str | None
     weight: str | None
+    other_texts: list[str]
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,7 @@ class Sample:
     again: int
     n_coded: int
     n_skipped: int
+    n_used: int  # the random rows that the intervals rest on
     is_check: bool
     can_check: bool
     verdict: str | None  # of a check

@@ -58,7 +58,7 @@ def select_rows(step: Step, wanted: Filter) -> Array:
     pairs = _pairs(step, themes, None)
     confidence = np.full(len(table), np.inf)
     np.minimum.at(confidence, pairs.row, pairs.confidence.astype(np.float64))
-    is_kept = _shown(step, wanted, confidence) & _by_columns(table, wanted)
+    is_kept = _are_of_the_kind(step, wanted, confidence) & _by_columns(table, wanted)
     if themes is not None and wanted.show not in ("none", "following"):
         is_kept &= np.isfinite(confidence)
     if wanted.tone:
@@ -102,7 +102,7 @@ def _pairs(step: Step, themes: Sequence[int] | None, tone: ToneName | None) -> P
     return pairs if themes is None else pairs[np.isin(pairs.theme, themes)]
 
 
-def _shown(step: Step, wanted: Filter, confidence: Array) -> Array:
+def _are_of_the_kind(step: Step, wanted: Filter, confidence: Array) -> Array:
     """Say which rows are of the kind that the filter shows."""
     codings = step.codings
     if wanted.show == "all":

@@ -25,7 +25,7 @@ WORKBOOK, TABLES, CODEFRAME, SPSS = f"{ASSIGNMENTS}.xlsx", "tables.zip", "codefr
 DOWNLOADS = (REPORT_FILE, WORKBOOK, DECK_FILE, SPSS, TABLES, MODEL_FILE, CODEFRAME)
 
 
-def export(step: Step, files: Files, name: str, template: bytes = b"") -> bytes:
+def export(step: Step, files: Files, name: str, template: bytes = b"", title: str | None = None) -> bytes:
     """Return the content of one of the downloads. A deck may take its design from a `template`."""
     with scratch_folder() as folder, holding_messages():
         path = folder / name
@@ -36,10 +36,11 @@ def export(step: Step, files: Files, name: str, template: bytes = b"") -> bytes:
             studies = [_with_the_columns(*pair) for pair in zip(saved.studies, step.tables, strict=True)]
             save_studies(path, replace(saved, studies=studies))
         elif name == REPORT_FILE:
-            write_report(path, _delivery(step, step.tables))
+            write_report(path, replace(_delivery(step, step.tables), name=title))
         elif name == DECK_FILE:
             (folder / "That template").write_bytes(template)
-            write_deck(path, _delivery(step, step.tables), folder / "That template" if template else None)
+            delivery = replace(_delivery(step, step.tables), name=title)
+            write_deck(path, delivery, folder / "That template" if template else None)
         elif name == SPSS:
             write_sav(path, _delivery(step, step.tables))
         elif name == WORKBOOK:

@@ -5,6 +5,7 @@ import secrets
 import threading
 from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 import msgspec
@@ -55,7 +56,8 @@ class Folder:
         """Start a new project with the same files and choices, which is not yet run."""
         store = self.get(name).store
         state = decode_state(store.head().state)
-        return self._create(State(state.files, state.setup), {one.key: store.blob(one.key) for one in state.files})
+        blobs = {one.key: store.blob(one.key) for one in [*state.files, state.first_codeframe] if one}
+        return self._create(State(state.files, state.setup, state.first_codeframe), blobs)
 
     def delete(self, name: str) -> None:
         """Move a project to the deleted ones."""
@@ -88,13 +90,13 @@ class Folder:
         store = Store.create(path, msgspec.json.encode(state), blobs)
         first = state.files[0].name
         if first in taken:
-            names = (f"{first} ({number})" for number in range(2, len(taken) + 2))
-            store.change_about(name=next(name for name in names if name not in taken))
+            store.change_about(copy=next(number for number in count(2) if f"{first} ({number})" not in taken))
         return path.stem
 
 
 def name_of(about: About, state: State) -> str:
-    return about.name or state.files[0].name
+    first = state.files[0].name
+    return about.name or (f"{first} ({about.copy})" if about.copy else first)
 
 
 def _new_id(name: str) -> str:

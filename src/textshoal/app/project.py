@@ -12,8 +12,9 @@ from textshoal.app.jobs import Job
 from textshoal.app.step import Step
 from textshoal.app.uploads import read_tables
 from textshoal.app.wording import in_the_apps_terms
+from textshoal.runtime.cancelling import stop_if_cancelled
 from textshoal.runtime.memo import Memo
-from textshoal.runtime.progress import holding_messages, log
+from textshoal.runtime.progress import holding_messages
 from textshoal.study.project_file import Head, StaleError, StorageError, Store
 from textshoal.study.project_models import open_studies, remember_models, with_studies
 from textshoal.study.project_state import count_themes, decode_state
@@ -76,7 +77,7 @@ class Project:
     def _run(self, revision: int, action: Action, step: Step) -> None:
         after = self._applied(action, step)
         with self.lock:
-            log.debug("Saving")
+            stop_if_cancelled()
             self._save(revision, action.label(), after)
             self.job = None
 

@@ -142,5 +142,6 @@ def _cancel(call: Call) -> answers.Project:
 def _download(call: Call) -> Response:
     name = call.request.url.path.rpartition("/")[2]
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    content = exports.export(call.step, call.project.store.blob, name, call.body)
+    store = call.project.store
+    content = exports.export(call.step, store.blob, name, call.body, store.about().name)
     return Response(content, 200, headers, "application/octet-stream")

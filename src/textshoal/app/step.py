@@ -60,9 +60,13 @@ class Step:
 
     @property
     def studies(self) -> Studies:
-        if self.studies_if_run is None:
-            raise TextshoalError("This project has no themes yet; run it first.")
+        self._check_that_it_is_run()
+        assert self.studies_if_run
         return self.studies_if_run
+
+    def _check_that_it_is_run(self) -> None:
+        if not self.is_run:
+            raise TextshoalError("This project has no themes yet; run it first.")
 
     @property
     def study(self) -> Study:
@@ -70,12 +74,12 @@ class Step:
 
     @property
     def table(self) -> Table:
-        _ = self.studies
+        self._check_that_it_is_run()
         return self.tables[self.place]
 
     @property
     def work(self) -> Work:
-        _ = self.studies
+        self._check_that_it_is_run()
         return self.state.works[self.place]
 
     @property
@@ -140,7 +144,8 @@ class Step:
     @property
     def coded_sample(self) -> list[int]:
         """Return the sample's rows that were coded before the first one skipped. Only those are a random sample."""
-        return self.work.sample[: int(np.argmin(np.append(self.sample_is_coded, False)))]
+        uncoded = np.flatnonzero(~self.sample_is_coded)
+        return self.work.sample[: uncoded[0]] if len(uncoded) else self.work.sample
 
     @cached_property
     def skipped(self) -> list[int]:

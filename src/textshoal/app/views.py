@@ -108,7 +108,7 @@ def _questions(step: Step) -> list[answers.Question]:
 
 def _sample(step: Step) -> answers.Sample:
     study, work = step.study, step.work
-    is_of_earlier_files = study.model.decisions.sampled_rows not in (None, step.table.rows.fingerprint)
+    is_of_earlier_files = study.model.decisions.sample_source not in (None, step.table.rows.fingerprint)
     return answers.Sample(
         size=len(work.sample),
         next=len(step.coded_sample),
@@ -116,6 +116,7 @@ def _sample(step: Step) -> answers.Sample:
         again=len(step.to_code_again),
         n_coded=int(step.sample_is_coded.sum()),
         n_skipped=len(step.skipped),
+        n_used=len(study.model.decisions.sample),
         is_check=work.is_check,
         can_check=is_of_earlier_files and study.graded_sample is not None,
         verdict=study.check.verdict if study.check else None,
@@ -124,12 +125,11 @@ def _sample(step: Step) -> answers.Sample:
 
 def _theme(step: Step, one: Cluster) -> answers.Theme:
     study = step.study
-    estimate = study.estimates.by_theme.get(one.cluster) if study.estimates else None
     return answers.Theme(
         **vars(one),
         rules=list(study.codeframe[one.cluster].keywords),
         is_new=one.cluster in step.work.new,
-        is_outside=estimate is not None and not estimate.holds(one.size),
+        is_outside=one._is_outside_its_interval,
         tones=step.analysed.findings.theme_tones.get(one.cluster) if step.setup.sentiment else None,
         n_following=len(followers(study, one.cluster)),
     )

@@ -45,7 +45,7 @@ def in_the_apps_terms(message: str) -> str:
     plain = _without_other_options(plain)
     plain = re.sub(r"\b(?:give|add) (?=--|`)", "set ", plain)
     plain = re.sub(r"(set (?:--[a-z-]+|`\w+`)) (?=one of|a column|another column)", r"\1 to ", plain)
-    plain = _OPTION.sub(_field, plain)
+    plain = re.sub(r"\bset (“[^”]*”) set to", r"set \1 to", _OPTION.sub(_field, plain))
     plain = _CLUSTER.sub(lambda word: f"{'T' if word[1] == 'C' else 't'}heme{word[2]}", plain)
     return _HIDDEN.sub(lambda hidden: pieces[int(hidden[1])], plain)
 
@@ -56,7 +56,7 @@ def _name(option: re.Match[str]) -> str:
 
 def _field(option: re.Match[str]) -> str:
     field = f"“{FIELDS.get(_name(option), _name(option))}”"
-    return f"{field} as {VALUES.get(option['value'], option['value'])}" if option["value"] else field
+    return f"{field} set to {VALUES.get(option['value'], option['value'])}" if option["value"] else field
 
 
 def _without_other_options(message: str) -> str:

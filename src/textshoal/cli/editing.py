@@ -11,7 +11,7 @@ from textshoal.study import editing
 from textshoal.study.cautions import warn_of_estimates
 from textshoal.study.model_file.survey import read_studies, save_studies
 from textshoal.study.requests import STANDARD_INPUT
-from textshoal.study.runs import rows_for
+from textshoal.study.runs import rows_to_import
 from textshoal.study.small_tables import read_columns
 from textshoal.study.studies import Studies
 from textshoal.themes import edits
@@ -46,7 +46,7 @@ def edit_model(
     if output.is_dir():
         raise TextshoalError(f"{output} is a folder; give -o the new model's file name, such as edited.shoal.")
     new_names: dict[int | str, str] = _names_in(names, study.themes) if names else {}
-    table = rows_for(read_codeframe(codeframe, may_repeat=True), model.questions, place) if codeframe else []
+    table = rows_to_import(read_codeframe(codeframe, may_repeat=True), model, place) if codeframe else []
     refuse_to_overwrite(
         [path, *(Path(name) for name in (names, codeframe) if name and name != STANDARD_INPUT)], [output]
     )

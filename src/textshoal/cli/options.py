@@ -261,6 +261,6 @@ class Fitting(MethodOptions):
 # Each Python parameter's flag.
 FLAGS = {name: f"--{name.replace('_', '-')}" for name in (*Fitting.__dataclass_fields__, *_PARAMETERS)}
 FLAGS |= {"n_clusters": "-k", "y": "--labels", "random_state": "--seed", "n_jobs": "--jobs"}
-FLAGS |= {"question": "--question", "date": "--date", "format": "--format"}
+FLAGS |= {"score_best": "--score-best", "question": "--question", "date": "--date", "format": "--format"}
 FLAGS |= {"id": "--id", "wave": "--wave", "score": "--score", "sentiment": "--sentiment", "keep_texts": "--no-texts"}
 FLAGS |= {"llm_draft": "--llm-draft", "llm_code": "--llm-code", "llm_folder": "--llm-folder"}

@@ -29,6 +29,7 @@ from textshoal.runtime.arrays import (
     unit_vectors,
     widened,
 )
+from textshoal.runtime.shelf import Shared
 from textshoal.text.vocabulary import Vocabulary
 
 KernelArrays = tuple[Array, Array, Array]
@@ -104,7 +105,7 @@ def weighted(features: Matrix, weights: Array) -> Matrix:
 
 
 @dataclass(frozen=True, eq=False)
-class Classifier:
+class Classifier(Shared):
     """A classifier scores texts against clusters, by their words and embeddings."""
 
     vocabulary: Vocabulary

@@ -55,7 +55,8 @@ def discover(
 ) -> Discovery:
     """Find the clusters in some batches of units. `meanwhile` is done while one core builds the vocabulary."""
     analyser = Analyser(pretokenized=settings.text.pretokenized)
-    drawn = draw_sample(workers, parts, settings, analyser, embedded=bool(embedder))
+    with in_background(embedder.load if embedder else int, settings.n_jobs):
+        drawn = draw_sample(workers, parts, settings, analyser, embedded=bool(embedder))
 
     log.debug("Counting words")
     with in_background(meanwhile, settings.n_jobs) as wait:

@@ -19,6 +19,7 @@ from textshoal.text.tokens import Text, as_string
 PROBES = ["My parcel came late, and nobody answered the phone.", "Größe 42 ist zu klein. 你好!", "price " * 600]
 PROBE_DIMENSIONS = 64
 PROBE_TOLERANCE = 0.003  # another processor rounds otherwise; another model differs by .05
+EIGHT_BIT_TOLERANCE = 0.025  # there a difference in the last digit can move a value by a whole step
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Identity:
     digest: str
     probe: list[list[float]]  # the start of each probe's vector
     prompt: str = ""
+    eight_bits: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,11 @@ class Embedder:
     centre: Array | None = None
     identity: Identity | None = None
     is_default: bool = False  # the user named no model
+    is_checked: bool = False  # its identity was just taken from its encoder
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy is checked afresh, since it may be on another machine."""
+        return {name: getattr(self, name) for name in self.__dataclass_fields__} | {"is_checked": False}
 
     @property
     def model_name(self) -> str | None:
@@ -90,17 +97,25 @@ class Embedder:
         """Return this embedder with the identity of its model recorded."""
         if not isinstance(self.encoder, SentenceEncoder):
             return self
-        network = self.encoder._network
-        probe = _probe(self.encoder).round(4).tolist()
-        identity = Identity(self.encoder.backend, network.revision, network.digest, probe, self.encoder._prompt)
-        return replace(self, identity=identity)
+        encoder, network = self.encoder, self.encoder._network
+        probe = _probe(encoder).round(4).tolist()
+        identity = Identity(
+            encoder.backend, network.revision, network.digest, probe, encoder._prompt, encoder.eight_bits
+        )
+        return replace(self, identity=identity, is_checked=True)
+
+    def load(self) -> None:
+        """Load the model now. If that fails, whatever needs it next will say why."""
+        if isinstance(self.encoder, SentenceEncoder):
+            with suppress(TextshoalError):
+                self.encoder.is_english_only()
 
     @cached_property
     def _checked_encoder(self) -> Any:
         """Load the revision that the fit used, or else the present one if it gives the same vectors."""
         encoder = self.encoder
         then = self.identity
-        if then is None or not isinstance(encoder, SentenceEncoder):
+        if then is None or self.is_checked or not isinstance(encoder, SentenceEncoder):
             return encoder
         with suppress(TextshoalError):
             pinned = copy(encoder)
@@ -108,7 +123,8 @@ class Embedder:
             if pinned._network:  # loading it raises if that revision cannot be had
                 encoder = pinned
         probe = _probe(encoder)
-        if probe.shape != np.shape(then.probe) or not np.allclose(probe, then.probe, atol=PROBE_TOLERANCE):
+        tolerance = EIGHT_BIT_TOLERANCE if then.eight_bits else PROBE_TOLERANCE
+        if probe.shape != np.shape(then.probe) or not np.allclose(probe, then.probe, atol=tolerance):
             revision = f" (revision {then.revision})" if then.revision else ""
             raise TextshoalError(
                 f"The embedding model {encoder.model} has changed since this model was fitted, and gives other "
@@ -163,4 +179,5 @@ def choose_embedder(embed: Any, model: Any, n_jobs: int | None, backend: str = O
         return None
     if name and Path(name).is_dir():
         name = str(Path(name).resolve())
-    return Embedder(SentenceEncoder(name or DEFAULT_MODEL, n_jobs, backend), is_default=not name)
+    encoder = SentenceEncoder(name or DEFAULT_MODEL, n_jobs, backend, eight_bits=not name and backend == ONNX)
+    return Embedder(encoder, is_default=not name)

@@ -1,8 +1,7 @@
 """Extending a classifier: to the rows beyond its sample, and to the words of later texts."""
 
 from dataclasses import replace
-from functools import reduce
-from operator import add
+from itertools import islice
 
 import numpy as np
 
@@ -18,12 +17,16 @@ from textshoal.text.non_answers import ORDINARY
 from textshoal.text.vocabulary import Vocabulary
 
 SAMPLE_WEIGHT = 0.01  # the sample's rows are counted again with the rest; this much only keeps every subcluster alive
+PARTS_AT_ONCE = 10
 
 
 def extend_to_all_rows(workers: Workers, drawn: Drawn, encoded: list[Handle], classifier: Classifier) -> Classifier:
     """Add every row to the sums of its subcluster. Only sums come back from the parts."""
     parts = workers.fetch(_sum_part, encoded, drawn.keys, classifier=classifier, sampling=drawn.sampling)
-    sums = reduce(add, parts, classifier.sums.scaled(SAMPLE_WEIGHT)).rounded()
+    sums = classifier.sums.scaled(SAMPLE_WEIGHT)
+    while some := list(islice(parts, PARTS_AT_ONCE)):  # one product is much quicker than a sum for each part
+        sums = Sums.stacked([sums, *some]).grouped(np.tile(np.arange(len(sums)), 1 + len(some)))
+    sums = sums.rounded()
     shrinkage = classifier.shrinkage * sums.totals.sum() / classifier.sums.totals.sum()
     return replace(classifier, sums=sums, shrinkage=float(shrinkage))
 

@@ -15,7 +15,7 @@ from textshoal.findings.segmentation import Segmentation
 from textshoal.findings.significance import z_between
 from textshoal.findings.variables import Overview
 from textshoal.runtime.arrays import Array, Matrix, plain_count
-from textshoal.themes.results import Cluster, Net
+from textshoal.themes.results import Cluster, Net, prominence
 
 MOST_SEGMENTS = 60  # of a column; the rest are taken together
 SMALL_BASE = 30  # an effective base below it is marked, and not tested
@@ -137,11 +137,8 @@ def by_net(overview: Overview) -> list[tuple[Net, list[Cluster]]]:
     """List the nets with their themes, the largest first. Themes that stand alone follow, and the mixed ones last."""
     themes = {one.cluster: one for one in overview.clusters}
 
-    def rank(one: Cluster) -> tuple[bool, bool, float]:
-        return one.suggested, one.mixed, -one.size
-
-    listed = [(net, sorted((themes[theme] for theme in net.clusters), key=rank)) for net in overview.nets]
-    return sorted(listed, key=lambda entry: (len(entry[1]) == 1, *rank(entry[1][0])[:2], -entry[0].size))
+    listed = [(net, sorted((themes[theme] for theme in net.clusters), key=prominence)) for net in overview.nets]
+    return sorted(listed, key=lambda entry: (len(entry[1]) == 1, *prominence(entry[1][0])[:2], -entry[0].size))
 
 
 def letter(number: int) -> str:

@@ -179,19 +179,16 @@ def find(
 
 
 def _in_sentences(found: Findings, overview: Overview, rows: Observations, variables: Variables) -> Iterator[Sentence]:
-    def named(entries: Sequence[Any]) -> list[Any]:
-        return [one for one in entries if one.cluster in overview.named_nets]
-
     score = variables.score or "score"
     if found.scores:
         yield from sentences.on_scores(found.scores, score, {one.cluster: one.name for one in overview.clusters})
     if not rows.in_base.any():
         return
     if variables.wave:
-        yield from sentences.on_waves(found.waves, named(found.group_waves), found.wave_scores, score)
+        yield from sentences.on_waves(found.waves, found.group_waves, found.wave_scores, score)
     if found._timeline:
         yield from sentences.on_changes(found.changes, len(np.unique(rows.days[rows.days > 0])), overview.is_weighted)
     for column in rows.columns.segments:
-        yield from sentences.on_segments(found.segments, named(found.group_segments), column, overview.is_weighted)
+        yield from sentences.on_segments(found.segments, found.group_segments, column, overview.is_weighted)
     if rows.sentiment is not None:
         yield from sentences.on_tones(found.theme_tones, found.tone_agreement, overview)

@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from textshoal.findings.changes import Change
@@ -42,8 +43,9 @@ def on_sizes(overview: Overview) -> Iterator[Sentence]:
         if any(one.size > largest[-1].size for one in overview.clusters if one.mixed or one.suggested):
             subject = f"Apart from mixed or suggested ones, t{subject[1:]}"
         yield Sentence(f"{subject} {_listed(listed)}, of {described_base(overview)}.", "themes")
-    nets = [net for net in overview.nets if net.group in overview.named_nets and len(net.clusters) > 1 and net.size]
-    if listed := [f"{quoted(net.group_name)} ({percent(net.share)})" for net in nets[:MOST_OF_A_KIND]]:
+    nets = [net for net in overview.nets if len(net.clusters) > 1 and net.size]
+    if any(net.group in overview.named_nets for net in nets):  # the names of found ones say too little by themselves
+        listed = [f"{quoted(net.group_name)} ({percent(net.share)})" for net in nets[:MOST_OF_A_KIND]]
         subject = "The largest nets are" if len(listed) > 1 else "The largest net is"
         yield Sentence(f"{subject} {_listed(listed)}; a net counts each text once.", "themes")
     if overview.new:
@@ -73,12 +75,16 @@ def on_waves(
     scored = [one for one in scores if one.mean is not None]
     if len(scored) > 1:
         yield Sentence(describe_score_change(scored[-2], scored[-1], column), "waves")
+    earlier_changes = [pair for pair in pairwise(scored[:-1]) if pair[1].differs]
+    for before, after in earlier_changes[-1:]:
+        yield Sentence(describe_score_change(before, after, column), "waves")
     if not any(one.wave_before for one in waves):
         yield Sentence("Only one wave has answers here, so there is no change to show.", "waves")
         return
     changed = wave_changes(waves)
     if not changed:
-        yield Sentence("No theme rose or fell from one wave to the next beyond chance.", "waves")
+        subject = "single theme" if wave_changes(nets) else "theme"
+        yield Sentence(f"No {subject} rose or fell from one wave to the next beyond chance.", "waves")
     for one in changed[:MOST_OF_A_KIND]:
         yield Sentence(describe_wave(one), "waves")
     for one in wave_changes(nets)[:1]:
@@ -107,7 +113,10 @@ def describe_score_change(before: WaveScore, after: WaveScore, column: str) -> s
         f"From {quoted(before.wave)} to {quoted(after.wave)}, the mean {quoted(column)} "
         f"{VERBS.get(after.differs, 'went')} from {before.mean:.2f} to {after.mean:.2f}"
     )
-    text += "." if after.differs else ", which is within chance."
+    if after.change_low is None:
+        text += ", from too few scores to compare."
+    else:
+        text += "." if after.differs else ", which is within chance."
     if after.nps is not None and before.nps is not None:
         text += f" The Net Promoter Score went from {before.nps:+.0f} to {after.nps:+.0f}."
     return text

@@ -35,7 +35,7 @@ def timeline(rows: Observations) -> Timeline | None:
     starts = _starts(days.min(), days.max(), unit)
     period_of = np.searchsorted(starts, rows.days, "right") - 1
     counts = rows.counts(period_of, len(starts))
-    n_texts = counts.totals[:, 0] ** 2 / np.maximum(counts.total_squares[:, 0], 1e-300)  # Kish's effective number
+    n_texts = counts.effective[:, 0]
     is_thin = n_texts < min(ENOUGH_TEXTS, np.median(n_texts[n_texts > 0]) / 2)
     periods = [date.fromordinal(start).isoformat() for start in starts]
     n_undated = int(np.count_nonzero(rows.in_base & (rows.weights > 0))) - len(days)

@@ -14,10 +14,9 @@ from textshoal.findings.segmentation import BLANK, Segmentation
 from textshoal.findings.significance import WAVE_CHANCE, WAVE_SCORE_CHANCE, z_scores
 from textshoal.runtime.arrays import Array, inverse, plain_count
 from textshoal.runtime.progress import warn
-from textshoal.themes.shares import wilson
+from textshoal.themes.shares import LEVEL, wilson
 
 MOST_WAVES = 120
-LEVEL = 0.9
 
 
 @dataclass(frozen=True)

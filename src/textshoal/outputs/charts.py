@@ -9,13 +9,13 @@ from textshoal.findings.findings import Findings
 from textshoal.findings.sentences import differences, wave_changes
 from textshoal.findings.waves import WaveScore
 from textshoal.study.study import Study
-from textshoal.themes.results import Cluster
+from textshoal.themes.results import Cluster, prominence
 
 COLOURS = """#1f6fb2 #d9730d #2a8a5b #c2384f #7b56b5 #8a6236 #c94fa3 #0f8f9e #7d8a12 #5b6b7c #b8930a #3d4bc4""".split()
 TONE_COLOURS = {"positive": "#2a8a5b", "neutral": "#b9c2ca", "negative": "#c2384f"}
 MOST_BARS, MOST_SERIES = 14, 5
 MOST_GROUPED_BARS, MOST_GROUPS = 20, 6
-FAINT = "#b9c2ca"
+VERDICT_COLOURS = {"better": "#2a8a5b", "": "#b9c2ca", "worse": "#c2384f"}
 MOST_WAVES_AS_BARS = 3
 SHARE = "0.0%"
 
@@ -27,13 +27,13 @@ class Chart:
     series: Sequence[tuple[str, Sequence[float | None]]]
     number_format: str = SHARE
     kind: Literal["bar", "stacked", "column", "line"] = "bar"
-    faint: Sequence[int] = ()  # the places of the bars that are within chance
+    bar_colours: Sequence[str] = ()  # one for each bar, in the place of the series's own
     most: float | None = None  # where its axis ends, so that several charts have one scale
 
 
 def largest(study: Study) -> list[Cluster]:
     """List the themes from the largest, with the mixed and suggested ones last."""
-    return sorted(study.themes, key=lambda one: (one.suggested, one.mixed, -one.size))
+    return sorted(study.themes, key=prominence)
 
 
 def mark_of(one: Cluster) -> str:
@@ -68,8 +68,8 @@ def impact_chart(study: Study, findings: Findings) -> Chart | None:
     shown = [one for one in scores.worst_first if one in strongest]
     title = f"Impact on the score, worst first ({'higher' if scores.best == 'high' else 'lower'} is better)"
     labels = [study.codeframe.names[one.cluster] for one in shown]
-    faint = [at for at, one in enumerate(shown) if not one.verdict]
-    return Chart(title, labels, [("impact", [one.impact for one in shown])], "0.000", faint=faint)
+    colours = [VERDICT_COLOURS[one.verdict] for one in shown]
+    return Chart(title, labels, [("impact", [one.impact for one in shown])], "0.000", bar_colours=colours)
 
 
 def time_chart(study: Study, findings: Findings) -> Chart | None:

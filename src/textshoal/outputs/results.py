@@ -40,6 +40,7 @@ class Delivery:
     studies: Studies
     results: list[Results]
     escape: bool = True  # whether CSV cells that look like formulas get an apostrophe
+    name: str | None = None  # a title, in the place of the files' names
 
     @classmethod
     def of(
@@ -65,6 +66,8 @@ class Delivery:
 
     @property
     def title(self) -> str:
+        if self.name:
+            return self.name
         first, *others = self.corpus.sources
         name = first.name.replace("\\", "/").rstrip("/").rpartition("/")[2]
         if not others:

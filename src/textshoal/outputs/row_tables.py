@@ -85,7 +85,7 @@ class _Assignments:
             own.append("themes")
         if results.analysed.variables.sentiment:
             own += ["sentiment", "tone"]
-        if study.model.decisions.all_by_model:
+        if study.model.decisions.all_llm_labels:
             own.append("coded_by")
         if study.codeframe.has_codes:
             own.append("theme_codes")
@@ -136,7 +136,7 @@ class _Quoting:
 
     def codings(self, batch: Batch, codings: Codings, first_row: int, judged: Sentiments | None) -> Chunk:
         columns = self.naming.table(batch, codings, first_row + 1)
-        columns["quote"] = self._shown(columns["quote"])
+        columns["quote"] = self._as_allowed(columns["quote"])
         if judged:
             columns["sentiment"] = _or_blank(judged.pairs)
             columns["tone"] = tone_names(judged.pair_tones)
@@ -148,13 +148,13 @@ class _Quoting:
         rows = moved_rows(before, after)
         columns = {
             "row": (rows + first_row + 1).tolist(),
-            "text": self._shown([chunk.texts[row] for row in rows]),
+            "text": self._as_allowed([chunk.texts[row] for row in rows]),
             "before": ["|".join(self.naming.names[themes]) for themes in before.themes_of(rows)],
             "after": ["|".join(self.naming.names[themes]) for themes in after.themes_of(rows)],
         }
         return Chunk(columns, len(rows), types=TYPES)
 
-    def _shown(self, texts: list[str]) -> list[str]:
+    def _as_allowed(self, texts: list[str]) -> list[str]:
         return [self.privacy.shown(text) or "" for text in texts]
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from textshoal.outputs import charts
-from textshoal.outputs.charts import COLOURS, FAINT, TONE_COLOURS, Chart
+from textshoal.outputs.charts import COLOURS, TONE_COLOURS, Chart
 from textshoal.outputs.lengths import clipped
 from textshoal.outputs.results import Delivery, Results
 from textshoal.tables.workbook import A4, write_text
@@ -78,8 +78,8 @@ def _drawn(workbook: Any, figures: Any, top: int, chart: Chart) -> Any:
         look: dict[str, Any] = (
             {"line": {"color": colour, "width": 2}} if chart.kind == "line" else {"fill": {"color": colour}, "gap": 50}
         )
-        if chart.faint:
-            look["points"] = [{"fill": {"color": FAINT}} if at in chart.faint else None for at in range(len(labels))]
+        if chart.bar_colours:
+            look["points"] = [{"fill": {"color": own}} for own in chart.bar_colours]
         cells = {
             "name": [FIGURES, top, column],
             "categories": [FIGURES, top + 1, 0, bottom, 0],

@@ -82,8 +82,15 @@ def groups_table(study: Study) -> Chunk:
     return _chunk([*names, "size_low", "size_high"], rows)
 
 
+def codeframe_rows(study: Study) -> list[dict[str, Any]]:
+    """Return the codeframe's rows. In a survey they name their question, so that they come back to no other."""
+    details = study.model.details
+    question = {"question": details.text_columns[0]} if len(details.questions) > 1 else {}
+    return [row.as_row() | question for row in study.definitions]
+
+
 def codeframe_table(study: Study) -> Chunk:
-    rows = [row.as_row() for row in study.definitions]
+    rows = codeframe_rows(study)
     return _chunk(list(rows[0]), [list(row.values()) for row in rows], types={})
 
 

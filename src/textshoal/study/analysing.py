@@ -14,7 +14,7 @@ from textshoal.runtime.arrays import Array, number_distinct
 from textshoal.runtime.workers import Handle
 from textshoal.study.corpus import Corpus
 from textshoal.study.layout import SOURCE_FILE, Layout
-from textshoal.study.score_teaching import taught_by_scores
+from textshoal.study.score_teaching import with_scores
 from textshoal.study.study import Study
 from textshoal.study.tone_quotes import ToneQuotes, best_by_tone, candidates_in
 from textshoal.tables.cells import Chunk, as_strings, code_key
@@ -50,14 +50,14 @@ def analyse_rows(
     """Set the themes of the rows in hand against each part's other columns."""
     rows = study.rows_in_hand
     sentiments: list[Handle] = [None] * len(columns)
-    taught, agreement, quotes = study, None, {}
+    taught = with_scores(study, columns, variables.score_best, wants_tones=variables.sentiment)
+    agreement, quotes = None, {}
     if variables.sentiment:
-        taught = taught_by_scores(study, columns, _valences(study), variables.score_best)
         decisions, tone_judge = study.model.decisions, taught.tone_judge
         judged = *study.parts, study.codings, _valences(study), rows.by_part(rows.keys), rows.first_rows
         sentiments = rows.workers.keep(judge, *judged, by=tone_judge, labels=decisions.index)
         quotes = _tone_quotes(study, sentiments)
-        if decisions.sampled_rows == rows.fingerprint and not decisions.pending:
+        if decisions.sample_source == rows.fingerprint and not decisions.pending:
             agreement = tone_judge.agreement
     parts = study.codings, rows.by_part(rows.weights), columns, sentiments
     observed = rows.workers.fetch(Observations.of, *parts, ids=study.codeframe.ids, weight_kind=weight_kind)

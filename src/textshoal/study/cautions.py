@@ -11,11 +11,14 @@ from textshoal.text.general import tone_of_name
 
 GIANT_SHARE = 0.5
 GIANT_FACTOR = 1.6  # times an even share, where there are only two or three themes
+LEAST_MEAN_WEIGHT = 0.1
 
 
 def warn_of_a_fit(study: Study, given_names: Iterable[str]) -> None:
     """Give every warning that a new study calls for. The `given_names` are those that the user chose."""
     keys = {label_key(name) for name in given_names}
+    if 0 < study.rows_in_hand.weights.mean() < LEAST_MEAN_WEIGHT:
+        warn("The weights are so small that counts and intervals are rounded to little; scale them to a mean of 1.")
     warn_of_estimates(study)
     warn_of_empty_themes(study, study.codeframe.names)
     _warn_of_one_giant_theme(study)
@@ -47,8 +50,7 @@ def warn_of_estimates(study: Study) -> None:
             f"Too thinly coded to count, with under {ENOUGH_ROWS} rows in the random sample: {codeframe.listed(thin)}; "
             "go by the interval, or code more rows."
         )
-    sizes = {one.cluster: one.size for one in study.themes}
-    outside = [theme for theme, one in estimates.by_theme.items() if not one.holds(sizes[theme])]
+    outside = [one.cluster for one in study.themes if one._is_outside_its_interval]
     if outside:
         warn(
             f"The model's count lies outside the sample's interval for {codeframe.listed(outside)}; quote the interval."

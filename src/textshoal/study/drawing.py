@@ -31,6 +31,6 @@ def draw_more(study: Study) -> list[tuple[int, str]]:
     rows, decisions, settings = study.rows_in_hand, study.model.decisions, study.settings
     if not settings.draw:
         return []
-    is_of_these_rows = bool(decisions.sample) and decisions.sampled_rows == rows.fingerprint
+    is_of_these_rows = bool(decisions.sample) and decisions.sample_source == rows.fingerprint
     drawn = {label.row for label in decisions.sample} if is_of_these_rows else set()
     return draw_rows(rows, settings.draw, settings.seed, drawn)

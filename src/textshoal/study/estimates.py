@@ -7,7 +7,7 @@ from functools import reduce
 from operator import add
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from textshoal.discovery.encoding import Batch, Encoded
 from textshoal.runtime.arrays import Array
@@ -39,10 +39,6 @@ class Estimate(Struct, frozen=True):
     precision: float | None
     recall: float | None
     n_coded: int
-
-    def holds(self, size: float) -> bool:
-        """Say whether a count lies in the interval, as both are shown: in whole rows."""
-        return self.size_low - 1 < size < self.size_high + 1
 
 
 class Estimates(Struct, frozen=True):
@@ -147,9 +143,9 @@ def estimate(
 
 def _as_the_uncoded_rows_are(found: Array, sample: list[Label], decisions: Decisions, uncoded_keys: Array) -> Array:
     """Mix our codings of the sample with a language model's, in the shares in which they coded the other rows."""
-    if not (decisions.by_model and len(uncoded_keys)):
+    if not (decisions.used_llm_labels and len(uncoded_keys)):
         return found
-    read = decisions.model_labels
+    read = decisions.llm_label_by_key
     share = np.isin(uncoded_keys, np.array(list(read), np.uint64)).mean()
     is_read = np.array([label.key in read for label in sample])
     by_model = as_table([read[one.key].themes if one.key in read else () for one in sample], decisions.codeframe.ids)
@@ -215,3 +211,18 @@ def _held_out(
         uncoded = Uncoded.of(scores[is_uncoded], weights[rows][is_uncoded])
         parts.append(_HeldOut(found[is_coded], scores[is_coded], scores[is_read[rows]], uncoded))
     return reduce(add, parts)
+
+
+def at_least_as_coded(found: dict[Members, Estimate], rows: Rows, decisions: Decisions) -> dict[Members, Estimate]:
+    """Raise each interval to the rows that a person has given its themes, in the sample or not."""
+    labels = list({label.key: label for label in decisions.taught}.values())
+    keys = np.array([label.key for label in labels], np.uint64)
+    is_labelled = np.isin(rows.keys, keys)
+    order = np.argsort(keys)
+    places = order[np.searchsorted(keys, rows.keys[is_labelled], sorter=order)]
+    weights = np.bincount(places, rows.weights[is_labelled], len(labels))
+    raised = {}
+    for members, one in found.items():
+        least = float(weights[[not set(members).isdisjoint(label.themes) for label in labels]].sum())
+        raised[members] = structs.replace(one, size_low=max(one.size_low, least), size_high=max(one.size_high, least))
+    return raised

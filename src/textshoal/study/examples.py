@@ -4,12 +4,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from msgspec import Struct, structs
 
 from textshoal.discovery.encoding import Batch, Encoded
 from textshoal.runtime.arrays import Array, compact, first_of_each_kind, row_hashes
+from textshoal.runtime.workers import Handle, Workers
 from textshoal.study.counts import Heirs
 from textshoal.study.quotes import quotability, whole_quote
 from textshoal.text.markup import readable
@@ -25,6 +27,7 @@ WORD_LENGTH = 6  # characters, with the space
 SAYS_MORE = 0.1
 SURE = 0.9  # a text with such confidence is no borderline case
 NEAR_COPY = 0.6  # of two examples' words, those that they share
+_CANDIDATE = np.dtype([("place", np.int64), ("part", np.int64), ("rank", np.float64), ("hash", np.uint64)])
 
 
 class Example(Struct, frozen=True, gc=False):
@@ -61,9 +64,9 @@ class Quoter:
 
     @classmethod
     def of(cls, batch: Batch, units: Encoded, pairs: Pairs, first_row: int, mask: bool) -> "Quoter":
-        hashes = row_hashes(units.features)[pairs.clause] >> np.uint64(11)  # small enough for any reader of JSON
-        lengths = _lengths(batch.units)[pairs.clause]
-        text_lengths = _lengths(batch.messages or batch.texts)[pairs.row] if batch.multi else lengths
+        hashes = row_hashes(units.features[pairs.clause]) >> np.uint64(11)  # small enough for any reader of JSON
+        lengths = _lengths(batch.units, pairs.clause)
+        text_lengths = _lengths(batch.messages or batch.texts, pairs.row) if batch.multi else lengths
         merits = pairs.fit * quotability(text_lengths, lengths)
         # A text that praises in one clause may complain in the next, so a general theme quotes those that say no more.
         says_more = (pairs.score == GENERAL_VOTE) & (lengths < text_lengths)
@@ -101,19 +104,51 @@ class Quoter:
         return examples
 
 
-def examples_in(
-    batch: Batch, units: Encoded, codings: Codings, first_row: int, *, n_typical: int, mask: bool
-) -> list[Example]:
-    """Find the most typical and the most borderline texts of each part, among some rows."""
+def find_examples(workers: Workers, columns: Sequence[Sequence[Handle]], n_typical: int, mask: bool) -> list[Example]:
+    """Find the most typical and the most borderline texts of each part of a theme.
+
+    The `columns` are the batches, their units, their codings and their first rows. Only the winners are quoted.
+    """
+    by_batch = list(workers.fetch(_candidates_in, *columns, n_typical=n_typical))
+    winners = []
+    for kind, typical in enumerate((True, False)):
+        joined = np.concatenate([own[kind] for own in by_batch])
+        batches = np.repeat(np.arange(len(by_batch)), [len(own[kind]) for own in by_batch])
+        best = _best(joined, _per_part(n_typical, typical))
+        winners.append([joined["place"][best[batches[best] == at]] for at in range(len(by_batch))])
+    return best_examples(chain.from_iterable(workers.fetch(_quoted, *columns, *winners, mask=mask)), n_typical)
+
+
+def _candidates_in(batch: Batch, units: Encoded, codings: Codings, first_row: int, *, n_typical: int) -> list[Array]:
+    """Return one batch's typical candidates, and its borderline ones."""
     pairs = codings.pairs
-    quoter = Quoter.of(batch, units, pairs, first_row, mask)
-    parts = compact(pair_keys(pairs.theme, pairs.subcluster))
-    distinct = quoter.distinct(parts)
+    quoter = Quoter.of(batch, units, pairs, first_row, mask=False)
+    parts = pair_keys(pairs.theme, pairs.subcluster)
+    distinct = quoter.distinct(compact(parts))
     doubt = np.where(codings.flags[pairs.row] == WEAK, np.inf, quoter.confidence)  # a weak text is no borderline case
-    examples = []
+    found: list[Array] = []
     for typical, rank in ((True, -quoter.merits * quoter.confidence), (False, doubt)):
-        best = lowest_of_each(parts[distinct], rank[distinct], quoter.hashes[distinct], _per_part(n_typical, typical))
-        examples += quoter.examples(distinct[best], typical=typical)
+        count = _per_part(n_typical, typical)
+        best = distinct[lowest_of_each(compact(parts[distinct]), rank[distinct], quoter.hashes[distinct], count)]
+        found.append(np.rec.fromarrays([best, parts[best], rank[best], quoter.hashes[best]], _CANDIDATE))
+    return found
+
+
+def _best(candidates: Array, count: int) -> Array:
+    """Return the places of each part's best few candidates. Of those with the same words, only the best counts."""
+    parts, order = compact(candidates["part"]), np.argsort(candidates["rank"], kind="stable")
+    firsts, _ = first_of_each_kind((candidates["hash"] + parts.astype(np.uint64))[order])
+    distinct = order[firsts]
+    return distinct[lowest_of_each(parts[distinct], candidates["rank"][distinct], candidates["hash"][distinct], count)]
+
+
+def _quoted(
+    batch: Batch, units: Encoded, codings: Codings, first_row: int, typical: Array, borderline: Array, *, mask: bool
+) -> list[Example]:
+    examples = []
+    for places, is_typical in ((typical, True), (borderline, False)):
+        quoter = Quoter.of(batch, units, codings.pairs[places], first_row, mask)
+        examples += quoter.examples(np.arange(len(places)), typical=is_typical)
     return examples
 
 
@@ -180,6 +215,7 @@ def _per_part(n_typical: int, typical: bool) -> int:
     return n_typical if n_typical > USUAL_EXAMPLES else min(n_typical, TYPICAL_PER_PART)
 
 
-def _lengths(texts: Sequence[Text]) -> Array:
-    """Return each text's length in characters. A list of tokens is taken to have usual words."""
-    return np.fromiter((len(text) if type(text) is str else WORD_LENGTH * len(text) for text in texts), np.int64)
+def _lengths(texts: Sequence[Text], places: Array) -> Array:
+    """Return these texts' lengths in characters. A list of tokens is taken to have usual words."""
+    chosen = [texts[place] for place in places.tolist()]
+    return np.array([len(text) if type(text) is str else WORD_LENGTH * len(text) for text in chosen], np.int64)

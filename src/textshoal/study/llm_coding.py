@@ -66,7 +66,7 @@ def coded_by_a_model(study: Study, desk: Desk, n_texts: int | None, about: str, 
             f"Sending to {desk.server.host}: the themes and {cost.n_texts:,} {texts}, in about {requests} "
             f"and {cost.n_tokens:,} tokens."
         )
-    reader = _Reader(desk, about, tones, dict(study.model.decisions.model_labels), set())
+    reader = _Reader(desk, about, tones, dict(study.model.decisions.llm_label_by_key), set())
     n_batches = math.ceil(cost.n_texts / BATCH_TEXTS[0])
     reads_all = cost.n_texts == _count_unread(study)
     n_random = cost.n_texts if reads_all else min(math.ceil(RANDOM_SHARE * n_batches) * BATCH_TEXTS[0], cost.n_texts)
@@ -164,7 +164,7 @@ class _Reader:
 
 def _count_unread(study: Study) -> int:
     """Count the distinct texts in hand that no language model has coded."""
-    read = np.array(list(study.model.decisions.model_labels), np.uint64)
+    read = np.array(list(study.model.decisions.llm_label_by_key), np.uint64)
     return len(np.setdiff1d(study.rows_in_hand.keys, read))
 
 
@@ -192,7 +192,7 @@ def _random_rows(study: Study, read: Mapping[int, Label], n_texts: int, most: in
     Also return how many of them are to count as a random sample.
     """
     rows, decisions = study.rows_in_hand, study.model.decisions
-    sample = sorted(label.row for label in decisions.sample) if decisions.sampled_rows == rows.fingerprint else []
+    sample = sorted(label.row for label in decisions.sample) if decisions.sample_source == rows.fingerprint else []
     drawn = random_order(rows, study.settings.seed, set(sample))
     chosen, new = [], set[int]()
     for at, row in enumerate([*sample, *drawn]):

@@ -137,7 +137,7 @@ class Model:
         if len(self.kept):
             log.debug("Learning from the labels")
         model = replace(self, learnt=None)
-        if not (self.decisions.sample or self.decisions.all_by_model):
+        if not (self.decisions.sample or self.decisions.all_llm_labels):
             model = replace(model, reference=self.reference.only(()))
         model = replace(model, decisions=replace(model.decisions, is_model_set_aside=False), grade=None)
         if can_be_graded(model.decisions, model.kept):

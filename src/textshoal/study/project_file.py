@@ -55,7 +55,8 @@ class Head:
 class About(Struct, frozen=True):
     """This is what is known of a project apart from its steps, and is not undone with them."""
 
-    name: str | None = None
+    name: str | None = None  # the user's own
+    copy: int | None = None  # tells it from other projects whose first files have the same name
     running: str | None = None  # the label of a slow action that has started and not ended
     tried: Raw = Raw(b"null")  # the setup of the last run that was started, as JSON
     is_unreadable: bool = False  # its file has never been read

@@ -86,7 +86,7 @@ def _open(store: Store, work: Work, rows: Sequence[Rows], place: int, memo: Memo
         )
     classifier = memo.get(f"classifier {place}", work.classifier, lambda: model.classifier)
     study = Study.of(replace(model, classifier=classifier), parameters, rows[place])
-    labels = *model.decisions.taught, *model.decisions.all_by_model, *_with_texts(work.pending, rows, study.privacy)
+    labels = *model.decisions.taught, *model.decisions.all_llm_labels, *_with_texts(work.pending, rows, study.privacy)
     decisions = replace(model.decisions, codeframe=work.codeframe or model.codeframe, labels=labels)
     return replace(study, model=replace(study.model, decisions=decisions), memo=memo.get(f"memo {place}", None, Memo))
 
@@ -115,6 +115,6 @@ def _has_learnt_the_same(model: Model, other: Model) -> bool:
         model.reference is other.reference or not len(other.reference) + len(model.reference)
     )
     decisions, others = model.decisions, other.decisions
-    has_same_labels = decisions.taught == others.taught and decisions.sampled_rows == others.sampled_rows
-    has_same_labels = has_same_labels and decisions.all_by_model == others.all_by_model
+    has_same_labels = decisions.taught == others.taught and decisions.sample_source == others.sample_source
+    has_same_labels = has_same_labels and decisions.all_llm_labels == others.all_llm_labels
     return is_same_layer and has_same_texts and has_same_labels and model.estimates is other.estimates

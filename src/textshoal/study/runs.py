@@ -97,8 +97,10 @@ def update_all(model: Studies, questions: Sequence[Question]) -> Studies:
 
 def rows_for(table: Sequence[Definition], questions: Sequence[str], place: int) -> list[Definition]:
     """Return the rows of a codeframe that are for one question: those that name it, and those that name none."""
-    if not questions:
-        return list(table)
+    named = {name_key(row.question) for row in table}
+    is_from_another_survey = len(named) == 1 and not any(map(str.isdecimal, "|".join(named).split("|")))
+    if not questions or (is_from_another_survey and not _names_any(table[0], questions)):
+        return [replace(row, question=None) for row in table]
 
     def is_for_it(row: Definition) -> bool:
         is_one_name = name_key(row.question) in map(name_key, questions)
@@ -106,6 +108,20 @@ def rows_for(table: Sequence[Definition], questions: Sequence[str], place: int) 
         return not row.question or place in (place_of(name, questions) for name in named)
 
     return [replace(row, question=None) for row in table if is_for_it(row)]
+
+
+def _names_any(row: Definition, questions: Sequence[str]) -> bool:
+    names = [row.question or "", *(row.question or "").split("|")]
+    return not {*map(name_key, names)}.isdisjoint(map(name_key, questions))
+
+
+def rows_to_import(table: Sequence[Definition], studies: Studies, place: int) -> list[Definition]:
+    """Return the rows of a codeframe that can edit one question. A table that is another question's is refused."""
+    sharing = [at for at, frame in enumerate(studies.frames) if frame == studies.frames[place]]
+    rows = next(filter(None, (rows_for(table, studies.questions, at) for at in [place, *sharing])), [])
+    if not rows:
+        raise TextshoalError(f"That codeframe is for the question {table[0].question!r}; choose that question first.")
+    return rows
 
 
 def _fit_together(

@@ -64,7 +64,8 @@ def speaking_of(questions: Sequence[str]) -> Iterator[None]:
     if not questions:
         yield
         return
-    start = " and ".join(name[:60] for name in questions) + ": "
+    start = " and ".join(name[:60] for name in questions)
+    start = f"{start}: " if start[-1:].isalnum() else f"“{start}”: "
     try:
         with holding_messages() as messages:
             yield

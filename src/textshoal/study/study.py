@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
-from itertools import chain
 from operator import add
 from typing import Any
 
@@ -30,6 +29,7 @@ from textshoal.study.estimates import (
     TOO_THIN,
     Estimate,
     Estimates,
+    at_least_as_coded,
     estimate,
 )
 from textshoal.study.examples import Example
@@ -152,7 +152,7 @@ class Study:
     @property
     def tone_judge(self) -> ToneJudge:
         model, decisions = self.model, self.model.decisions
-        key = self.coder, model.from_scores, decisions.teaching, decisions.sampled_rows
+        key = self.coder, model.from_scores, decisions.teaching, decisions.sample_source
         return self.memo.get("tones", key, lambda: learn_tones(decisions, model.kept, model.from_scores, self.coder))
 
     @cached_property
@@ -246,24 +246,25 @@ class Study:
     @cached_property
     def estimates(self) -> Estimates | None:
         """Return the estimates for this very state, or None if there are none that still hold."""
-        model, rows = self.model, self.rows
-        decisions = model.decisions
-        is_sampled_here = bool(rows and decisions.sample) and decisions.sampled_rows == self.rows_in_hand.fingerprint
-        if rows and is_sampled_here and not decisions.pending:
-            if self.earlier.counts.n_rows and len(decisions.sample) == len(rows):
-                return None  # a sample by itself says nothing of the rows that it came from
-            others, other_weight = self._with_nets(self.earlier.counts), self.earlier.counts.tally.total
-            found = rows.memo.get(
-                "estimates",
-                (self.coder, decisions.state, self.codeframe.members, others.tolist(), other_weight),
-                lambda: estimate(rows, decisions, self.coder, model.guides, others, other_weight),
-            )
-            return Estimates.of(found, decisions.state, self.sizes, is_carried=False)
-        if rows and decisions.sample and not is_sampled_here:
-            return self._carried_estimates()
-        if model.estimates and model.estimates.are_for(decisions, self.sizes):
-            return model.estimates
-        return None
+        decisions, saved = self.model.decisions, self.model.estimates
+        if self.rows and decisions.sample:
+            if decisions.sample_source != self.rows.fingerprint:
+                return self._carried_estimates()
+            if not decisions.pending:
+                return self._estimates_from_these_rows()
+        return saved if saved and saved.are_for(decisions, self.sizes) else None
+
+    def _estimates_from_these_rows(self) -> Estimates | None:
+        rows, decisions, earlier = self.rows_in_hand, self.model.decisions, self.earlier.counts
+        if earlier.n_rows and len(decisions.sample) == len(rows):
+            return None  # a sample by itself says nothing of the rows that it came from
+        others, other_weight = self._with_nets(earlier), earlier.tally.total
+        found = rows.memo.get(
+            "estimates",
+            (self.coder, decisions.state, self.codeframe.members, others.tolist(), other_weight),
+            lambda: estimate(rows, decisions, self.coder, self.model.guides, others, other_weight),
+        )
+        return Estimates.of(at_least_as_coded(found, rows, decisions), decisions.state, self.sizes, is_carried=False)
 
     @cached_property
     def graded_sample(self) -> GradedSample | None:
@@ -286,7 +287,7 @@ class Study:
         if self.estimates:
             graded = self.graded_sample if self.estimates.is_carried else None
             return TOO_THIN if graded and theme not in graded.unsure else NOT_CODED_FOR
-        if self.model.estimates or self.model.decisions.sampled_rows is not None:
+        if self.model.estimates or self.model.decisions.sample_source is not None:
             return OUT_OF_DATE
         return ""
 
@@ -388,9 +389,9 @@ class Study:
     @property
     def _model_use(self) -> ModelUse | None:
         decisions = self.model.decisions
-        if not decisions.all_by_model:
+        if not decisions.all_llm_labels:
             return None
-        return ModelUse(len(decisions.model_labels), self.model.grade, has_intervals=self.estimates is not None)
+        return ModelUse(len(decisions.llm_label_by_key), self.model.grade, has_intervals=self.estimates is not None)
 
     @cached_property
     def drafted(self) -> dict[int, Definition]:
@@ -437,8 +438,7 @@ class Study:
     def _find_examples(self, n_typical: int) -> list[Example]:
         rows = self.rows_in_hand
         columns = *self.parts, self.codings, rows.first_rows
-        by_part = rows.workers.fetch(examples.examples_in, *columns, n_typical=n_typical, mask=self.settings.text.mask)
-        return examples.best_examples(chain.from_iterable(by_part), n_typical)
+        return examples.find_examples(rows.workers, columns, n_typical, self.settings.text.mask)
 
     def _cluster(self, theme: Theme, size: float) -> Cluster:
         profiles = self.profiles_of(theme.id)

@@ -43,7 +43,7 @@ def taught_by_names(model: Model, rows: Rows, answers: Answers, privacy: Privacy
     if len(answers.random_rows) == len(rows) < len(model.seen.keys):
         warn("A sample by itself teaches the model, but gives no intervals; give the whole file, with --coded.")
 
-    labels = _with_doubts(answers.as_labels(rows, ids, privacy), decisions)
+    labels = _with_the_themes_that_the_coder_lacked(answers.as_labels(rows, ids, privacy), decisions)
     labels = _in_their_parts(labels, model, rows)
     decisions = _reviewed(decisions, {theme for label in labels for theme in label.themes})
     return _taught(model, decisions.all_taught().with_taught(labels), rows, privacy)
@@ -76,7 +76,7 @@ def checked(study: Study, answers: Answers) -> Study:
     return study.edited(Decisions.with_pending, labels)
 
 
-def founded(study: Study, name: str, themes: Mapping[int, Iterable[int]]) -> Study:
+def with_new_theme(study: Study, name: str, themes: Mapping[int, Iterable[int]]) -> Study:
     """Add a theme with the next id, and teach these rows' themes. The texts that would follow it await review."""
     rows = study.rows_in_hand
     decisions = edits.add(study.model.decisions, name, awaits_review=True)
@@ -145,7 +145,7 @@ def _reviewed(decisions: Decisions, themes: Iterable[int]) -> Decisions:
     return decisions.with_codeframe(codeframe.with_themes(changed))
 
 
-def _with_doubts(labels: list[Label], decisions: Decisions) -> list[Label]:
+def _with_the_themes_that_the_coder_lacked(labels: list[Label], decisions: Decisions) -> list[Label]:
     """Mark the themes that a sample from a file was not coded for, as far as that can be told.
 
     If it never names a theme that was only suggested, or was made after the fit, its coder did not have that theme.

@@ -14,6 +14,7 @@ from textshoal.tables.ratings import number_in
 
 SAMPLE_ROWS, MOST_COLUMNS, MOST_SEGMENTS = 200, 200, 12
 MOSTLY = 0.8
+OTHER_TEXT = 0.2  # of the text column's words
 _SCORE_NAME = re.compile("rat|score|nps", re.IGNORECASE)
 _WAVE_NAME = re.compile(r"(?:survey[ _]?)?wave", re.IGNORECASE)
 _WEIGHT_NAME = re.compile(r"(?:survey[ _]?)?(?:weights?|wgt|wt)", re.IGNORECASE)
@@ -48,6 +49,7 @@ def guess_columns(chunk: Chunk, source: str) -> dict[str, Any]:
         "id": next(ids, None),
         "wave": wave,
         "weight": weight,
+        "other_texts": [name for name in merits if name != text and merits[name] > merits[text] * OTHER_TEXT],
     }
 
 

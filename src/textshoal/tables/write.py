@@ -7,8 +7,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from textshoal.tables.cells import Chunk, WrittenNumber, as_text, escaped
+from textshoal.tables.cells import Chunk, WrittenNumber, as_strings, as_text, escaped
 from textshoal.tables.parquet import arrow
+
+SAMPLE_CELLS = 2000
 
 
 def render(chunk: Chunk, file_format: str, escape: bool) -> Any:
@@ -51,12 +53,17 @@ def _csv(columns: Iterable[Sequence[Any]], escape: bool) -> bytes:
 
 
 def _csv_cells(cells: Sequence[Any], escape: bool) -> list[str]:
+    """Write a column's cells. Where values recur, as numbers and names do, each is written once."""
     kinds = set(map(type, cells))
-    if kinds <= {int, type(None)}:
-        return [*map({cell: as_text(cell) for cell in set(cells)}.__getitem__, cells)]
-    if kinds == {float} and math.isfinite(sum(cells)):
-        return [*map(repr, cells)]
-    strings = list(cells if kinds == {str} else map(as_text, cells))
+    is_of_one_kind = len(kinds - {type(None)}) == 1 and kinds <= {str, int, float, type(None)}
+    if is_of_one_kind and len(set(cells[:SAMPLE_CELLS])) < SAMPLE_CELLS * 0.9:
+        distinct = list(set(cells))
+        written = dict(zip(distinct, _written(as_strings(distinct), escape), strict=True))
+        return list(map(written.__getitem__, cells))
+    return _written(as_strings(cells), escape)
+
+
+def _written(strings: list[str], escape: bool) -> list[str]:
     return [
         '"' + cell.replace('"', '""') + '"' if "," in cell or '"' in cell or "\n" in cell or "\r" in cell else cell
         for cell in (escaped(strings) if escape else strings)

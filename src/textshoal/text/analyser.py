@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
-from operator import not_
 from typing import Any
 
 import numpy as np
@@ -12,6 +10,7 @@ import numpy as np
 from textshoal.runtime.arrays import Array, number_distinct
 from textshoal.text.general import GeneralWords
 from textshoal.text.language import lemmas, stems, with_turkish_vowels, without_particles
+from textshoal.text.remembered import ByForm
 from textshoal.text.stop_words import negations, stop_words
 from textshoal.text.tokens import Text, Tokens, tokenise
 from textshoal.text.words import BREAK, RULES, is_unspaced, without_accents
@@ -19,7 +18,6 @@ from textshoal.text.words import BREAK, RULES, is_unspaced, without_accents
 NORMALISATIONS = ("stem", "lemma", "none")
 CONTENT, FUNCTION, PAIR, PIECE = range(4)  # the kinds of feature
 IGNORED = -1
-MOST_REMEMBERED = 300_000
 NEGATED = "not "  # starts the term of a negated word
 NEGATION_GAP = 2  # function words, as in "not at all clean"
 
@@ -78,15 +76,7 @@ class Analyser:
 
     def terms(self, forms: list[str]) -> list[tuple[int, str]]:
         """Each form's kind (CONTENT, FUNCTION or IGNORED) and term."""
-        if len(self._memo) > MOST_REMEMBERED:
-            self.__dict__["_memo"] = {}  # replaced, not cleared, because another thread may be reading it
-        memo = self._memo
-        known = list(map(memo.get, forms))
-        new = list(compress(forms, map(not_, known)))
-        fresh = self.fresh_terms(new)
-        memo.update(zip(new, fresh, strict=True))
-        unused = iter(fresh)
-        return [term or next(unused) for term in known]
+        return self._terms(forms)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
@@ -122,8 +112,8 @@ class Analyser:
         return (len(form) >= self.min_length or is_unspaced(form)) and len(form) <= (self.max_length or len(form))
 
     @cached_property
-    def _memo(self) -> dict[str, tuple[int, str]]:
-        return {}
+    def _terms(self) -> ByForm[tuple[int, str]]:
+        return ByForm(self.fresh_terms)
 
     @cached_property
     def _function_words(self) -> frozenset[str]:

@@ -18,12 +18,11 @@ _LINK = re.compile(r"\[([^\[\]|\n]{0,200})\|(?:https?|mailto):[^\[\]\s]{1,2000}\
 _HEADING = re.compile(r"^h[1-6]\. ", re.MULTILINE)
 _BREAK = re.compile(r"</?(?:br|p|div) ?/?>", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w{1,10};")
-_SIGNS = re.compile(r"[{\[|;]|![^!\s]|h\d\. ")
 
 
 def without_markup(text: str) -> str:
     """Return the words that a person wrote, or the text as it is if it holds nothing else."""
-    if not _SIGNS.search(text):
+    if not _may_hold_markup(text):
         return text
     own = _HEADING.sub("", _LINK.sub(r"\1", _MARKUP.sub(" ", _STAMP.sub("", text))))
     own = " | ".join(cell for cell in own.split(" | ") if not MISSING_CODE.fullmatch(cell.strip()))
@@ -35,3 +34,14 @@ def without_markup(text: str) -> str:
 def readable(text: str) -> str:
     """Return a text as it should be quoted: without markup, and with "&" for "&amp;". A tag may be its subject."""
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), _BREAK.sub(" ", without_markup(text)))
+
+
+def _may_hold_markup(text: str) -> bool:
+    """Look for the characters that the patterns need, which is many times quicker than trying them."""
+    if "{" in text or "|" in text or (";" in text and ":" in text):
+        return True
+    if "[" in text and ("[~" in text or "[^" in text):
+        return True
+    if "!" in text and "." in text and text.count("!") > 1:
+        return True
+    return (text[2:4] == ". " or "\n" in text) and _HEADING.search(text) is not None

@@ -63,9 +63,19 @@ def found_in(text: str, query: str) -> list[tuple[int, int]]:
 
 def spans_of(text: str, phrases: Sequence[str]) -> list[tuple[int, int]]:
     """Return where these very words and phrases stand in a text."""
-    folded = _folded(text)
-    terms = (_term(own, is_exact=True) for own in map(_plain, phrases) if own.strip("* "))
-    return [match.span() for term in terms for match in term.whole.finditer(folded)]
+    folded, spans = _folded(text), []
+    for phrase in filter(None, map(_folded, phrases)):  # a pattern for each would be slow to compile
+        start = folded.find(phrase)
+        while start >= 0:
+            end = start + len(phrase)
+            if not (_is_inside_a_word(folded, start) or _is_inside_a_word(folded, end)):
+                spans.append((start, end))
+            start = folded.find(phrase, start + 1)
+    return spans
+
+
+def _is_inside_a_word(text: str, place: int) -> bool:
+    return 0 < place < len(text) and _is_bound(text[place - 1]) and _is_bound(text[place])
 
 
 def _terms(query: str) -> Iterator[_Term]:

@@ -2,24 +2,25 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress, repeat
 from typing import Any
 
 import numpy as np
 
 from textshoal.runtime.arrays import Array, Matrix, count_pairs, offsets, with_data
-from textshoal.text.analyser import CONTENT, FUNCTION, IGNORED, MOST_REMEMBERED, PAIR, PIECE, Analyser
+from textshoal.runtime.shelf import Shared
+from textshoal.text.analyser import CONTENT, FUNCTION, IGNORED, PAIR, PIECE, Analyser
 from textshoal.text.general import GeneralWords
+from textshoal.text.remembered import ByForm
 from textshoal.text.runs import find_pairs
 from textshoal.text.stop_words import VAGUE_WORDS
 from textshoal.text.tokens import Tokens
 from textshoal.text.words import pieces, without_accents
 
-UNKNOWN, _NEW = -2, -3
+UNKNOWN = -2
 
 
 @dataclass(frozen=True, eq=False)
-class Vocabulary:
+class Vocabulary(Shared):
     """An entry for each feature. New features are only ever added at the end."""
 
     analyser: Analyser
@@ -47,7 +48,7 @@ class Vocabulary:
     def words(self, tokens: Tokens) -> Tokens:
         """The texts as feature numbers, in order. Other tokens are IGNORED or UNKNOWN."""
         tokens = self.analyser.with_negations(tokens)
-        found = self.numbers_of(tokens.forms)
+        found = self.features_of(tokens.forms)
         ids, indptr = found[tokens.ids], tokens.indptr
         if self.analyser.rules > 1 and not self.analyser.pretokenized and (ids == UNKNOWN).any():
             ids, indptr = self._respelt(tokens, found)
@@ -58,19 +59,9 @@ class Vocabulary:
             ids[at] = ids[at + 1] = IGNORED
         return words
 
-    def numbers_of(self, forms: list[str]) -> Array:
-        """Each form's feature, or IGNORED or UNKNOWN."""
-        if len(self._memo) > MOST_REMEMBERED:
-            vars(self)["_memo"] = {}  # replaced, not cleared, because another thread may be reading it
-        memo, numbers = self._memo, self.word_numbers
-        found = np.fromiter(map(memo.get, forms, repeat(_NEW)), np.int32, len(forms))
-        new = [*compress(forms, (found == _NEW).tolist())]
-        fresh = [
-            numbers.get(term, UNKNOWN if term[0] == CONTENT else IGNORED) for term in self.analyser.fresh_terms(new)
-        ]
-        memo.update(zip(new, fresh, strict=True))
-        found[found == _NEW] = fresh
-        return found
+    def features_of(self, forms: list[str]) -> Array:
+        """Return each form's feature, or IGNORED or UNKNOWN."""
+        return np.array(self._features(forms), np.int32)
 
     def content_words(self, tokens: Tokens) -> Tokens:
         words = self.words(tokens)
@@ -108,8 +99,15 @@ class Vocabulary:
         return ids, tokens.indptr + np.searchsorted(at, tokens.indptr)
 
     @cached_property
-    def _memo(self) -> dict[str, int]:
-        return {}
+    def _features(self) -> ByForm[int]:
+        numbers, analyser = self.word_numbers, self.analyser
+
+        def features(forms: list[str]) -> list[int]:
+            return [
+                numbers.get(term, UNKNOWN if term[0] == CONTENT else IGNORED) for term in analyser.fresh_terms(forms)
+            ]
+
+        return ByForm(features)
 
     @cached_property
     def _bare_spellings(self) -> dict[str, int]:

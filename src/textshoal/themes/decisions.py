@@ -19,8 +19,8 @@ class Decisions:
 
     codeframe: Codeframe
     labels: tuple[Label, ...] = ()
-    sampled_rows: int | None = None  # the fingerprint of the rows that the latest random sample was drawn from
-    read_rows: int | None = None  # the same, for the latest random rows that a language model read
+    sample_source: int | None = None  # the fingerprint of the rows that the latest random sample was drawn from
+    llm_source: int | None = None  # the same, for the latest random rows that a language model read
     is_model_set_aside: bool = False  # its labels are kept but unused, since the sample shows that they are poor
 
     @cached_property
@@ -33,29 +33,29 @@ class Decisions:
         return [label for label in self.by_people if not label.is_pending]
 
     @cached_property
-    def all_by_model(self) -> list[Label]:
+    def all_llm_labels(self) -> list[Label]:
         return [label for label in self.labels if label.giver == "llm"]
 
     @cached_property
-    def by_model(self) -> list[Label]:
+    def used_llm_labels(self) -> list[Label]:
         """Return a language model's labels, unless they are set aside."""
-        return [] if self.is_model_set_aside else self.all_by_model
+        return [] if self.is_model_set_aside else self.all_llm_labels
 
     @cached_property
-    def model_labels(self) -> dict[int, Label]:
-        return {label.key: label for label in self.all_by_model}
+    def llm_label_by_key(self) -> dict[int, Label]:
+        return {label.key: label for label in self.all_llm_labels}
 
     @cached_property
     def model_sample(self) -> list[Label]:
         """Return a language model's labels on random rows. They never give an interval alone."""
-        sample = [label for label in self.by_model if self.read_rows and label.drawn_from == self.read_rows]
+        sample = [label for label in self.used_llm_labels if self.llm_source and label.drawn_from == self.llm_source]
         return sample if len(sample) >= LEAST_MODEL_SAMPLE else []
 
     @cached_property
     def teaching(self) -> list[Label]:
         """Return all the labels that teach: people's, and a language model's on the other texts."""
         keys = {label.key for label in self.taught}
-        return [*self.taught, *(label for label in self.by_model if label.key not in keys)]
+        return [*self.taught, *(label for label in self.used_llm_labels if label.key not in keys)]
 
     @property
     def teaching_sample(self) -> list[Label]:
@@ -69,13 +69,13 @@ class Decisions:
     @cached_property
     def sample(self) -> list[Label]:
         """Return the labels of the latest random sample. Earlier samples only teach."""
-        if self.sampled_rows is None:
+        if self.sample_source is None:
             return []
-        return [label for label in self.taught if label.drawn_from == self.sampled_rows]
+        return [label for label in self.taught if label.drawn_from == self.sample_source]
 
     @cached_property
     def index(self) -> LabelIndex:
-        return LabelIndex.of([*self.by_people, *self.by_model])
+        return LabelIndex.of([*self.by_people, *self.used_llm_labels])
 
     @cached_property
     def taught_index(self) -> LabelIndex:
@@ -97,7 +97,7 @@ class Decisions:
         themes = [(one.id, one.subclusters, sorted(one.keywords), sorted(one.seeds)) for one in self.codeframe.themes]
         labels = [(label.key, label.themes) for label in self.taught]
         sample = [(label.key, label.weight, label.unasked) for label in self.sample]
-        read = [(one.key, one.themes, one.drawn_from == self.read_rows, one.unasked) for one in self.all_by_model]
+        read = [(one.key, one.themes, one.drawn_from == self.llm_source, one.unasked) for one in self.all_llm_labels]
         return _fingerprint([themes, self.codeframe.takers, labels, sample, read])
 
     @cached_property
@@ -114,21 +114,21 @@ class Decisions:
         """Add labels that hold at once, but teach only later."""
         pending = {label.key: label for label in self.pending}
         pending |= {label.key: structs.replace(label, is_pending=True) for label in labels}
-        return replace(self, labels=(*self.taught, *self.all_by_model, *(pending[key] for key in sorted(pending))))
+        return replace(self, labels=(*self.taught, *self.all_llm_labels, *(pending[key] for key in sorted(pending))))
 
     def with_taught(self, labels: Sequence[Label]) -> "Decisions":
         """Add labels that teach, in the place of any others on their texts."""
         keys = {label.key for label in labels}
         pending = [label for label in self.pending if label.key not in keys]
-        sampled_rows = next((one.drawn_from for one in labels if one.drawn_from is not None), self.sampled_rows)
+        sample_source = next((one.drawn_from for one in labels if one.drawn_from is not None), self.sample_source)
         taught = superseded(self.taught, labels)
-        return replace(self, labels=(*taught, *self.all_by_model, *pending), sampled_rows=sampled_rows)
+        return replace(self, labels=(*taught, *self.all_llm_labels, *pending), sample_source=sample_source)
 
     def with_model_labels(self, labels: Sequence[Label]) -> "Decisions":
         """Add a language model's labels, in the place of any others of its own on their texts."""
-        read_rows = next((one.drawn_from for one in labels if one.drawn_from is not None), self.read_rows)
-        by_model = superseded(self.all_by_model, labels)
-        return replace(self, labels=(*self.taught, *by_model, *self.pending), read_rows=read_rows)
+        llm_source = next((one.drawn_from for one in labels if one.drawn_from is not None), self.llm_source)
+        by_model = superseded(self.all_llm_labels, labels)
+        return replace(self, labels=(*self.taught, *by_model, *self.pending), llm_source=llm_source)
 
     def all_taught(self) -> "Decisions":
         """Let the pending labels teach. Those of a check are too few to take the sample's place."""

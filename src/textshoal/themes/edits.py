@@ -72,8 +72,8 @@ def ungroup(decisions: Decisions, themes: Iterable[int | str]) -> Decisions:
 
 def add(decisions: Decisions, name: str, **fields: Any) -> Decisions:
     """Add a theme with the next id, in a group of its own. No label so far was coded for it."""
-    codeframe, number = decisions.codeframe.with_group(name, is_given=False)
-    theme = structs.replace(Theme(codeframe.next_id, name, number), **fields)
+    codeframe = replace(decisions.codeframe, groups=(*decisions.codeframe.groups, Group(name)))
+    theme = structs.replace(Theme(codeframe.next_id, name, len(codeframe.groups) - 1), **fields)
     labels = tuple(structs.replace(label, unasked=(*label.unasked, theme.id)) for label in decisions.labels)
     return replace(decisions, codeframe=codeframe.with_themes([theme]), labels=labels)
 

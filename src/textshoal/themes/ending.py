@@ -39,7 +39,7 @@ def end_suggested(decisions: Decisions, kept: KeptTexts, classifier: Classifier,
     ]
     heirs = [theme.id for theme in themes if theme.subclusters != codeframe[theme.id].subclusters]
 
-    labels, sampled_rows = [], decisions.sampled_rows
+    labels, sample_source = [], decisions.sample_source
     for label in decisions.labels:
         left = renumbered(label, lambda theme: None if theme in ended else theme)
         if left.themes == label.themes:
@@ -47,10 +47,12 @@ def end_suggested(decisions: Decisions, kept: KeptTexts, classifier: Classifier,
         elif left.themes:
             labels.append(structs.replace(left, unasked=tuple(sorted({*left.unasked, *heirs} - {*left.themes}))))
         elif label.drawn_from is not None and label.giver == "llm":
-            decisions = replace(decisions, read_rows=None)
+            decisions = replace(decisions, llm_source=None)
         elif label.drawn_from is not None:  # without this row, the others are no longer a random sample
-            sampled_rows = ENDED_SAMPLE
-    return replace(decisions, codeframe=codeframe.with_themes(themes), labels=tuple(labels), sampled_rows=sampled_rows)
+            sample_source = ENDED_SAMPLE
+    return replace(
+        decisions, codeframe=codeframe.with_themes(themes), labels=tuple(labels), sample_source=sample_source
+    )
 
 
 def _nearest_themes(codeframe: Codeframe, kept: KeptTexts, classifier: Classifier) -> tuple[Array, Array]:

@@ -8,7 +8,7 @@ import numpy as np
 from textshoal.discovery.encoding import Batch, Encoded
 from textshoal.runtime.arrays import Array, row_of_entries
 from textshoal.text.analyser import CONTENT, Analyser
-from textshoal.text.search import find_phrases
+from textshoal.text.keyword_matching import find_phrases
 from textshoal.text.tokens import Text
 from textshoal.text.vocabulary import Vocabulary
 from textshoal.themes.codeframe import Codeframe

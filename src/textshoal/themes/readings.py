@@ -32,7 +32,7 @@ class Grade(Struct, frozen=True):
 
 def grade(decisions: Decisions, kept: KeptTexts, coder: Coder) -> Grade:
     """Grade the language model, and a `coder` that has not learnt from it, on the sampled rows that it read."""
-    read = decisions.model_labels
+    read = decisions.llm_label_by_key
     sample = [label for label in decisions.sample if label.key in read]
     unsure = {theme for label in sample for theme in label.unsure | read[label.key].unsure}
     ids = np.setdiff1d(decisions.codeframe.ids, list(unsure))
@@ -52,7 +52,7 @@ def held_out_codings(texts: KeptTexts, coder: Coder) -> Codings:
 
 
 def can_be_graded(decisions: Decisions, kept: KeptTexts) -> bool:
-    keys = [label.key for label in decisions.sample if label.key in decisions.model_labels]
+    keys = [label.key for label in decisions.sample if label.key in decisions.llm_label_by_key]
     return len(keys) >= ENOUGH_TO_GRADE and bool((kept.places(keys) >= 0).all())
 
 
@@ -68,9 +68,9 @@ class ReadRows:
     @classmethod
     def of(cls, decisions: Decisions) -> "ReadRows | None":
         """Return them if they are of the sample's own rows, and the model read most of that sample too."""
-        if not (decisions.sample and decisions.model_sample) or decisions.read_rows != decisions.sampled_rows:
+        if not (decisions.sample and decisions.model_sample) or decisions.llm_source != decisions.sample_source:
             return None
-        if np.mean([label.key in decisions.model_labels for label in decisions.sample]) < MOSTLY_READ:
+        if np.mean([label.key in decisions.llm_label_by_key for label in decisions.sample]) < MOSTLY_READ:
             return None
         sampled = {label.row for label in decisions.sample}
         labels = sorted((one for one in decisions.model_sample if one.row not in sampled), key=lambda one: one.row)
@@ -88,7 +88,7 @@ class ReadRows:
 
     def _table(self, keys: list[int], scores: Array, themes: Array) -> Array:
         """Return the model's labels. Our score stands in for a text that it missed, or a theme that it lacked."""
-        labels = [self.decisions.model_labels.get(key) for key in keys]
+        labels = [self.decisions.llm_label_by_key.get(key) for key in keys]
         given = as_table([label.themes if label else () for label in labels], themes)
         is_unread = as_table([sorted(label.unsure) if label else themes.tolist() for label in labels], themes)
         return np.where(is_unread, scores, given)

@@ -72,6 +72,12 @@ class Cluster:
     size_is_current: bool = True
     code: str = ""
 
+    @property
+    def _is_outside_its_interval(self) -> bool:
+        if self.size_low is None or self.size_high is None:
+            return False
+        return not self.size_low <= self.size <= self.size_high
+
 
 @dataclass(frozen=True)
 class Net:
@@ -215,3 +221,8 @@ class Naming:
 
     def names_by_row(self, codings: Codings) -> list[list[str]]:
         return codings.by_row(self.names[codings.pairs.theme].tolist())
+
+
+def prominence(one: Cluster) -> tuple[bool, bool, float]:
+    """Return what sorts themes from the largest, with the mixed and the suggested ones last."""
+    return one.suggested, one.mixed, -one.size

@@ -1,12 +1,14 @@
 """A theme's share of the uncoded rows, from a random sample of coded ones and the model's scores for both."""
 
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 
 from textshoal.runtime.arrays import Array, inverse
 
-Z = 1.645  # for intervals of 90%
+LEVEL = 0.9  # of every interval
+Z = round(NormalDist().inv_cdf((1 + LEVEL) / 2), 3)
 READING_WEIGHT = 0.7  # of a language model's label, beside our score, in the covariate
 UNSEEN_MISTAKES = 0.25  # are added to the sample's squared errors, since it may happen to hold none
 MOST_SLOPE = 1.25

@@ -7,7 +7,7 @@ import numpy as np
 from textshoal.app.actions.base import WithFile
 from textshoal.app.actions.notes import counted, note_earlier_texts
 from textshoal.app.additions import Addition, Choices, addition_of
-from textshoal.app.step import Step
+from textshoal.app.step import LEAST_SAMPLE, Step
 from textshoal.app.table import Table
 from textshoal.app.uploads import Files, read_tables, request_of
 from textshoal.errors import TextshoalError
@@ -31,6 +31,7 @@ class Append(WithFile, frozen=True):
 
     def apply(self, step: Step, files: Files) -> Step:
         files, n_old = self.with_this_file(files), len(step.table)
+        _refuse_to_lose_a_sample(step)
         addition = addition_of(step, files, self.upload, self.choices)
         upload, tables, messages = addition.upload, addition.tables, addition.messages
         self._warn_of_columns(addition, step.setup)
@@ -78,6 +79,19 @@ class Append(WithFile, frozen=True):
             raise TextshoalError(f"{seen}, and would count its texts twice; choose another file.")
         warn(f"{seen}, so those are skipped.")
         return True
+
+
+def _refuse_to_lose_a_sample(step: Step) -> None:
+    """Refuse while a coded sample is unused, since it is random only among the rows that it was drawn from."""
+    for number in range(1, len(step.tables) + 1):
+        own = step.of_question(number)
+        decisions = own.study.model.decisions
+        is_unused = decisions.pending and decisions.sample_source != own.table.rows.fingerprint
+        if is_unused and not own.work.is_check and len(own.coded_sample) >= LEAST_SAMPLE:
+            with speaking_of(step.studies.questions[number - 1 : number]):
+                raise TextshoalError(
+                    "Your coded sample would be lost; first press “Work out the counts”, under Sample."
+                )
 
 
 def _updated(studies: Studies, tables: list[Table], n_old: int, setup: Setup) -> Studies:

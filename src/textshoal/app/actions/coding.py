@@ -21,41 +21,32 @@ from textshoal.study.study import Study
 from textshoal.themes.codings import moved_rows
 from textshoal.themes.tones import TONES, ToneName
 
-MOST_LISTED_MOVES = 20_000
 
+class _Coding(Action, frozen=True, kw_only=True):
+    """A coding is for some rows by number, or for all that match a filter.
 
-class _OnRows(Action, frozen=True, kw_only=True):
-    """An action on rows is for some rows by number, or for all that match a filter."""
-
-    rows: list[int] | Filter
-
-    def themes_by_row(self, step: Step) -> dict[int, list[int]]:
-        """Return the chosen rows, with the themes that they have now."""
-        rows = select_rows(step, self.rows).tolist() if isinstance(self.rows, Filter) else self.rows
-        if not rows or not all(0 <= row < len(step.table) for row in rows):
-            raise TextshoalError("Choose one text or more first.")
-        return dict(zip(rows, step.codings.themes_of(rows), strict=True))
-
-
-class _Coding(_OnRows, frozen=True, kw_only=True):
-    """A coding gives rows exactly these `themes`, or else each row's own with some added or removed.
-
-    `was` has the themes that the user saw. If a person has given others since, only the user's own changes are made.
+    It gives them exactly these `themes`, or else each row's own with some added or removed. `was` has the themes that
+    the user saw. If a person has given others since, only the user's own changes are made.
     """
 
+    rows: list[int] | Filter
     themes: list[int] | None = None
     add: list[int] = field(default_factory=list)
     remove: list[int] = field(default_factory=list)
     was: list[int] | None = None
 
     def given(self, step: Step) -> dict[int, list[int]]:
+        """Return the themes that each of the rows is to have."""
         is_multi = step.study.model.multi
         chosen = _present(step, self.add if self.themes is None else self.themes)
         if len(chosen) > 1 and not is_multi:
             raise TextshoalError("In this project a text has one theme; choose one.")
+        rows = select_rows(step, self.rows).tolist() if isinstance(self.rows, Filter) else self.rows
+        if not rows or not all(0 <= row < len(step.table) for row in rows):
+            raise TextshoalError("Choose one text or more first.")
         keeps_its_own = self.themes is None and (is_multi or not chosen)
         given = {}
-        for row, own in self.themes_by_row(step).items():
+        for row, own in zip(rows, step.codings.themes_of(rows), strict=True):
             if keeps_its_own:
                 given[row] = [theme for theme in own if theme not in self.remove] + chosen
             elif self.was is not None and step.codings.is_labelled[row]:
@@ -90,13 +81,13 @@ class Found(_Coding, frozen=True):
         study = step.study
         theme, name = study.codeframe.next_id, unused(self.name, study.codeframe)
         given = {row: [*own, theme] if study.model.multi else [theme] for row, own in self.given(step).items()}
-        after = _with_moves(step, teaching.founded(step.study_to_teach, name, given))
+        after = _with_moves(step, teaching.with_new_theme(step.study_to_teach, name, given))
         note_coded(step, given, f"Made the theme {name!r}, with")
         note_followers(after.study, [theme])
         return after
 
 
-class Tone(_OnRows, frozen=True):
+class Tone(_Coding, frozen=True):
     """Give rows a tone in one of their themes, or in all. That confirms their themes too."""
 
     tone: ToneName
@@ -106,7 +97,7 @@ class Tone(_OnRows, frozen=True):
         return "Change a tone"
 
     def apply(self, step: Step, files: Files) -> Step:
-        given = self.themes_by_row(step)
+        given = self.given(step)
         value = next(value for value, name in TONES.items() if name == self.tone)
         shown = step.tones_in_the_sample(given)
         tones = {}
@@ -184,5 +175,5 @@ def _corrected(step: Step, given: dict[int, list[int]], tones: Tones) -> Step:
 
 def _with_moves(step: Step, study: Study) -> Step:
     """Make the next step, in which the rows that a learning moved are listed with the themes that they had."""
-    rows = moved_rows(step.codings, study.codings[0])[:MOST_LISTED_MOVES].tolist()
+    rows = moved_rows(step.codings, study.codings[0]).tolist()
     return step.then(study, moved_from=dict(zip(rows, step.codings.themes_of(rows), strict=True)))

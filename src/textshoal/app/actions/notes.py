@@ -8,6 +8,7 @@ from textshoal.app.step import Step
 from textshoal.runtime.progress import note
 from textshoal.study import teaching
 from textshoal.study.study import Study
+from textshoal.themes.codeframe import Codeframe
 from textshoal.themes.codings import Codings, moved_rows
 
 
@@ -49,4 +50,11 @@ def note_followers(study: Study, new: list[int]) -> None:
     for theme in new:
         n_rows = len(teaching.followers(study, theme))
         if n_rows:
-            note(f"Other texts that are like {study.codeframe[theme].name!r}: {n_rows:,}. None counts yet.")
+            note(f"Other texts that are like {study.codeframe[theme].name!r}, for you to look at: {n_rows:,}.")
+
+
+def note_changed_themes(before: Codeframe, after: Codeframe) -> None:
+    n_merged = sum(after.heirs.get(theme, theme) != theme for theme in before.names)
+    n_renamed = sum(after.names.get(theme, name) != name for theme, name in before.names.items())
+    n_added = len(after.names.keys() - before.names.keys())
+    note(f"Themes that the codeframe renamed: {n_renamed:,}; merged into others: {n_merged:,}; added: {n_added:,}.")

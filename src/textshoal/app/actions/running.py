@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from textshoal.app.actions.base import Action, WithFile
-from textshoal.app.actions.notes import note_followers
+from textshoal.app.actions.notes import note_changed_themes, note_followers
 from textshoal.app.step import Step
 from textshoal.app.uploads import Files, read_tables, read_uploaded_codeframe, request_of
 from textshoal.discovery.settings import DEFAULTS
@@ -13,7 +13,7 @@ from textshoal.study import editing
 from textshoal.study.coded_samples import questions_of
 from textshoal.study.project_models import with_setup
 from textshoal.study.project_state import Setup, Work
-from textshoal.study.runs import fit_all, rows_for
+from textshoal.study.runs import fit_all, rows_to_import
 from textshoal.themes.definitions import by_name, combined
 
 _FIXED_BY_THE_RUN = """text questions same_themes labels label_kind multi embed mask n_clusters reading
@@ -90,15 +90,14 @@ class Import(WithFile, frozen=True):
         if not step.is_run:
             note(f"The run will code to the {len(by_name(rows)):,} themes of {upload.name}.")
             return Step(replace(step.state, first_codeframe=upload), new_blobs={upload.key: self.content})
-        rows = rows_for(rows, step.studies.questions, step.place)
-        if not rows:
-            raise TextshoalError(f"Every row of {upload.name} is for another question; open that one first.")
+        rows = rows_to_import(rows, step.studies, step.place)
         study = editing.take_codeframe(step.study, rows, only=self.only, review=True)
+        note_changed_themes(step.study.codeframe, study.codeframe)
         note_followers(study, [theme for theme in study.codeframe.names if theme not in step.study.codeframe])
         return step.then(study)
 
 
-class Unlist(Action, frozen=True):
+class RemoveCodeframe(Action, frozen=True, tag="remove_codeframe"):
     """Have the run find the themes after all, and not code to a codeframe."""
 
     def label(self) -> str:

@@ -99,9 +99,7 @@ class Group(_Edit, frozen=True):
         return study.edited(edits.group, self.themes, self.name.strip())
 
 
-class Regroup(_Edit, frozen=True):
-    """Give a group another name."""
-
+class RenameGroup(_Edit, frozen=True, tag="rename_group"):
     group: int
     name: GroupName
 

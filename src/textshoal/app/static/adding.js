@@ -40,7 +40,7 @@ function matchFields({ columns, preview, reading }, look) {
     made.classList.toggle("doubtful", caution !== "");
     return made;
   });
-  return [h("h3", {}, "Its column for each of the project's"), h("div.grid", {}, fields)];
+  return [h("h3", {}, "Which column is which?"), h("div.grid", {}, fields)];
 }
 
 /** @param {AdditionPreview} found */
@@ -84,7 +84,7 @@ export async function addFile(file) {
       settled = { reading: found.reading, columns: found.columns };
       const fields = readingFields(found.reading, found.preview.sheets, false, reread);
       const problem = found.problem && h("p.problem", { role: "alert" }, found.problem);
-      fill(content, firstRows(found.preview), fields, matchFields(found, look), repeatsChoice(found), problem);
+      fill(content, problem, repeatsChoice(found), firstRows(found.preview), fields, matchFields(found, look));
       send.disabled = found.problem !== null;
     } catch (error) {
       if (turn !== nLooks) return;

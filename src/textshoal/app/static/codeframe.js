@@ -2,7 +2,7 @@
 // Giving a project a codeframe: before its run, or in place of the themes that were found.
 import { dialog } from "./dialog.js";
 import { button, chooseFile, h, tick } from "./dom.js";
-import { act, project, upload } from "./project.js";
+import { act, fit, project, upload } from "./project.js";
 
 const COLUMNS = "A table with a name column, and if you like description, keywords, examples and group.";
 
@@ -28,7 +28,9 @@ export function importCodeframe() {
     const hint = h("p.soft", {}, "Rows with the same name are merged. A column that it lacks changes nothing.");
     /** @param {FormData} form */
     const submit = (form) => upload("/codeframe", file, { only: String(form.get("only")) });
-    dialog(`Import ${file.name}`, [choices, hint], "Import", submit);
+    const { questions, question } = fit();
+    const where = questions.length > 1 ? ` into “${questions[question - 1].name}”` : "";
+    dialog(`Import ${file.name}${where}`, [choices, hint], "Import", submit);
   });
 }
 
@@ -41,6 +43,6 @@ export function firstCodeframe() {
     return h("p.spread", {}, about, button("Choose a codeframe", choose, { id: "first-codeframe" }));
   }
   const about = h("span", {}, "The texts will be coded to ", h("b", { dir: "auto" }, name), ".");
-  const remove = button("Remove it", () => act("unlist"), { id: "first-codeframe" });
+  const remove = button("Remove it", () => act("remove_codeframe"), { id: "first-codeframe" });
   return h("p.spread", {}, about, remove);
 }

@@ -3,7 +3,7 @@
 import { isConflict } from "./api.js";
 import { dialog } from "./dialog.js";
 import { h } from "./dom.js";
-import { act, session } from "./project.js";
+import { act, session, setup } from "./project.js";
 import { say } from "./status.js";
 
 /** @import { Picked } from "./picker.js" */
@@ -14,7 +14,7 @@ import { say } from "./status.js";
  * @param {object} details
  * @param {boolean} isSafeToRepeat
  */
-export async function sendCoding(action, details, isSafeToRepeat) {
+async function sendCoding(action, details, isSafeToRepeat) {
   const project = await act(action, details, isSafeToRepeat);
   if (!project.job?.is_running) say(project.messages.join(" "));
 }
@@ -39,6 +39,16 @@ export async function codeOne(text, themes, newName = "") {
 }
 
 /**
+ * Give one text a tone, in one of its themes or in all. That confirms the themes that the user sees.
+ * @param {Text} text
+ * @param {number | null} theme
+ * @param {string} tone
+ */
+export function giveTone(text, theme, tone) {
+  return sendCoding("tone", { rows: [text.row], themes: text.themes, was: text.themes, theme, tone }, true);
+}
+
+/**
  * Change a text as the page has it, until the server answers.
  * @param {Text} text
  * @param {number[]} themes
@@ -54,8 +64,9 @@ function showAsCoded(text, themes) {
  * @param {object} details
  */
 export function codeMany(rows, details, action = "correct") {
-  if (!Array.isArray(rows) && session().isBusy) {
-    throw new Error("Which texts are in this list may change with the work that is running; do this once it is done.");
+  const dependsOnTheModel = !Array.isArray(rows) || !("themes" in details || ("add" in details && !setup().multi));
+  if (dependsOnTheModel && session().isBusy) {
+    throw new Error("The work that is running may change these texts' themes. Look at them again once it is done.");
   }
   return sendCoding(action, { rows, ...details }, false);
 }

@@ -65,6 +65,7 @@ export function variableFields(columns, chosen) {
     column("date", "Date", "For what changed over time"),
     column("wave", "Wave", "For a survey that is repeated"),
     column("score", "Score", "A rating, or NPS from 0 to 10"),
+    option("score_best", "The best score is", { high: "The highest", low: "The lowest" }),
     column("weight", "Weight", ""),
     column("id", "Id", "Shown with quotes; a row that comes again counts once"),
   ];
@@ -73,7 +74,6 @@ export function variableFields(columns, chosen) {
   const leastInput = h("input", { ...least, value: chosen.min_confidence || "" });
   const others = [
     option("date_order", "Dates start with", { "": "Detect", dmy: "The day", mdy: "The month", ymd: "The year" }),
-    option("score_best", "The best score is", { high: "The highest", low: "The lowest" }),
     option("weight_kind", "The weights are", { survey: "Survey weights", count: "Counts of rows" }),
     field("Codes for no answer", missing, "Joined by commas, such as 99, -1"),
     field("Least confidence", leastInput, "From 0 to 1; a text below it gets no theme"),

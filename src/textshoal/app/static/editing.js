@@ -76,7 +76,7 @@ export function group(themes, then) {
 /** @param {Net} net */
 export function renameGroup(net) {
   const input = h("input", { name: "name", value: net.group_name, required: true, maxLength: 200, dir: "auto" });
-  const save = () => edit("Renamed the group", "regroup", { group: net.group, name: input.value });
+  const save = () => edit("Renamed the group", "rename_group", { group: net.group, name: input.value });
   dialog("Rename the group", field("Name", input, "With another group's name, the two become one."), "Save", save);
   input.select();
 }

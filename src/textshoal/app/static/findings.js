@@ -31,7 +31,9 @@ function impactCard(impacts) {
     return table(["Theme", "Mean", "", "Impact", "90% interval"], worstFirst.map(row));
   });
   const hint =
-    "Impact is the overall mean less what it would be without the theme. It is an association, and need not be a cause.";
+    `${setup().score_best === "high" ? "Higher" : "Lower"} is better. Impact is the overall mean less what it would ` +
+    `be without the theme${setup().multi ? ", allowing for a text's other themes" : ""}. It is an association, and ` +
+    "need not be a cause. Grey bars are within chance, allowing for the number of themes.";
   return card("What goes with the score", hint, list);
 }
 

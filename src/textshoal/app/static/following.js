@@ -20,9 +20,9 @@ export function followingOffer(openTheme, show) {
   const about = h(
     "span",
     {},
-    `${counted(theme.n_following, "other text")} would follow `,
+    `${counted(theme.n_following, "other text")} may also belong in `,
     name,
-    ", and none counts yet.",
+    ". Nothing is added until you say so.",
   );
   const look = button("Look at them", () => show(theme.cluster), { id: "following" });
   return h("p.remark.spread", {}, about, look);
@@ -39,8 +39,8 @@ export function followingChoice(theme, done) {
     say(`Added ${counted(theme.n_following, "text")} to “${theme.name}”, and saved.`);
     done();
   }
-  const advice = "These texts would follow the new theme. Keep out any that should not.";
-  const add = primary(`Add all ${counted(theme.n_following, "text")}`, admit, { id: "admit" });
+  const advice = "These texts are like those that you chose. Keep out any that do not belong in the theme.";
+  const add = primary(`Add ${counted(theme.n_following, "text")}`, admit, { id: "admit" });
   const buttons = h("div.buttons", {}, button("Not now", done), add);
   return h("div.remark.spread", {}, h("span", {}, advice), buttons);
 }

@@ -2,7 +2,7 @@
 // What stands above the texts: the open theme or group, its figures, and its buttons.
 import { button, h } from "./dom.js";
 import { describe, edit, renameGroup } from "./editing.js";
-import { counted, number, percent } from "./format.js";
+import { number, percent } from "./format.js";
 import { amount, fit, nameOf, setup } from "./project.js";
 import { tags } from "./themes.js";
 import { toneCounts } from "./tone.js";
@@ -78,9 +78,9 @@ export function groupHeading(net) {
 /** @param {boolean} hasOnlyTheUncoded */
 export function generalHeading(hasOnlyTheUncoded) {
   const { described_base: base, n_without: nWithout, n_silent: nSilent, questions, question } = fit();
-  let others = `Other texts, which have none: ${number(nWithout)}.`;
+  let others = `Rows with no theme: ${number(nWithout)}.`;
   if (setup().multi) {
-    others = `${number(nWithout - nSilent)} of those have no theme, and ${counted(nSilent, "other text")} say nothing.`;
+    others = `Rows with no theme: ${number(nWithout)}, of which ${number(nSilent)} are blank or non-answers.`;
   }
   const sharing = questions[question - 1]?.shares_themes_with ?? [];
   return [

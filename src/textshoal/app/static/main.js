@@ -91,7 +91,9 @@ function leave(reason) {
 async function route() {
   const { id, question } = place();
   const { hash } = location;
-  const top = scrolled.get(hash);
+  const isReturning = history.state?.wasShown || place().tab === "review";
+  const top = isReturning ? scrolled.get(hash) : 0;
+  history.replaceState({ wasShown: true }, "");
   isArriving = true;
   try {
     if (id) await openProject(id, question);
@@ -136,7 +138,7 @@ addEventListener("focus", () => {
   if (open.session?.project && !document.querySelector("dialog")) open.session.refresh();
 });
 addEventListener("beforeunload", (event) => {
-  if ([...sessions.values()].some((session) => session.isBusy && session.nWaiting > 0)) event.preventDefault();
+  if ([...sessions.values()].some((session) => session.nWaiting > 0)) event.preventDefault();
 });
 addEventListener("unhandledrejection", (event) => {
   event.preventDefault();

@@ -53,7 +53,7 @@ function matches(typed, chosen) {
  * @param {number[] | null} own the themes of the one text, if it is for one
  * @param {(picked: Picked) => unknown} save is called once the dialog has closed
  */
-export function pickThemes(count, own, save) {
+export function pickThemes(count, own, save, words = "") {
   const isMulti = setup().multi;
   const chosen = new Set(own ?? []);
   const input = h("input", { id: "find-theme", oninput: draw, maxLength: 200, dir: "auto", autocomplete: "off" });
@@ -61,7 +61,15 @@ export function pickThemes(count, own, save) {
   const advice = h("p.soft", { role: "status" });
   const removing = tick("Take these themes away, and do not add them", { name: "removes" });
   const search = field("Find a theme, or name a new one", input);
-  const content = h("div", { onkeydown }, search, advice, list, isMulti && own === null && removing);
+  const content = h(
+    "div",
+    { onkeydown },
+    words && h("blockquote", { dir: "auto", tabIndex: -1 }, words),
+    search,
+    advice,
+    list,
+    isMulti && own === null && removing,
+  );
   const { form, send, close } = dialog(`Code ${counted(count, "text")}`, content, isMulti ? "Save" : "", saveAll);
 
   function typed() {
@@ -153,4 +161,5 @@ export function pickThemes(count, own, save) {
   }
 
   draw();
+  input.focus();
 }

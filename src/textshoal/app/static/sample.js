@@ -10,6 +10,7 @@ import { trustCard } from "./trust.js";
 
 const FIRST_DRAW = 300;
 const FURTHER_DRAW = 100;
+const SHOWN_AT_ONCE = 900; // a list holds only 1,000 texts
 
 /**
  * @param {number} count
@@ -71,11 +72,12 @@ function progress(sample, workOut) {
   const more = button(`Draw ${FURTHER_DRAW} more`, drawMore, { disabled: sample.next < sample.size });
   const learn = primary("Work out the counts", workOut, { id: "learn", disabled: sample.next < sample.least });
   const afresh = button("Draw a new sample", () => draw(FIRST_DRAW, false));
-  let done = `${number(sample.n_coded)} of ${number(sample.size)} coded`;
+  const nCoded = sample.n_skipped > 0 ? sample.n_coded : sample.next; // later copies of coded texts are not yet reached
+  let done = `${number(nCoded)} of ${number(sample.size)} coded`;
   if (sample.again > 0) done += `, ${number(sample.again)} to code again`;
   const buttons = h("div.buttons", {}, more, sample.is_check ? afresh : learn);
   const verdict = sample.is_check && sample.verdict && h("span.line", { id: "verdict" }, sample.verdict);
-  return h("div.remark.spread", {}, h("b", {}, done), bar(sample.n_coded / sample.size, "track"), buttons, verdict);
+  return h("div.remark.spread", {}, h("b", {}, done), bar(nCoded / sample.size, "track"), buttons, verdict);
 }
 
 export function sampleScreen() {
@@ -105,9 +107,12 @@ export function sampleScreen() {
       return;
     }
     fill(top, instructions(sample));
-    const goToTheSkipped = () => texts.goTo(sample.next);
+    const first = Math.floor(Math.min(sample.next, sample.size - 1) / SHOWN_AT_ONCE) * SHOWN_AT_ONCE;
+    const goToTheSkipped = () => texts.goTo(sample.next - first);
     fill(foot, sample.again === 0 && skippedNote(sample, goToTheSkipped), progress(sample, workOut));
-    await (sample.again > 0 ? texts.show({ show: "again" }) : texts.show({ show: "sample" }, sample.next));
+    await (sample.again > 0
+      ? texts.show({ show: "again" })
+      : texts.show({ show: "sample" }, sample.next - first, first));
   }
 
   /** @param {KeyboardEvent} event */

@@ -21,6 +21,9 @@ const OPTIONS = ["multi", "embed", "mask", "count_non_answers"];
 function textFields(preview, chosen) {
   const ticked = [...(chosen.text ?? []), ...(chosen.questions ?? [])];
   const legend = "Tick the column that holds them, or each open question";
+  const others = preview.guesses.other_texts.filter((name) => !ticked.includes(name));
+  const hint =
+    others.length > 0 && h("p.remark", {}, `These columns hold texts too: ${others.slice(0, 8).join(" · ")}`);
   const columns = columnTicks("text", legend, preview.fields, ticked, preview.titles);
   const areJoined = (chosen.text?.length ?? 0) > 1;
   const kind = { type: "radio", name: "kind" };
@@ -36,7 +39,7 @@ function textFields(preview, chosen) {
     tick("Parts of one text", { ...kind, value: "joined", checked: areJoined }, "Such as a subject and a message"),
   );
   const sharing = h("div");
-  const element = h("div", { onchange }, columns, kinds, sharing);
+  const element = h("div", { onchange }, columns, hint, kinds, sharing);
 
   /** @param {string} name */
   function tickedAs(name) {

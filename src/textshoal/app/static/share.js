@@ -1,9 +1,10 @@
 // @ts-check
 // Downloads, and starting again from the same files.
 import { ask } from "./api.js";
-import { button, chooseFile, h } from "./dom.js";
+import { button, chooseFile, h, quiet } from "./dom.js";
+import { renameProject } from "./home.js";
 import { visit } from "./place.js";
-import { address, download, fit, project } from "./project.js";
+import { address, download, fit, project, session } from "./project.js";
 
 /**
  * @param {string} title
@@ -59,6 +60,13 @@ export function shareScreen() {
   const again = offer("Another project from the same files", "For other questions or options. This one stays.", copy);
   const scope = hasQuestions ? "All but the codeframe cover every question. " : "";
   const caution = h("p.soft", {}, `${scope}They hold people's own words, so look before you pass them on.`);
+  const rename = () => renameProject(session().id, project().name, () => session().refresh());
+  const title = h(
+    "p.soft",
+    {},
+    "The report and the deck have the project's name for their title.",
+    quiet("Rename", rename),
+  );
   const lists = [h("ul.projects.card", {}, downloads), h("ul.projects.card", {}, again)];
-  return { element: h("div.narrow", {}, h("h2", {}, "Downloads"), caution, lists) };
+  return { element: h("div.narrow", {}, h("h2", {}, "Downloads"), caution, title, lists) };
 }

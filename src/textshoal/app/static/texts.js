@@ -1,11 +1,12 @@
 // @ts-check
 // A list of texts that can be selected and coded, by mouse or keyboard.
 import { ask } from "./api.js";
-import { codeMany, codeManyAsPicked, codeOne, sendCoding } from "./coding.js";
+import { codeMany, codeManyAsPicked, codeOne, giveTone } from "./coding.js";
 import { button, empty, fill, h, primary, tick } from "./dom.js";
 import { counted, number } from "./format.js";
 import { pickThemes } from "./picker.js";
 import { address, session, setup } from "./project.js";
+import { say } from "./status.js";
 import { textItem } from "./text.js";
 import { TONE_KEYS } from "./tone.js";
 
@@ -15,6 +16,7 @@ import { TONE_KEYS } from "./tone.js";
 const PAGE = 40;
 const MOST_SHOWN = 1000;
 const NEAR_THE_END = 3;
+const TONES_ARE_OFF = "This project has no tones. Turn them on under Findings, with Choose columns.";
 const KEYS = { "J K": "next, previous", X: "select", C: "code", A: "accept", N: "no theme" };
 
 /** @type {Map<string, { nShown: number, cursor: number }>} where the user was in each list */
@@ -31,6 +33,7 @@ export class TextList {
     /** @type {Filter} */
     this.filter = {};
     this.key = "";
+    this.first = 0;
     /** @type {Page} */
     this.page = { rows: [], total: 0, counts: {} };
     /** @type {Set<number>} */
@@ -53,12 +56,14 @@ export class TextList {
    * Show the texts that pass a filter. In a list that the user has seen, they are where they were.
    * @param {Filter} filter
    * @param {number} [start] the place of the text to start from, in a list that they have not
+   * @param {number} [first] the place of the first text to show
    */
-  show(filter, start = 0) {
-    const key = JSON.stringify([session().id, session().question, filter]);
+  show(filter, start = 0, first = 0) {
+    const key = JSON.stringify([session().id, session().question, filter, first]);
     if (key !== this.key) {
       this.key = key;
       this.filter = filter;
+      this.first = first;
       this.place = places.get(key) ?? { nShown: Math.min(start + PAGE, MOST_SHOWN), cursor: start };
       places.set(key, this.place);
       this.page = { ...this.page, rows: [] };
@@ -71,12 +76,13 @@ export class TextList {
     this.nLoads += 1;
     const turn = this.nLoads;
     /** @type {Page} */
-    const page = await ask(address("/texts", { rows: this.place.nShown }), "POST", this.filter);
+    const page = await ask(address("/texts", { start: this.first, rows: this.place.nShown }), "POST", this.filter);
     if (turn !== this.nLoads || !this.element.isConnected) return;
     const hadFocus = this.list.contains(document.activeElement);
     const present = this.page.rows[this.place.cursor]?.row;
     const at = page.rows.findIndex((text) => text.row === present);
     this.page = page;
+    this.selected = new Set(page.rows.map((text) => text.row).filter((row) => this.selected.has(row)));
     this.place.cursor = at >= 0 ? at : Math.max(Math.min(this.place.cursor, page.rows.length - 1), 0);
     this.draw();
     if (hadFocus && !this.list.contains(document.activeElement)) this.goTo(this.place.cursor);
@@ -131,7 +137,8 @@ export class TextList {
 
   /** @param {Text} text */
   pickFor(text) {
-    pickThemes(1, text.themes, ({ themes, newName }) => this.codeText(text, themes, newName));
+    const words = text.parts.map(([part]) => part).join("");
+    pickThemes(1, text.themes, ({ themes, newName }) => this.codeText(text, themes, newName), words);
   }
 
   /** @param {"pick" | "accept" | "none"} how */
@@ -156,7 +163,7 @@ export class TextList {
     );
     if (total === 0) {
       fill(this.footer, empty("No texts here", "Try another word, or clear the filters."));
-    } else if (total === rows.length) {
+    } else if (total <= this.first + rows.length) {
       fill(this.footer);
     } else if (this.place.nShown >= MOST_SHOWN) {
       fill(this.footer, h("p.soft", {}, `These are the first ${number(MOST_SHOWN)}. Search or filter to see others.`));
@@ -239,8 +246,9 @@ export class TextList {
       keys.c = () => this.pickFor(text);
       keys.a = () => this.codeText(text, text.themes);
       keys.n = () => this.codeText(text, []);
-      for (const [key, tone] of text.tones.length > 0 ? Object.entries(TONE_KEYS) : []) {
-        keys[key] = () => sendCoding("tone", { rows: [text.row], theme: this.filter.theme ?? null, tone }, true);
+      const noTone = setup().sentiment ? "A text needs a theme before it has a tone." : TONES_ARE_OFF;
+      for (const [key, tone] of Object.entries(TONE_KEYS)) {
+        keys[key] = () => (text.tones.length > 0 ? giveTone(text, this.filter.theme ?? null, tone) : say(noTone));
       }
     }
     if (this.nSelected > 0) {

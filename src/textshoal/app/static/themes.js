@@ -125,7 +125,7 @@ export function themeList(state) {
       h("ul", {}, rows),
     ];
   });
-  const everything = [h("span.name", {}, "All texts"), h("span.count", {}, number(nRows))];
+  const everything = [h("span.name", {}, "All texts"), h("span.count", {}, state.counts ? "" : number(nRows))];
   const isAll = state.theme === null && state.group === null;
   const all = { id: "theme-all", className: "theme", "aria-current": isAll };
   let kind = isWeighted ? " · weighted counts" : "";

@@ -1,6 +1,6 @@
 // @ts-check
 // Tones: a theme's three counts, a text's tone in each theme, and changing it.
-import { sendCoding } from "./coding.js";
+import { giveTone } from "./coding.js";
 import { h, table } from "./dom.js";
 import { themeLink } from "./evidence.js";
 import { capitalised, number, percent } from "./format.js";
@@ -29,7 +29,7 @@ export function toneChoice(text, place, tabIndex) {
   /** @param {Event} event */
   function onchange(event) {
     const tone = /** @type {HTMLSelectElement} */ (event.target).value;
-    return sendCoding("tone", { rows: [text.row], theme, tone }, true);
+    return giveTone(text, theme, tone);
   }
   const properties = { id: `tone-${text.row}-${theme}`, "aria-label": `Tone in ${nameOf(theme)}`, onchange, tabIndex };
   return h(`select.tone.${now || "neutral"}`, properties, options);

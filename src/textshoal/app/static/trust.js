@@ -1,7 +1,7 @@
 // @ts-check
 // The table of how far each theme can be trusted.
 import { card, h, table } from "./dom.js";
-import { number, percent } from "./format.js";
+import { counted, number, percent } from "./format.js";
 import { fit } from "./project.js";
 
 /** @import { Net, Theme } from "./types.js" */
@@ -11,7 +11,7 @@ const MEANINGS = {
   "count and texts": `Precision and recall are both ${percent(TRUSTED, 0)} or more. Quote the count, and its texts.`,
   "count only": "Quote the count with its interval. Many single texts are coded wrongly, so check any that you quote.",
   "interval only": "The model's count lies outside the interval. Quote the interval.",
-  "code more": "The sample has too few of its texts to say more. Draw and code more.",
+  "code more": "The sample has too few of its texts to say more. Code more of the sample.",
   "code again": "The theme was made or split after the sample was coded. Code the texts that are listed below again.",
   carried: "The interval comes from an earlier file's sample, and holds if the model errs here as it did there.",
 };
@@ -61,13 +61,13 @@ export function trustCard() {
   } else {
     const advice =
       "The interval is for the count that you would reach by coding every text. Precision is how often you agreed " +
-      "with the model, and recall how much of the theme it found.";
+      `with the model, and recall how much of the theme it found. They rest on ${counted(sample.n_used, "random text")}.`;
     const rows = themes.toSorted((a, b) => b.size - a.size).map(themeRow);
     const netRows = nets.filter((net) => net.clusters.length > 1).map(netRow);
     const headings = ["Theme", isWeighted ? "Weighted" : "Count", "90% interval", "Precision", "Recall", "Trust"];
     const used = Object.entries(MEANINGS).filter(([label]) => themes.some((theme) => verdict(theme) === label));
     const key = used.map(([label, meaning]) => [h("dt", {}, tag(label)), h("dd", {}, meaning)]);
-    made = card(title, advice, h("dl.key", {}, key), table(headings, [...netRows, ...rows]));
+    made = card(title, advice, h("dl.key", {}, key), table(headings, [...rows, ...netRows]));
   }
   made.id = "trust";
   return made;

@@ -109,6 +109,7 @@ export interface Guesses {
   id: string | null;
   wave: string | null;
   weight: string | null;
+  other_texts: string[];
 }
 
 export interface Job {
@@ -220,6 +221,7 @@ export interface Sample {
   again: number;
   n_coded: number;
   n_skipped: number;
+  n_used: number;
   is_check: boolean;
   can_check: boolean;
   verdict: string | null;

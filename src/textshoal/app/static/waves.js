@@ -70,6 +70,8 @@ export function wavesCard(found) {
     const rows = shown.map(({ own, isNet }) => sharesRow(own, isNet));
     return table(headings, rows);
   });
-  const hint = "▲ and ▼ mark a change from the wave before that is beyond chance. Those themes come first.";
+  const hint =
+    "▲ and ▼ mark a change from the wave before that is beyond chance, allowing for the number of themes. That " +
+    "takes more than an interval without 0, which one theme in ten has by luck. Marked themes come first.";
   return card("Waves", hint, found.wave_scores.length > 0 && scoresTable(found.wave_scores), shares);
 }

@@ -52,7 +52,7 @@ def find_phrases(members: Sequence[Member], classifier: Classifier, least_rows: 
     # These arrays have an entry for each token.
     tokens = analyser.tokenise(texts)
     marked = analyser.with_negations(tokens)
-    features = vocabulary.numbers_of(marked.forms)[marked.ids]
+    features = vocabulary.features_of(marked.forms)[marked.ids]
     rows = tokens.rows()
     is_subject = (vocabulary.kinds == CONTENT) & ~vocabulary.is_idle
     is_content = np.append(is_subject, [False, False])[features]  # -1 and -2 stand for no feature

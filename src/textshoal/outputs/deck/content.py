@@ -12,8 +12,8 @@ from textshoal.findings.findings import Findings
 from textshoal.findings.sentences import VERBS, percent
 from textshoal.outputs import charts
 from textshoal.outputs.charts import MOST_BARS, TONE_COLOURS, Chart
+from textshoal.outputs.deck.kinds_of_slide import Charted, Points, Quote, Quotes, Slide
 from textshoal.outputs.deck.method import method_points
-from textshoal.outputs.deck.slides import Charted, Points, Quote, Quotes, Slide
 from textshoal.outputs.lengths import clipped
 from textshoal.outputs.results import Delivery, Results
 from textshoal.study.analysing import describe_rows
@@ -113,6 +113,9 @@ class _Question:
         chart = charts.waves_chart(study, findings, self.results.analysed.variables.wave or "")
         if chart and any(one.wave_before for one in findings.waves):
             title, detail = "No theme rose or fell between waves beyond chance", ""
+            for net in sentences.wave_changes(findings.group_waves)[:1]:
+                title = f"The net {_named(net.cluster_name)} {VERBS[net.differs]}, though no single theme did"
+                detail = f"{sentences.describe_wave(net, 'the net ')} "
             for one in sentences.wave_changes(findings.waves)[:1]:
                 moved = f"{VERBS[one.differs]} to {percent(one.share or 0)}"
                 title = f"{_named(one.cluster_name)} {moved} in {_named(one.wave)}"
@@ -181,6 +184,8 @@ class _Question:
         if not themes:
             return "No answer here has a theme"
         headline = f"{_named(themes[0].name)} leads, at {percent(themes[0].share)}"
+        if themes[0].size < max(one.size for one in themes):
+            headline = f"Apart from mixed or suggested themes, {headline}"
         for one in sentences.wave_changes(self.findings.waves)[:1]:
             subject = "it" if one.cluster == themes[0].cluster else _named(one.cluster_name)
             headline += f", and {subject} {VERBS[one.differs]} in {_named(one.wave)}"
@@ -243,11 +248,17 @@ def _score_by_wave(results: Results) -> Iterator[Slide]:
         if last.nps is not None
         else f"The mean {_named(column)} is {last.mean:.2f}"
     )
-    verdict = f"and the scores {VERBS[last.differs]}" if last.differs else f"within chance of {_named(before.wave)}"
+    subject = "and the mean score is " if last.nps is not None else ""
+    verdict = (
+        f"and the mean {VERBS[last.differs]}" if last.differs else f"{subject}within chance of {_named(before.wave)}"
+    )
+    if last.change_low is None:
+        verdict = "from too few scores to compare"
     footnote = sentences.describe_score_change(before, last, column)
     if last.change_low is not None:
         footnote += f" The 90% interval of the mean's change is {last.change_low:+.2f} to {last.change_high:+.2f}."
-    yield Charted(f"{now} in {_named(last.wave)}, {verdict}", chart.title, footnote, chart)
+    direction = "higher" if results.analysed.variables.score_best == "high" else "lower"
+    yield Charted(f"{now} in {_named(last.wave)}, {verdict}", f"{chart.title} ({direction} is better)", footnote, chart)
 
 
 def _by_net_in_pages(nets: Sequence[tuple[Net, list[Cluster]]]) -> list[list[Net | Cluster]]:

@@ -11,8 +11,8 @@ from pptx.util import Pt
 
 from textshoal.outputs.charts import TONE_COLOURS
 from textshoal.outputs.deck import text_boxes
+from textshoal.outputs.deck.kinds_of_slide import Charted, Points, Quote, Quotes, Slide
 from textshoal.outputs.deck.native_charts import add_chart
-from textshoal.outputs.deck.slides import Charted, Points, Quote, Quotes, Slide
 from textshoal.outputs.deck.template import MARGINAL, content_layout, title_layout
 from textshoal.outputs.deck.text_boxes import Box, add_text, fitting_size
 

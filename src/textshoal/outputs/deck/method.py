@@ -39,6 +39,6 @@ def _trust(results: Results) -> str:
         trust = f"{ASSUMPTION} {study.check.verdict if study.check else 'That has not been checked.'}"
     else:
         trust = f"A person coded {len(decisions.sample):,} random rows, which give the counts intervals in the tables."
-    if decisions.by_model:
-        trust += f" A language model coded {len(decisions.model_labels):,} of the texts that taught it."
+    if decisions.used_llm_labels:
+        trust += f" A language model coded {len(decisions.llm_label_by_key):,} of the texts that taught it."
     return trust

@@ -11,7 +11,7 @@ from pptx.enum.dml import MSO_THEME_COLOR
 from pptx.oxml.ns import qn
 from pptx.util import Pt
 
-from textshoal.outputs.charts import FAINT, SHARE, TONE_COLOURS, Chart
+from textshoal.outputs.charts import SHARE, TONE_COLOURS, Chart
 from textshoal.outputs.deck.text_boxes import Box, plain
 from textshoal.outputs.lengths import clipped
 from textshoal.tables.workbook import write_text
@@ -82,9 +82,9 @@ def add_chart(slide: Any, chart: Chart, box: Box) -> None:
         else:
             _fill(series.format.fill, colour)
             series.invert_if_negative = False
-            for place in chart.faint:
+            for place, own in enumerate(chart.bar_colours):
                 point = series.points[place]
-                _fill(point.format.fill, FAINT)
+                _fill(point.format.fill, own)
                 _keep_uninverted(point.format._element)
         if has_labels:
             series.data_labels.show_value = True

@@ -7,6 +7,7 @@ from textshoal.discovery.classifier import Classifier, Sums
 from textshoal.discovery.methods.linear import softmax
 from textshoal.discovery.names.groups import similarities
 from textshoal.outputs.report.evidence import Evidence
+from textshoal.outputs.report.tsne_kernel import tsne_gradient
 from textshoal.runtime.arrays import Array
 from textshoal.runtime.threads import serial_blas
 
@@ -67,13 +68,13 @@ def _by_tsne(distances: Array) -> Array:
         is_wide = entr(near).sum(axis=1, keepdims=True) > np.log(min(PERPLEXITY, n / 3))
         log_precisions += np.where(is_wide, step, -step)
     near = (near + near.T) / np.float32(2 * n)
-    points, speed = 1e-2 * np.random.default_rng(0).standard_normal((n, 2), np.float32), np.float32(0)
+    points: Array = 1e-2 * np.random.default_rng(0).standard_normal((n, 2), np.float32)
+    speed = np.zeros_like(points)
+    pulls, pushes = np.empty((2, n, 2), np.float32)
     for step in range(STEPS):
-        x, y = points.T
-        kernel = 1 / (1 + np.square(x[:, None] - x) + np.square(y[:, None] - y))
-        np.fill_diagonal(kernel, 0)
-        forces = (near * (4 if step < STEPS / 4 else 1) - kernel / kernel.sum()) * kernel
-        speed = 0.8 * speed - n / 2 * (forces.sum(axis=1, keepdims=True) * points - forces @ points)
+        total = tsne_gradient(near, points[:, 0].copy(), points[:, 1].copy(), pulls, pushes)
+        exaggeration = 4 if step < STEPS / 4 else 1
+        speed = 0.8 * speed - n / 2 * (exaggeration * pulls - pushes / total)
         points = points + speed
     return points.astype(np.float64)
 

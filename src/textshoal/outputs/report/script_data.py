@@ -8,6 +8,7 @@ from textshoal.outputs.report.evidence import Evidence
 from textshoal.outputs.report.layout import text_positions
 from textshoal.outputs.report.page import MOST_DETAILED
 from textshoal.outputs.results import Results
+from textshoal.outputs.theme_tables import codeframe_rows
 from textshoal.runtime.arrays import Array, plain_count
 from textshoal.text.non_answers import FLAGS
 
@@ -18,7 +19,7 @@ def script_data(results: Results, centres: Array, evidence: Evidence) -> dict[st
     timeline, keep_texts = findings._timeline, study.settings.keep_texts
     texts = evidence.texts if keep_texts else [evidence.texts[point.text] for point in evidence.points]
     places = [point.text for point in evidence.points] if keep_texts else range(len(texts))
-    codeframe = [row.as_row() for row in study.definitions]
+    codeframe = codeframe_rows(study)
     columns = [name for name in codeframe[0] if name != "examples"]
     return {
         "title": clipped(results.corpus.title, 80),

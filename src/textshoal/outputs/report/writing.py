@@ -1,7 +1,7 @@
 """From a delivery to report.html."""
 
 import re
-from functools import partial, reduce
+from functools import reduce
 from importlib.resources import files
 from operator import add
 from pathlib import Path
@@ -66,7 +66,7 @@ def _gathered(results: Results, n_questions: int) -> tuple[Array, Evidence]:
     study, corpus = results.study, results.corpus
     groups = [theme.group for theme in study.codeframe.themes]
     distances = theme_distances(study.theme_sums, groups, study.model.classifier)
-    centres = corpus.workers.call_aside(partial(cluster_centres, distances, groups))
+    centres = cluster_centres(distances, groups)
     by_part = corpus.workers.fetch(
         gather_evidence,
         *study.parts,

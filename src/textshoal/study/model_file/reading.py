@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import ValidationError, convert, structs
 
 from textshoal.discovery.classifier import Classifier, Sums
-from textshoal.discovery.embedder import Embedder
+from textshoal.discovery.embedder import Embedder, Identity
 from textshoal.discovery.encoding import Encoded
 from textshoal.discovery.names.phrases import MOST_WORDS, Phrases
 from textshoal.discovery.settings import DEFAULTS
@@ -156,9 +156,9 @@ def _classifier(entries: Entries, header: ModelHeader) -> Classifier:
     centre = entries.shaped("centre", len(entries.arrays["centre"]))
     embedder = None
     if len(centre):
-        backend = header.embed_identity.backend if header.embed_identity else ONNX
-        prompt = header.embed_identity.prompt if header.embed_identity else ""
-        encoder = SentenceEncoder(header.embed_model, backend=backend, prompt=prompt) if header.embed_model else None
+        then, encoder = header.embed_identity or Identity(ONNX, None, "", []), None
+        if header.embed_model:
+            encoder = SentenceEncoder(header.embed_model, None, then.backend, None, then.prompt, then.eight_bits)
         embedder = Embedder(encoder, centre, header.embed_identity)
     cluster_of = entries.whole("cluster_of", 0, n_clusters)
     n_led = len(entries.arrays["coefficients"])

@@ -40,6 +40,9 @@ class SentenceEncoder:
     prompt : str, optional
         What is put before each text. If left out, an E5 model gets "query: ", as its makers ask, and others nothing
         but the default prompt that they declare.
+    eight_bits : bool, default=False
+        Whether the default model works in 8-bit integers, as it does for `embed=True`. That is over twice as fast, and
+        its vectors have a cosine of about .99 with the exact ones.
 
     References
     ----------
@@ -58,12 +61,14 @@ class SentenceEncoder:
         backend: str = ONNX,
         revision: str | None = None,
         prompt: str | None = None,
+        eight_bits: bool = False,
     ) -> None:
         self.model = model
         self.n_jobs = n_jobs
         self.backend = backend
         self.revision = revision
         self.prompt = prompt
+        self.eight_bits = eight_bits
 
     def encode(self, texts: Sequence[str]) -> Array:
         """Embed texts. A text's vector does not depend on the other texts.
@@ -103,17 +108,19 @@ class SentenceEncoder:
 
     @property
     def _network(self) -> OnnxNetwork | torch_network.TorchNetwork:
+        if self.eight_bits and (self.model, self.backend) != (DEFAULT_MODEL, ONNX):
+            raise TextshoalError("`eight_bits` is only for the default model and back end; leave it out.")
         with _loading:
-            return _load(self.model, self.backend, self.revision)
+            return _load(self.model, self.backend, self.revision, self.eight_bits)
 
 
 @lru_cache(maxsize=2)
-def _load(model: str, backend: str, revision: str | None) -> OnnxNetwork | torch_network.TorchNetwork:
+def _load(model: str, backend: str, revision: str | None, eight_bits: bool) -> OnnxNetwork | torch_network.TorchNetwork:
     if backend not in BACKENDS:
         raise TextshoalError(f"`embed_backend` must be {' or '.join(BACKENDS)}, not {backend!r}.")
     try:
         if backend == ONNX:
-            return OnnxNetwork(model, revision)
+            return OnnxNetwork(model, revision, eight_bits)
         return torch_network.TorchNetwork(torch_network.DEFAULT_MODEL if model == DEFAULT_MODEL else model, revision)
     except ImportError as error:
         purpose, extra = ("Embedding texts", "embed") if backend == ONNX else ("That back end", TORCH)

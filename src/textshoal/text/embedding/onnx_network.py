@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from textshoal.errors import TextshoalError
-from textshoal.runtime.arrays import Array, unit_vectors
-from textshoal.runtime.threads import stream_map
+from textshoal.runtime.arrays import Array, number_distinct, unit_vectors
+from textshoal.runtime.threads import thread_map
 from textshoal.text.embedding.declared import FILES, Declared
+from textshoal.text.embedding.eight_bits import in_eight_bits
 from textshoal.text.embedding.hub import fetch
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -37,7 +38,7 @@ _OFFSET_POSITIONS = ("roberta", "xlm-roberta", "camembert", "mpnet")  # theirs d
 
 
 class OnnxNetwork:
-    def __init__(self, model: str, revision: str | None) -> None:
+    def __init__(self, model: str, revision: str | None, eight_bits: bool = False) -> None:
         import onnxruntime
 
         folder = Path(model) if Path(model).is_dir() else download(model, revision)
@@ -49,11 +50,13 @@ class OnnxNetwork:
         self.has_prompt = bool(self._declared.prompt)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # whole batches on threads scale better than one batch on many
-        self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        options.log_severity_level = 3  # errors only
+        content = in_eight_bits(graph) if eight_bits else graph
+        self._session = onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
         self._output = self._checked_output()
         self._tokenizer = _tokenizer(folder / "tokenizer.json", self._declared.max_length)
         self.vocabulary_size = self._tokenizer.get_vocab_size()
-        self.digest = _digest(graph, folder / "tokenizer.json", self._declared)
+        self.digest = _digest(graph, folder / "tokenizer.json", self._declared) + ("-8" if eight_bits else "")
 
     def embed(self, texts: list[str], n_jobs: int | None) -> Array:
         # Batches of one length need no padding, which is faster and keeps texts independent.
@@ -61,14 +64,17 @@ class OnnxNetwork:
         encodings = self._tokenizer.encode_batch(
             [text.lower() if self._declared.lower_case else text for text in prompted]
         )
+        # Texts that differ only in case or spaces may have the same tokens.
+        distinct, places = number_distinct(tuple(encoding.ids) for encoding in encodings)
         by_length, batches = defaultdict(list), list[list[int]]()
-        for at, encoding in enumerate(encodings):
-            by_length[len(encoding)].append(at)
+        for at, ids in enumerate(distinct):
+            by_length[len(ids)].append(at)
         for length, group in by_length.items():
             size = max(1, TOKENS_PER_BATCH // max(length, 1))
             batches += [group[start : start + size] for start in range(0, len(group), size)]
-        found = stream_map(lambda batch: self._run(np.array([encodings[at].ids for at in batch])), batches, n_jobs)
-        return np.vstack([*found])[np.argsort(np.concatenate(batches))]
+        batches.sort(key=lambda batch: -len(batch) * len(distinct[batch[0]]))  # so that the threads end together
+        found = thread_map(lambda batch: self._run(np.array([distinct[at] for at in batch])), batches, n_jobs)
+        return np.vstack(found)[np.argsort(np.concatenate(batches))][places]
 
     def _run(self, ids: Array) -> Array:
         if not ids.size:  # a tokenizer that adds no marks leaves an empty text with no token

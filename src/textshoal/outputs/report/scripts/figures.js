@@ -26,7 +26,7 @@ export function escaped(text) {
  * @returns {Figure}
  */
 export function titled(question, figure, title, remark) {
-  const text = `<b>${title}</b><br><sub>${escaped(question.data.title)}. ${remark}</sub>`;
+  const text = `<b>${title}</b><br><sub>${escaped(question.data.title)} · ${remark}</sub>`;
   const margin = { t: 90, b: 50, l: 60, r: 30 };
   return { data: figure.data, layout: { ...figure.layout, title: { text, x: 0.02 }, margin, font: FONT } };
 }
