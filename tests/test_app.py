@@ -226,7 +226,8 @@ def test_a_coded_sample_gives_intervals(page, project):
     page.check("#select-all"), press(page, "Accept")
     expect(page.locator("#trust")).to_contain_text("out of date")
     press(page, "Work out the counts")
-    expect(page.locator("#trust tbody tr")).to_have_count(6)
+    expect(page.locator("#trust tbody tr", has_text="(net)")).to_have_count(1)
+    expect(page.locator("#trust tbody tr")).to_have_count(7)
     expect(page.locator("#trust")).not_to_contain_text("code again")
 
 

@@ -39,7 +39,9 @@ def test_notes_last_and_cover_nothing(page, tmp_path):
     assert notes["y"] + notes["height"] <= review["y"]
     page.fill("#search", f'"{ROWS[0][0]}"')
     expect(page.locator(".texts li")).to_contain_text(["row 4"])
-    page.click("#theme-0"), press(page, "Drop"), page.reload()
+    page.click("#theme-0"), press(page, "Drop")
+    expect(page.locator("#theme-0")).to_have_count(0)
+    page.reload()
     page.click("#show-notes")
     expect(page.locator("#notes")).to_contain_text("Codes for no answer")
 

@@ -13,7 +13,7 @@ from textshoal import TextClusterer
 
 
 def test_the_demo_finds_its_topics(command):
-    assert "Wrote demo/report.html" in command("demo", "-o", "demo").err
+    assert f"Wrote {Path('demo/report.html')}" in command("demo", "-o", "demo").err
     assert (
         list(read_csv("demo/clusters.csv")[0])[:8]
         == "cluster name size share keywords examples group stability".split()

@@ -14,7 +14,7 @@ from onnx import TensorProto, helper, numpy_helper
 from synthetic import SUBJECTS, planted
 
 from textshoal import SentenceEncoder, TextClusterer, TextshoalError, TextshoalWarning, load
-from textshoal.text.embedding import cache, encoder, hub
+from textshoal.text.embedding import cache, encoder, hub, onnx_network
 
 WORDS = ["[UNK]", "query", *(word for own in SUBJECTS.values() for word in own)]
 TABLE = np.random.default_rng(0).normal(size=(len(WORDS), 16)).astype(np.float32)
@@ -143,6 +143,7 @@ def test_other_languages_get_a_multilingual_model_or_the_command_to_install_one(
     monkeypatch.setattr(
         SentenceEncoder, "is_english_only", lambda own: own._network and own.model == encoder.DEFAULT_MODEL
     )
+    monkeypatch.setattr(onnx_network, "in_eight_bits", str)  # the stand-in has none of the real model's layers
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.warns(TextshoalWarning, match=r'pip install "\.\[sentence-transformers\]"'):
         assert TextClusterer(2, embed=True).fit(german).n_clusters_ == 2
@@ -169,7 +170,7 @@ def test_a_cached_model_needs_no_connection_and_may_be_named_without_its_publish
 
     folder = tiny_model(tmp_path)
     hub_of(snapshot)
-    assert SentenceEncoder("tiny", cache=False).encode([TEXT])[0] == unit(STATES.sum(axis=0))
+    assert SentenceEncoder("tiny").encode([TEXT])[0] == unit(STATES.sum(axis=0))
 
 
 def test_a_download_shows_its_progress_and_is_given_up_when_it_stalls(hub_of, monkeypatch, caplog):

@@ -13,6 +13,7 @@ from textshoal.discovery.methods.dataset import Dataset
 from textshoal.metrics import accuracy
 from textshoal.runtime.arrays import unit_rows, unit_vectors
 from textshoal.text.embedding import onnx_network
+from textshoal.text.embedding.onnx_network import DEFAULT_MODEL
 
 ANIMALS = [
     "my puppy barks",
@@ -48,8 +49,29 @@ def test_vectors_are_cached_and_ignore_their_batch(encoder, monkeypatch, tmp_pat
     assert (encoder.encode(MONEY) == alone).all()
 
 
+def test_eight_bits_stay_near_the_exact_vectors_whatever_the_batch_or_the_threads(encoder, monkeypatch, tmp_path):
+    texts = [*MONEY, *ANIMALS, "!!! " * 300, "a"]
+    together = SentenceEncoder(eight_bits=True, n_jobs=2).encode(texts)
+    cosines = np.sum(together * encoder.encode(texts), axis=1)
+    assert 0.96 < cosines.min() <= cosines.max() < 0.9999
+    monkeypatch.setenv("TEXTSHOAL_CACHE", str(tmp_path))
+    alone = np.vstack([SentenceEncoder(eight_bits=True, n_jobs=1).encode([text]) for text in texts])
+    np.testing.assert_allclose(alone, together, atol=1e-6)
+    with pytest.raises(TextshoalError, match="only for the default model"):
+        SentenceEncoder("some/model", eight_bits=True).encode(["a"])
+
+
+@pytest.mark.parametrize(("settings", "eight_bits"), [({"embed": True}, True), ({"embed_model": DEFAULT_MODEL}, False)])
+def test_a_saved_model_keeps_its_encoder(settings, eight_bits, encoder, monkeypatch, tmp_path):
+    TextClusterer(2, **settings).fit([*ANIMALS, *MONEY]).save(tmp_path / "m.shoal")
+    used, encode = [], SentenceEncoder.encode
+    monkeypatch.setattr(SentenceEncoder, "encode", lambda own, texts: used.append(own.eight_bits) or encode(own, texts))
+    load(tmp_path / "m.shoal").predict(["terriers"])
+    assert set(used) == {eight_bits}
+
+
 def test_a_folder_works_and_another_language_brings_a_warning(encoder):
-    folder = str(onnx_network.download(onnx_network.DEFAULT_MODEL))
+    folder = str(onnx_network.download(DEFAULT_MODEL))
     with pytest.warns(TextshoalWarning, match="is for English"):
         TextClusterer(2, embed_model=folder).fit(["银行卡丢了", "银行卡被偷了", "退款太慢", "退款没收到"])
 
@@ -103,6 +125,7 @@ def test_a_large_corpus_embeds_only_its_sample():
 
 
 def test_messages_say_what_to_do(monkeypatch, tmp_path):
+    pytest.importorskip("onnxruntime", reason="needs the embed extra")
     with pytest.raises(TextshoalError, match=r"lacks model\.onnx"):
         SentenceEncoder(str(tmp_path)).encode(["a"])
     monkeypatch.setattr("huggingface_hub.snapshot_download", lambda *_, **__: (_ for _ in ()).throw(OSError("offline")))

@@ -32,6 +32,7 @@ def by_reading(messages):
 
 @pytest.fixture
 def server(monkeypatch):
+    pytest.importorskip("openai", reason="needs the llm extra")
     monkeypatch.setenv(chat.KEY_VARIABLE, KEY)
     with serving(by_reading) as server:
         yield server

@@ -24,6 +24,7 @@ def by_keyword(messages):
 
 @pytest.fixture
 def server(monkeypatch):
+    pytest.importorskip("openai", reason="needs the llm extra")
     monkeypatch.setenv(chat.KEY_VARIABLE, KEY)
     monkeypatch.setattr(chat, "RETRIES", 0)
     with serving(by_keyword) as server:

@@ -181,7 +181,7 @@ def test_several_files_a_folder_and_standard_input(command, monkeypatch):
     assert {"card", "stolen", "courier", "parcel"} <= set(", ".join(column("out/clusters.csv", "keywords")).split(", "))
 
     Path("notes").mkdir()
-    Path("notes/one.txt").write_text("lost card\nsecond line\n")
+    Path("notes/one.txt").write_bytes(b"lost card\nsecond line\n")
     Path("notes/two.txt.gz").write_bytes(gzip.compress(b"late parcel"))
     command("cluster", "notes", "-o", "out")
     assert column("out/assignments.csv", "text") == ["lost card\nsecond line", "late parcel"]

@@ -15,7 +15,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from playwright.sync_api import expect
-from synthetic import GARDEN, about, planted, read_csv, write_csv
+from serving import check_accessibility
+from synthetic import GARDEN, SURVEY_COLUMNS, about, planted, read_csv, survey_rows, write_csv
 
 from textshoal.cli.app import run
 from textshoal.text.privacy import masked
@@ -264,6 +265,18 @@ def test_charts_and_texts_can_be_saved(page):
     page.select_option("#filter", theme)
     expected = [(str(at), row["text"]) for at, row in enumerate(rows, 1) if row["cluster"] == theme]
     assert [(row["row"], row["text"]) for row in read_csv(saved(page.locator("#save-texts")))] == expected
+
+
+def test_nothing_serious_stands_in_a_screen_readers_way(command, visit):
+    write_csv("survey.csv", [SURVEY_COLUMNS, *survey_rows(300)])
+    questions = ["--question", "liked", "--question", "disliked"]
+    findings = ["--wave", "wave", "--by", "region", "--score", "nps", "--sentiment"]
+    assert command("cluster", "survey.csv", *questions, *findings, "-o", "out").status == 0
+    page = visit()
+    page.evaluate("for (const one of document.querySelectorAll('details')) one.open = true")
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        check_accessibility(page)
 
 
 def test_print_cuts_no_column_off(page):

@@ -213,5 +213,5 @@ def test_scores_that_do_not_go_with_the_words_teach_no_tones(kind):
     model = TextClusterer(5).fit(texts)
     with warnings.catch_warnings(record=True, action="always") as said:
         found = analyse(model, texts, score=scores, sentiment=True)
-    assert [[*own.values()] for own in found.tones] == [["positive"], ["negative"]] * 150
+    assert found.tones == analyse(model, texts, sentiment=True).tones
     assert any("score_best" in str(one.message) for one in said) == (kind == "reversed")

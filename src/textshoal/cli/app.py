@@ -15,8 +15,8 @@ from cyclopts import App, CycloptsError, Parameter
 
 from textshoal.cli import display
 from textshoal.cli.options import Files, Fitting, Labelling, OutputFolder, Reading, Shared
-from textshoal.cli.start import tune_process
 from textshoal.errors import RepliesNeededError, TextshoalError
+from textshoal.runtime.tuning import tune_process
 from textshoal.study.requests import STANDARD_INPUT
 from textshoal.version import VERSION
 

@@ -13,9 +13,9 @@ from rich.table import Table
 from rich.text import Text
 
 from textshoal.cli.options import FLAGS
-from textshoal.cli.start import defer_numpy_tools
 from textshoal.errors import TextshoalWarning
 from textshoal.runtime.progress import log
+from textshoal.runtime.tuning import defer_numpy_tools
 from textshoal.tables.sources import QUESTIONS
 
 if TYPE_CHECKING:

@@ -55,8 +55,7 @@ def discover(
 ) -> Discovery:
     """Find the clusters in some batches of units. `meanwhile` is done while one core builds the vocabulary."""
     analyser = Analyser(pretokenized=settings.text.pretokenized)
-    with in_background(embedder.load if embedder else int, settings.n_jobs):
-        drawn = draw_sample(workers, parts, settings, analyser, embedded=bool(embedder))
+    drawn = draw_sample(workers, parts, settings, analyser, embedded=bool(embedder))
 
     log.debug("Counting words")
     with in_background(meanwhile, settings.n_jobs) as wait:

@@ -104,12 +104,6 @@ class Embedder:
         )
         return replace(self, identity=identity, is_checked=True)
 
-    def load(self) -> None:
-        """Load the model now. If that fails, whatever needs it next will say why."""
-        if isinstance(self.encoder, SentenceEncoder):
-            with suppress(TextshoalError):
-                self.encoder.is_english_only()
-
     @cached_property
     def _checked_encoder(self) -> Any:
         """Load the revision that the fit used, or else the present one if it gives the same vectors."""

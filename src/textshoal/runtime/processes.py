@@ -3,7 +3,6 @@
 They only ever save time. Whatever goes wrong in one, the caller does the task itself, and meets any error there.
 """
 
-import gc
 import os
 import pickle
 import subprocess
@@ -16,6 +15,7 @@ from threading import Thread
 from typing import IO, Any, cast
 
 from textshoal.runtime.progress import holding_messages, note
+from textshoal.runtime.tuning import defer_numpy_tools, tune_process
 from textshoal.runtime.workers import Result
 
 MOST_PROCESSES = 3  # each takes some 400 MB
@@ -28,8 +28,7 @@ class Processes:
     def __init__(self, count: int, module: str) -> None:
         self._all: list[subprocess.Popen[bytes]] = []
         self._idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
-        collect_after = gc.get_threshold()[0]
-        command = [sys.executable, "-P", "-m", __name__, module, str(collect_after)]
+        command = [sys.executable, "-P", "-m", __name__, module]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
         with suppress(OSError):
             for _ in range(min(count, MOST_PROCESSES)):
@@ -76,11 +75,12 @@ def _send(value: Any, pipe: IO[bytes]) -> None:
     pipe.flush()
 
 
-def _serve(module: str, collect_after: str) -> None:
+def _serve(module: str) -> None:
     """Answer tasks from standard input, until one fails or the caller closes the pipe."""
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints is no answer
-    gc.set_threshold(int(collect_after))
+    tune_process()
+    defer_numpy_tools()
     import_module(module)
     while True:
         _answer_next_task(answers)

@@ -146,7 +146,7 @@ def _read_here(
         return Workers(request.n_jobs), [*start], layout
     processes, spare_cores = None, thread_count(request.n_jobs) - 1
     if spare_cores and start[0].n_rows >= ROWS_FOR_PROCESSES:
-        processes = stack.enter_context(closing(Processes(spare_cores, "textshoal.cli.run")))
+        processes = stack.enter_context(closing(Processes(spare_cores, "textshoal.discovery.messages")))
     workers = DiskWorkers(folder, request.n_jobs, processes)
     return workers, [workers.hold(chunk) for chunk in chain(start, chunks)], layout
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from textshoal.discovery.kernels.tree import merge_all
-from textshoal.discovery.methods.linear import dot_rows, root_centroids
+from textshoal.discovery.methods.linear import dot, padded_by_feature, root_centroids
 from textshoal.runtime.arrays import Array, Matrix, compact, unit_vectors
 
 MERGE_EMBEDDING_WEIGHT = 0.67  # at 1, different stories on one subject merge
@@ -11,7 +11,7 @@ EVEN_POWER = 0.55  # suits themes that shade into each other
 
 
 def gram_matrix(sums: Matrix) -> Array:
-    return dot_rows(sums, sums).astype(np.float64)
+    return dot(sums, padded_by_feature(sums), sums.shape[0]).astype(np.float64)
 
 
 def build_tree(gram: Array, sizes: Array, power: float, families: Array | None = None) -> Array:

@@ -6,9 +6,8 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from textshoal.discovery.classifier import Classifier, Sums
-from textshoal.discovery.methods.linear import dot_rows
 from textshoal.discovery.methods.partition import best_of_restarts
-from textshoal.discovery.methods.tree import profile_gram
+from textshoal.discovery.methods.tree import gram_matrix, profile_gram
 from textshoal.runtime.arrays import Array, compact, membership, unit_rows, unit_vectors
 
 FEW_CLUSTERS = 6  # so few need no grouping
@@ -31,7 +30,7 @@ def similarities(clusters: Sums, classifier: Classifier) -> Array:
 def relatedness(clusters: Sums, classifier: Classifier) -> Array:
     """Return by how much each two clusters' cosine exceeds the usual one. Their commonest words count most in it."""
     words = unit_rows(classifier.vocabulary.content(classifier.weighted(clusters)))
-    cosines = dot_rows(words, words).astype(np.float64)
+    cosines = gram_matrix(words)
     if clusters.vectors.any():
         vectors = unit_vectors(clusters.vectors)
         cosines = (cosines + vectors @ vectors.T) / 2

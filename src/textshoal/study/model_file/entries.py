@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,6 +19,7 @@ MODEL, DECISIONS, COUNTS = "model.json", "decisions.json", "counts.json"
 PRESENT = "present"  # stands for the state of the file's own decisions
 MOST_BYTES = 2 << 30
 MOST_HEADER_BYTES = 256 << 20
+TRIED_ENTRIES = 10_000
 _CSR = ("data", "indices", "indptr")
 
 
@@ -58,9 +60,7 @@ class Entries:
             for name, array in self.arrays.items():
                 buffer = io.BytesIO()
                 np.save(buffer, array, allow_pickle=False)
-                method = (
-                    zipfile.ZIP_STORED if array.dtype == np.uint64 else zipfile.ZIP_DEFLATED
-                )  # hashes do not shrink
+                method = zipfile.ZIP_DEFLATED if _shrinks_well(array) else zipfile.ZIP_STORED
                 archive.writestr(zipfile.ZipInfo(f"{name}.npy"), buffer.getvalue(), method, 1)
 
     def as_bytes(self) -> bytes:
@@ -99,3 +99,9 @@ class Entries:
         if keys.dtype != np.uint64 or (keys[1:] < keys[:-1]).any():
             raise ValueError(f"{name} are not sorted keys")
         return keys
+
+
+def _shrinks_well(array: Array) -> bool:
+    """Try the start of an array. Hashes and sums take long to deflate, and hardly shrink."""
+    start = array.flat[:TRIED_ENTRIES].tobytes()
+    return len(zlib.compress(start, 1)) < len(start) / 3

@@ -84,8 +84,8 @@ def find_diffuse(
             restore_lost(labels, seeds)
             history.append(Sweep(k, int(np.sum(labels != earlier))))
             report_sweep("Refining", number, history[-1])
-        # Texts of rare words only are spread evenly, so that they distort no cluster.
-        return np.where(labels < 0, np.arange(len(labels)) % k, labels), history
+        # Texts of rare words only are spread evenly over the loose clusters, so that they distort none.
+        return np.where(labels < 0, np.resize(np.flatnonzero(~is_closed), len(labels)), labels), history
 
     (labels, history), (other, _) = thread_map(run, rng.spawn(2), n_jobs)
     # Unshrunk, a small clear theme would draw in texts by the stray words of its own.
