@@ -1,4 +1,4 @@
-"""The app through its real server, beside earlier releases on the same files."""
+"""The app through its real server, beside the last release on the same files."""
 
 import csv
 import json
@@ -15,7 +15,7 @@ from typing import Any
 from urllib.request import Request, urlopen
 
 import numpy as np
-from common import FIRST_RELEASE, LAST_RELEASE, corpus, installed, print_table, run_sections, seconds
+from common import LAST_RELEASE, corpus, installed, print_table, run_sections, seconds
 
 ROWS = 100_000
 
@@ -57,10 +57,10 @@ def learning(arguments: Any) -> None:
         folder = Path(name)
         with (file := folder / "questions.csv").open("w", encoding="utf-8", newline="") as opened:
             csv.writer(opened).writerows([["text"], *([texts[row]] for row in chosen)])
-        installed(folder, LAST_RELEASE)("demo", "-o", folder / "demo")
+        environments = _both_releases(folder)
         for multi in (False, True):
             times = []
-            for environment in ({"PYTHONPATH": str(folder / f"installed-{LAST_RELEASE}")}, {}):
+            for environment in environments:
                 with serving(folder / f"projects{len(times)}", file, **environment) as client:
                     client.do("configure", {"setup": {"text": ["text"], "multi": multi}})
                     client.do("run", {})
@@ -78,18 +78,25 @@ def _round(client: Client, truth: Any, at: int) -> float:
 
 
 def speed(arguments: Any) -> None:
-    """On 100,000 titles, each time over that of the first release's `cluster`; medians of 5"""
+    """Seconds on 100,000 titles; medians of 5"""
     texts = corpus(arguments.data, "reddit_titles")["text"]
-    with tempfile.TemporaryDirectory() as folder:
-        with (file := Path(folder, "titles.csv")).open("w", encoding="utf-8", newline="") as opened:
+    with tempfile.TemporaryDirectory() as name:
+        folder, times = Path(name), []
+        with (file := folder / "titles.csv").open("w", encoding="utf-8", newline="") as opened:
             rows = np.random.default_rng(0).permutation(len(texts))[:ROWS]
             csv.writer(opened).writerows([["text"], *([texts[row]] for row in rows)])
-        old = installed(Path(folder), FIRST_RELEASE)
-        reference = seconds(old, "cluster", file, "-o", Path(folder, "out"), repeats=2)
-        with serving(Path(folder, "projects"), file) as client:
-            times = _times(client)
-    rows = ([name, median(own), median(own) / reference] for name, own in times.items())
-    print_table(["", "seconds", "ratio"], [["the first release's command", reference, 1.0], *rows])
+        for environment in _both_releases(folder):
+            with serving(folder / f"projects{len(times)}", file, **environment) as client:
+                times.append({name: median(own) for name, own in _times(client).items()})
+    then, now = times
+    rows = ([name, then[name], now[name], then[name] / now[name]] for name in now)
+    print_table(["", "the last release", "now", "ratio"], rows)
+
+
+def _both_releases(folder: Path) -> list[dict[str, str]]:
+    """Install and compile the last release. Return the environment for it, and then that for today's code."""
+    installed(folder, LAST_RELEASE)("demo", "-o", folder / "demo")
+    return [{"PYTHONPATH": str(folder / f"installed-{LAST_RELEASE}")}, {}]
 
 
 def _times(client: Client) -> dict[str, list[float]]:

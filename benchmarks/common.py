@@ -21,7 +21,7 @@ from textshoal import TextClusterer, TextshoalWarning
 
 TOKENISED = ("tweet", "news_t", "news_s", "news_ts")
 TEN = (*TOKENISED, "stackoverflow", "search_snippets", "agnews", "biomedical", "banking77", "clinc150")
-FIRST_RELEASE, LAST_RELEASE = "3c3561e", "a86318f"
+LAST_RELEASE = "a86318f"
 SEEDS = range(3)
 HERE = Path(__file__).parent
 

@@ -118,7 +118,7 @@ def codeframes(rng: random.Random, folder: Path) -> None:
 
 def zips(rng: random.Random, folder: Path) -> None:
     with zipfile.ZipFile(packed := io.BytesIO(), "w", rng.choice([0, 8, 12, 14])) as archive:
-        for name in {rng.choice(["a.csv", "b/c.json", "d.xlsx", "e.txt", text(rng, 2) + "x"]) for _ in range(2)}:
+        for name in {rng.choice(["a.csv", "b/c.json", "d.xlsx", "e.txt", "x" + text(rng, 2)]) for _ in range(2)}:
             archive.writestr(name, text(rng, 30))
     read(folder / rng.choice(["in.zip", "in"]), damaged(rng, packed.getvalue()))
 
@@ -175,6 +175,8 @@ def model(rng: random.Random, folder: Path) -> None:
     def change(name: str, data: bytes) -> bytes:
         if name.endswith(".json"):
             return json.dumps(changed_json(rng, json.loads(data))).encode()
+        if name.endswith(".shoal"):  # one question of a survey
+            return repacked(rng, data, change)
         array = np.load(io.BytesIO(data))
         with_entry = np.where(
             np.arange(array.size).reshape(array.shape) == rng.randint(0, array.size), rng.choice([-9, 0, 10**9]), array

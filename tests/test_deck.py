@@ -90,7 +90,9 @@ def test_sixty_themes_by_forty_segments_stay_readable(command):
     rows = [[text, f"Store {rng.integers(1, 41)}"] for own in words for text in about(own, 30)]
     file = write_csv("in.csv", [["text", "store"], *rows])
     command("cluster", file, "-k", 60, "--by", "store", "--deck", "--format", "xlsx", "-o", "out")
-    sheet = [*openpyxl.load_workbook("out/assignments.xlsx")["banner"].values]
+    book = openpyxl.load_workbook("out/assignments.xlsx")
+    assert book["clusters"].row_dimensions[2].height >= 5 * 15  # a line for each example
+    sheet = [*book["banner"].values]
     assert next(row for row in sheet if "Total" in row)[2:] == tuple(
         f"Store {number}{'*' * (sum(row[1] == f'Store {number}' for row in rows) < 30)}" for number in range(1, 41)
     )

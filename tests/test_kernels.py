@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import sparse, special
 
 from textshoal.discovery.kernels.polish import polish_sweep
-from textshoal.discovery.kernels.products import best_in_range
+from textshoal.discovery.kernels.products import best_in_range, largest_by_label
 from textshoal.discovery.methods.linear import by_feature, dense_by_feature, dot, kernel_arrays, softmax, top
 from textshoal.discovery.methods.partition import Partition
 from textshoal.discovery.methods.tree import build_tree
@@ -39,6 +39,12 @@ def test_softmax(width):
     scores, sharpness = rng.normal(rng.normal(0, 5, (50, 1)), 1, (50, width)).astype(np.float32), np.arange(50) ** 2 / 9
     expected = special.softmax(scores * sharpness[:, None], axis=1)
     np.testing.assert_allclose(softmax(scores, sharpness), expected, rtol=1e-4, atol=1e-20)
+
+
+def test_largest_by_label():
+    scores, labels = np.random.default_rng(0).normal(size=(9, 7)).astype(np.float32), np.uint32([2, 0, 1, 2, 2, 3, 0])
+    largest_by_label(scores, labels, found := np.full((9, 4), -np.inf, np.float32))
+    assert ([scores[:, labels == label].max(axis=1) for label in range(4)] == found.T).all()
 
 
 def test_values_and_the_best_of_each_group():

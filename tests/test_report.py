@@ -162,27 +162,32 @@ def page(survey, visit, monkeypatch):
     return visit()
 
 
-@pytest.mark.parametrize(
-    ("query", "pattern"),
-    [
-        ("card", r"\bcard\b"),
-        ("card*", r"\bcard"),
-        ("walrus", "walrus"),
-        ('"can\'t be"', "can['’]t be"),
-        ("“lost stolen”", "lost stolen"),
-        ('"pin" "fraud"', r"\bpin\b.*fraud|fraud.*\bpin\b"),
-        ("cafe", "CAFÉ"),
-        ("(1+1", "nothing"),
-        ("فقدت", "فَقدت"),
-    ],
-)
-def test_a_search_counts_what_the_input_holds(query, pattern, page):
-    rows = [row for row in read_csv("out/assignments.csv") if re.search(pattern, row["text"])]
-    page.fill("#search", query)
-    expect(page.locator("#found")).to_have_text(re.compile(f"^{len(rows)} text"))
-    by_theme = Counter(row["cluster_name"] for row in rows if row["cluster_name"])
-    assert sorted(page.locator("#by-theme button").all_inner_texts()) == sorted(f"{a} {b}" for a, b in by_theme.items())
-    assert page.locator("#results li:has(mark)").count() == min(len(rows), 20)
+SEARCHES = [
+    ("card", r"\bcard\b"),
+    ("card*", r"\bcard"),
+    ("walrus", "walrus"),
+    ('"can\'t be"', "can['’]t be"),
+    ("“lost stolen”", "lost stolen"),
+    ('"pin" "fraud"', r"\bpin\b.*fraud|fraud.*\bpin\b"),
+    ("cafe", "CAFÉ"),
+    ("(1+1", "nothing"),
+    ("فقدت", "فَقدت"),
+]
+
+
+def test_a_search_counts_what_the_input_holds(page):
+    for query, pattern in SEARCHES:
+        rows = [row for row in read_csv("out/assignments.csv") if re.search(pattern, row["text"])]
+        page.fill("#search", query)
+        expect(page.locator("#found"), query).to_have_text(re.compile(f"^{len(rows)} text"))
+        by_theme = Counter(row["cluster_name"] for row in rows if row["cluster_name"])
+        expect(page.locator("#by-theme button"), query).to_have_count(len(by_theme))
+        assert sorted(page.locator("#by-theme button").all_inner_texts()) == sorted(
+            f"{a} {b}" for a, b in by_theme.items()
+        )
+        expect(page.locator("#results li:has(mark)"), query).to_have_count(min(len(rows), 20))
+        page.fill("#search", "")
+        expect(page.locator("#results li:has(mark)")).to_have_count(0)
 
 
 def test_a_long_text_can_be_read_whole(page):

@@ -5,6 +5,7 @@ import os
 import socket
 from pathlib import Path
 
+import dask
 import dask.bag
 import numpy as np
 import psutil
@@ -50,7 +51,11 @@ def test_a_streamed_and_sampled_fit_assigns_every_row(command, monkeypatch, meth
 
 @pytest.fixture(scope="module")
 def client():
-    with LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK) as cluster, Client(cluster) as client:
+    with (
+        dask.config.set({"distributed.comm.timeouts.connect": "5s"}),  # so long, the others try a killed worker
+        LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK) as cluster,
+        Client(cluster) as client,
+    ):
         yield client
 
 

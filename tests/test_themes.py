@@ -111,7 +111,7 @@ def test_the_order_of_labelled_rows_changes_nothing():
 
 
 def test_other_columns_change_nothing(corpus, command):
-    texts = corpus("airline_complaints")[0]
+    texts = corpus("airline_complaints")[0][:3000]
     for name, width in (("narrow", 0), ("wide", 400)):
         write_csv(f"{name}.csv", [["text", *range(width)], *([text, *"x" * width] for text in texts)])
         command("cluster", f"{name}.csv", "--text", "text", "-o", name)

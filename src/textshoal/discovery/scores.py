@@ -9,7 +9,7 @@ import numpy as np
 
 from textshoal.discovery.classifier import Classifier, weighted
 from textshoal.discovery.encoding import Encoded
-from textshoal.discovery.kernels.products import best_in_range
+from textshoal.discovery.kernels.products import best_in_range, largest_by_label
 from textshoal.discovery.methods.linear import dot, kernel_arrays, softmax
 from textshoal.runtime.arrays import Array, Matrix, compact, inverse, join_columns, row_norms, scale_rows
 from textshoal.runtime.memo import Memo
@@ -81,14 +81,14 @@ class Scores:
         theme_of, cluster_of, k = compact(theme_of), self.classifier.cluster_of, self.classifier.n_clusters
         if np.array_equal(theme_of, cluster_of):
             return self.by_cluster
-        themes, clusters = np.divmod(np.unique(theme_of.astype(np.int64) * k + cluster_of), k)
-        if len(clusters) == k:
-            return _best_columns(self.by_cluster, clusters, themes)
+        theme_of_cluster = theme_of[np.searchsorted(cluster_of, np.arange(k))]
+        if np.array_equal(theme_of_cluster[cluster_of], theme_of):
+            return _best_columns(self.by_cluster, theme_of_cluster)
         # Some cluster is split between themes.
-        cosines, order = self.by_subcluster(slice(None)), np.argsort(theme_of, kind="stable")
+        cosines = self.by_subcluster(slice(None))
         best = np.maximum.reduceat(cosines, np.searchsorted(cluster_of, np.arange(k)), axis=1)
         scores = self.by_cluster[:, cluster_of] + (cosines - best[:, cluster_of])
-        return _best_columns(scores, order, theme_of[order])
+        return _best_columns(scores, theme_of)
 
     def probabilities(self, theme_of: Array) -> Array:
         """Return each theme's chance. A weak text's are evened out, since the best of poor scores proves little."""
@@ -100,12 +100,10 @@ class Scores:
         return chances
 
 
-def _best_columns(scores: Array, columns: Array, themes: Array) -> Array:
-    """Give each theme the highest of its columns of `scores`. The `themes` of the `columns` are in rising order."""
-    is_first = np.diff(themes, prepend=-1) > 0
-    best = np.take(scores, columns[is_first], axis=1)
-    for column, theme in zip(columns[~is_first].tolist(), themes[~is_first].tolist(), strict=True):
-        np.maximum(best[:, theme], scores[:, column], out=best[:, theme])
+def _best_columns(scores: Array, themes: Array) -> Array:
+    """Give each theme the highest of its columns of `scores`. Each column has a theme."""
+    best = np.full((len(scores), themes.max() + 1), -np.inf, np.float32)
+    largest_by_label(np.ascontiguousarray(scores, np.float32), themes.astype(np.uint32), best)
     return best
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from textshoal.findings.banner import Banner, BannerColumn, BannerRow
 from textshoal.findings.sentences import described_base
-from textshoal.outputs.lengths import clipped, n_lines
 from textshoal.outputs.results import Delivery, Results
+from textshoal.tables.lengths import clipped, n_lines
 from textshoal.tables.workbook import A4, write_text
 
 NAME_WIDTH, CELL_WIDTH = 46, 12  # in characters
@@ -22,7 +22,7 @@ _LOOKS: dict[str, dict[str, Any]] = {
     "base": {"bg_color": "#f4f6f9", "font_color": "#5a6675", "num_format": "#,##0"},
     "weights": {"num_format": "#,##0.0"},
     "net": {"bold": True, "bg_color": "#e3ecf5"},
-    "member": {"indent": 1},
+    "member": {"align": "left", "indent": 1},
     "row": {"top": 7, "top_color": "#c6cfda"},
     "cell": {"align": "center"},
     "share": {"num_format": "0.0%"},

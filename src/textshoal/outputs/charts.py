@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from textshoal.findings.banner import Banner
+from textshoal.findings.banner import SMALL_BASE, Banner
 from textshoal.findings.findings import Findings
 from textshoal.findings.sentences import differences, wave_changes
 from textshoal.findings.waves import WaveScore
@@ -99,7 +99,7 @@ def waves_chart(study: Study, findings: Findings, column: str) -> Chart | None:
 
 def wave_scores_chart(scores: Sequence[WaveScore], column: str) -> Chart:
     scored = [one for one in scores if one.mean is not None]
-    labels = [f"{one.wave} (n={one.n_scored:,})" for one in scored]
+    labels = [f"{one.wave}{'*' if one.n_scored < SMALL_BASE else ''} (n={one.n_scored:,})" for one in scored]
     if any(one.nps is not None for one in scored):
         return Chart("Net Promoter Score by wave", labels, [("NPS", [one.nps for one in scored])], "+0;-0;0", "column")
     return Chart(f"Mean {column} by wave", labels, [(column, [one.mean for one in scored])], "0.00", "column")

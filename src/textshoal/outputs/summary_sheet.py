@@ -4,8 +4,8 @@ from typing import Any
 
 from textshoal.outputs import charts
 from textshoal.outputs.charts import COLOURS, TONE_COLOURS, Chart
-from textshoal.outputs.lengths import clipped
 from textshoal.outputs.results import Delivery, Results
+from textshoal.tables.lengths import clipped
 from textshoal.tables.workbook import A4, write_text
 
 SUMMARY, FIGURES = "summary", "chart_data"

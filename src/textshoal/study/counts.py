@@ -61,11 +61,19 @@ class Tally:
 
     def merged(self) -> "Tally":
         """List each part and each set once."""
-        _, firsts, part = np.unique(pair_keys(self.themes, self.subclusters), return_index=True, return_inverse=True)
+        firsts, part = _one_of_each(pair_keys(self.themes, self.subclusters))
         sets = (self.sets @ membership(part, len(firsts))).sign().sorted_indices()
-        _, first, kind = np.unique(row_hashes(sets), return_index=True, return_inverse=True)
+        first, kind = _one_of_each(row_hashes(sets))
         weights = np.bincount(kind, self.weights, len(first)).astype(np.float64)
         return Tally(sets[first[weights != 0]], weights[weights != 0], self.themes[firsts], self.subclusters[firsts])
+
+
+def _one_of_each(values: Array) -> tuple[Array, Array]:
+    """Return a place for each distinct value, and every value's number. The first place would need a slower sort."""
+    distinct, numbers = np.unique(values, return_inverse=True)
+    places = np.empty(len(distinct), np.int64)
+    places[numbers] = np.arange(len(values))
+    return places, numbers
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from typing import Any
 
 from textshoal.errors import TextshoalError
 from textshoal.tables.cells import Chunk, Formatted, as_strings, as_text
+from textshoal.tables.lengths import n_lines
 from textshoal.tables.sources import ASSIGNMENTS, CODINGS, LABEL_SAMPLE, MOVED, RESPONDENTS
 
 MOST_ROWS = 1_048_575  # below the header
@@ -18,6 +19,7 @@ Sheet = Iterable[Chunk] | Callable[[Any, Any], None]
 
 _OF_ROWS = (ASSIGNMENTS, CODINGS, LABEL_SAMPLE, MOVED, RESPONDENTS, "label_next")
 _SHARES = ("share", "before", "after", "share_elsewhere", "change", "change_low", "change_high")
+LINE_HEIGHT, TALLEST_ROW = 15, 409  # points
 A4 = 9  # Excel's number for that size of paper
 _FORMATS: dict[Any, dict[str, Any]] = {
     "header": {"bold": True, "bg_color": "#E8EEF2", "bottom": 1},
@@ -73,17 +75,20 @@ def write_workbook(path: Path, sheets: Mapping[str, Sheet]) -> None:
 
 
 def _write_sheet(sheet: Any, chunks: Iterable[Chunk], formats: Callable[[Any], Any], summary: bool) -> None:
-    row, styles = 0, list[Any]()
+    row, styles, widths = 0, list[Any](), list[int]()
     for chunk in chunks:
         if not styles:
             for column, (name, cells) in enumerate(chunk.columns.items()):
                 lengths = sorted(len(cell) for cell in as_strings(cells[:500])) or [0]
-                sheet.set_column(column, column, min(max(len(name) + 4, lengths[len(lengths) * 9 // 10] + 2), 70))
+                widths.append(min(max(len(name) + 4, lengths[len(lengths) * 9 // 10] + 2), 70))
+                sheet.set_column(column, column, widths[-1])
                 _write_cell(sheet, 0, column, name, formats("header"), formats)
                 is_a_share = name in _SHARES and "mean" not in chunk.columns  # a score's change is in its own units
                 styles.append(formats("share" if is_a_share else "lines") if summary else None)
         for cells in zip(*chunk.columns.values(), strict=True):
             row += 1
+            if summary:  # not every program fits a row to its wrapped cells
+                sheet.set_row(row, min(LINE_HEIGHT * max(map(_n_lines, cells, widths)), TALLEST_ROW))
             for column, cell in enumerate(cells):
                 _write_cell(sheet, row, column, cell, styles[column], formats)
     sheet.freeze_panes(1, 0)
@@ -92,6 +97,10 @@ def _write_sheet(sheet: Any, chunks: Iterable[Chunk], formats: Callable[[Any], A
     sheet.repeat_rows(0)
     sheet.fit_to_pages(1, 0)
     sheet.autofilter(0, 0, row, len(styles) - 1)
+
+
+def _n_lines(cell: Any, width: int) -> int:
+    return sum(n_lines(line, width) for line in cell.split("\n")) if isinstance(cell, str) else 1
 
 
 def _write_cell(sheet: Any, row: int, column: int, cell: Any, style: Any, formats: Callable[[Any], Any]) -> None:

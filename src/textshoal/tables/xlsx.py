@@ -1,5 +1,6 @@
 """A look through the XML of an .xlsx file, for what its reader would hide or run out of memory on."""
 
+import lzma
 import re
 import zipfile
 import zlib
@@ -17,7 +18,16 @@ MOST_SHEET_CELLS = 200_000_000
 FREE_SHEET_CELLS = 1_000_000  # a sheet that spans more must fill a share of them
 LEAST_FILLED = 0.01
 BLOCK_BYTES = 1 << 22
-DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ElementTree.ParseError, LookupError, ValueError, RuntimeError)
+DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    ElementTree.ParseError,
+    LookupError,
+    ValueError,
+    RuntimeError,
+)
 
 # A cell that only has a format closes at once.
 _FILLED = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]{1,3})(\d+)["'][^<>]*(?<!/)>\s*<(?!/)""")

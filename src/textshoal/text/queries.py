@@ -39,17 +39,17 @@ class _Term:
 
 
 class TextIndex:
-    """An index holds many texts as one string, so that a search is one pass."""
+    """An index holds many texts as one string without marks, so that a search is one quick pass."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        self._folded = _folded("\0".join(text.replace("\0", " ") for text in texts))
-        self._ends = np.cumsum([len(text) + 1 for text in texts])
+        self._folded = _MARK.sub("", _folded("\0".join(text.replace("\0", " ") for text in texts)))
+        self._ends = np.cumsum([len(text) + 1 for text in self._folded.split("\0")][: len(texts)])
         self._hashtags = list(_HASHTAG.finditer(self._folded))
 
     def holding(self, query: str) -> Array:
         """Say which texts the query finds."""
         found = np.ones(len(self._ends), bool)
-        for term in _terms(query):
+        for term in _terms(query, may_meet_marks=False):
             places = [start for start, _ in term.spans(self._folded, self._hashtags)]
             found &= np.bincount(np.searchsorted(self._ends, places, "right"), minlength=len(found)) > 0
         return found
@@ -78,15 +78,15 @@ def _is_inside_a_word(text: str, place: int) -> bool:
     return 0 < place < len(text) and _is_bound(text[place - 1]) and _is_bound(text[place])
 
 
-def _terms(query: str) -> Iterator[_Term]:
+def _terms(query: str, *, may_meet_marks: bool = True) -> Iterator[_Term]:
     for at, piece in enumerate(re.split('["“”„]', query[:LONGEST_QUERY])):
         is_quoted = at % 2 == 1
         for phrase in [_plain(piece)] if is_quoted else _plain(piece).split():
             if phrase.strip("* "):
-                yield _term(phrase, is_exact=is_quoted)
+                yield _term(phrase, is_exact=is_quoted, may_meet_marks=may_meet_marks)
 
 
-def _term(phrase: str, *, is_exact: bool) -> _Term:
+def _term(phrase: str, *, is_exact: bool, may_meet_marks: bool) -> _Term:
     word = phrase.lstrip("* ")  # with nothing to bound it, the search finds the rest of the word by itself
     body = _letters(word) if is_exact else _with_endings(word)
     end = f"(?![{_MARKS}]*{_SPACED_LETTER})" if _is_bound(word[-1]) else ""
@@ -95,9 +95,10 @@ def _term(phrase: str, *, is_exact: bool) -> _Term:
         whole = body
     elif prefixes and not is_exact:
         whole = f"(?<![\\w{_MARKS}])(?:[{prefixes}][{_MARKS}]*){{0,3}}{body}"
-    else:  # the bound comes after the first letter, so that the search can skip to that letter
-        first = re.escape(word[0])
-        whole = f"{first}(?<!{_SPACED_LETTER}.)(?<![{_MARKS}].){body.removeprefix(first)}"
+    else:  # the bound comes after the first letters, so that the search can skip to those
+        head = word[0] if may_meet_marks else re.split("[* ]", word[:-1] or word)[0]
+        bound = f"(?<!{_SPACED_LETTER}.{{{len(head)}}})(?<![{_MARKS}].{{{len(head)}}})"
+        whole = f"{re.escape(head)}{bound}[{_MARKS}]*{body.removeprefix(_letters(head))}"
     is_sought_in_hashtags = not is_exact and len(word) >= SHORTEST_STEM
     return _Term(re.compile(whole + end), re.compile(_letters(word)) if is_sought_in_hashtags else None)
 

@@ -40,7 +40,8 @@ def find_hits(batch: Batch, rules: Sequence[Rule], analyser: Analyser) -> Hits:
     """Find the keywords anywhere in the texts, even in what was taken for boilerplate."""
     owners = row_of_entries(batch.starts)
     clauses, themes = _find(batch.units, owners, rules, analyser)
-    cut = [row for row, message in enumerate(batch.messages or ()) if message != batch.texts[row]]
+    messages = batch.messages if rules else None
+    cut = [row for row, message in enumerate(messages or ()) if message != batch.texts[row]]
     places, more_themes = _find([batch.texts[row] for row in cut], np.arange(len(cut)), rules, analyser)
     rows = np.array(cut, np.int64)[places]
     is_new = ~np.isin(pair_keys(rows, more_themes), pair_keys(owners[clauses], themes))

@@ -7,7 +7,7 @@ import numpy as np
 
 from textshoal.discovery.classifier import Classifier
 from textshoal.discovery.encoding import Encoded
-from textshoal.discovery.methods.linear import damped, dot, kernel_arrays
+from textshoal.discovery.methods.linear import damped, dot, padded_by_feature
 from textshoal.runtime.arrays import Array, Matrix, inverse, row_norms, scale_columns, scale_rows
 from textshoal.themes.votes import Block
 
@@ -42,7 +42,7 @@ class Linear:
 
     @cached_property
     def _table(self) -> tuple[Array, Array, Array]:
-        return kernel_arrays(self.words)
+        return padded_by_feature(self.words.T)
 
 
 @dataclass(frozen=True, eq=False)

@@ -53,6 +53,17 @@ def top_entries(scores: Array, columns: Array, values: Array) -> None:
 
 
 @kernel
+def largest_by_label(scores: Array, labels: Array, out: Array) -> None:
+    """Raise out[row, label] to the largest scores[row, column] of the columns with that label.
+
+    scores: (rows, columns). labels: (columns,). out: (rows, labels), which changes in place.
+    """
+    for row in range(len(scores)):
+        for column in range(scores.shape[1]):
+            out[row, labels[column]] = max(out[row, labels[column]], scores[row, column])
+
+
+@kernel
 def softmax_rows(scores: Array, sharpness: Array, out: Array) -> None:
     """Set out[row] = exp(sharpness[row] * scores[row]), divided by its sum.
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import TypeVar
 
+import regex
+
 from textshoal.findings import sentences
 from textshoal.findings.banner import SMALL_BASE, by_net
 from textshoal.findings.findings import Findings
@@ -14,10 +16,10 @@ from textshoal.outputs import charts
 from textshoal.outputs.charts import MOST_BARS, TONE_COLOURS, Chart
 from textshoal.outputs.deck.kinds_of_slide import Charted, Points, Quote, Quotes, Slide
 from textshoal.outputs.deck.method import method_points
-from textshoal.outputs.lengths import clipped
 from textshoal.outputs.results import Delivery, Results
 from textshoal.study.analysing import describe_rows
 from textshoal.study.examples import Example
+from textshoal.tables.lengths import clipped
 from textshoal.themes.results import Cluster, Net
 
 Entry = TypeVar("Entry")
@@ -28,6 +30,8 @@ MOST_THEME_SLIDES, MOST_SEGMENT_SLIDES = 5, 6  # for a question
 QUOTED_THEMES, QUOTES_A_SLIDE, LONGEST_QUOTE = 4, 4, 360
 AXIS_STEP = 0.05
 NAME_IN_A_TITLE = 45  # characters
+_RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
+_MINUS = regex.compile(r"(“[^”]*”)|(?<= )-(?=\d)")  # outside users' names
 
 
 def slides_of(delivery: Delivery) -> Iterator[Slide]:
@@ -70,6 +74,7 @@ class _Question:
         points += [one.text for one in found if not one.startswith("No ")]
         if nothing := [one for one in found if one.startswith("No ")]:
             points.append(" ".join(nothing))
+        points = [_MINUS.sub(lambda found: found[1] or "\N{MINUS SIGN}", one) for one in points]  # a hyphen ends lines
         for at, own in enumerate(_pages(points, MOST_POINTS)):
             title = f"{self._headline()} (continued)" if at else self._headline()
             yield Points(title, self._subtitle("Findings"), "", own)
@@ -211,6 +216,8 @@ class _Question:
             name = (
                 f"{clipped(one.group_name, 40)} (net)" if isinstance(one, Net) else clipped(charts.marked_name(one), 46)
             )
+            if _RIGHT_TO_LEFT.search(name):  # or else the number would be drawn into the name, away from its sign
+                name += "\N{LEFT-TO-RIGHT MARK}"
             labels.append(f"{name}  ·  {percent(one.share)}")
         series = [(NET, [one.share if isinstance(one, Net) else None for one in page])]
         themes = [one if isinstance(one, Cluster) else None for one in page]
@@ -254,9 +261,13 @@ def _score_by_wave(results: Results) -> Iterator[Slide]:
     )
     if last.change_low is None:
         verdict = "from too few scores to compare"
+    if last.n_scored < SMALL_BASE:
+        verdict = f"but its base is only {last.n_scored}"
     footnote = sentences.describe_score_change(before, last, column)
     if last.change_low is not None:
         footnote += f" The 90% interval of the mean's change is {last.change_low:+.2f} to {last.change_high:+.2f}."
+    if any(one.n_scored < SMALL_BASE for one in scored[-12:]):
+        footnote += f" * A base under {SMALL_BASE}: too small to rely on."
     direction = "higher" if results.analysed.variables.score_best == "high" else "lower"
     yield Charted(f"{now} in {_named(last.wave)}, {verdict}", f"{chart.title} ({direction} is better)", footnote, chart)
 

@@ -13,7 +13,7 @@ from pptx.util import Pt
 
 from textshoal.outputs.charts import SHARE, TONE_COLOURS, Chart
 from textshoal.outputs.deck.text_boxes import Box, plain
-from textshoal.outputs.lengths import clipped
+from textshoal.tables.lengths import clipped
 from textshoal.tables.workbook import write_text
 
 LONGEST_LABEL = 60

@@ -10,7 +10,7 @@ from pptx.enum.text import PP_ALIGN
 from pptx.oxml.ns import qn
 from pptx.util import Emu, Pt
 
-from textshoal.outputs.lengths import n_lines
+from textshoal.tables.lengths import n_lines
 
 LETTER_WIDTH, LINE_HEIGHT = 0.54, 1.22  # of the font's size, with room for a wider font than ours
 SMALLEST = 9

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from textshoal.errors import missing_extra
 from textshoal.outputs.deck.content import slides_of
-from textshoal.outputs.lengths import clipped
 from textshoal.outputs.results import Delivery
+from textshoal.tables.lengths import clipped
 
 
 def check_template(path: Path | None) -> None:

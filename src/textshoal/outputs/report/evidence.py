@@ -12,8 +12,8 @@ from textshoal.discovery.encoding import Batch, Encoded
 from textshoal.discovery.methods.linear import softmax
 from textshoal.discovery.scores import Scores, score
 from textshoal.findings.sentiment import Sentiments
-from textshoal.outputs.lengths import clipped
 from textshoal.runtime.arrays import Array, inverse
+from textshoal.tables.lengths import clipped
 from textshoal.text.markup import readable
 from textshoal.text.privacy import Privacy
 from textshoal.text.tokens import as_string

@@ -9,13 +9,13 @@ from textshoal.findings.banner import by_net
 from textshoal.findings.findings import Findings
 from textshoal.findings.sentences import described_base
 from textshoal.outputs.charts import COLOURS, TONE_COLOURS, largest
-from textshoal.outputs.lengths import clipped
 from textshoal.outputs.report.comparisons import comparisons
 from textshoal.outputs.results import Results
 from textshoal.study.carrying import ASSUMPTION
 from textshoal.study.examples import BORDERLINE_EXAMPLES, Example
 from textshoal.study.study import Study
 from textshoal.study.tone_quotes import PER_TONE
+from textshoal.tables.lengths import clipped
 from textshoal.text.queries import spans_of
 from textshoal.themes.codings import Codings
 

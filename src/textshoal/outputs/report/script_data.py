@@ -3,13 +3,13 @@
 from typing import Any
 
 from textshoal.outputs.charts import COLOURS, mark_of
-from textshoal.outputs.lengths import clipped
 from textshoal.outputs.report.evidence import Evidence
 from textshoal.outputs.report.layout import text_positions
 from textshoal.outputs.report.page import MOST_DETAILED
 from textshoal.outputs.results import Results
 from textshoal.outputs.theme_tables import codeframe_rows
 from textshoal.runtime.arrays import Array, plain_count
+from textshoal.tables.lengths import clipped
 from textshoal.text.non_answers import FLAGS
 
 

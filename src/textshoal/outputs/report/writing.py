@@ -12,13 +12,13 @@ from markupsafe import Markup
 
 from textshoal.discovery.settings import DEFAULTS, saved_parameters
 from textshoal.findings import sentences
-from textshoal.outputs.lengths import clipped
 from textshoal.outputs.report.evidence import Evidence, as_json, gather_evidence
 from textshoal.outputs.report.layout import cluster_centres, theme_distances
 from textshoal.outputs.report.page import marked, page_values
 from textshoal.outputs.report.script_data import script_data
 from textshoal.outputs.results import Delivery, Results
 from textshoal.runtime.arrays import Array
+from textshoal.tables.lengths import clipped
 from textshoal.version import VERSION
 
 SCRIPTS = ("dom", "question", "query", "figures", "map", "saving", "search", "themes", "main")  # each after its imports

@@ -1,5 +1,6 @@
 """Reading a model file, with checks of all that it holds."""
 
+import lzma
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -47,6 +48,7 @@ from textshoal.themes.opinions import FromScores
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
+    lzma.LZMAError,
     EOFError,
     LookupError,
     TypeError,
