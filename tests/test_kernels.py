@@ -7,15 +7,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse, special
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import squareform
 
 from textshoal.discovery.kernels.polish import polish_sweep
 from textshoal.discovery.kernels.products import best_in_range, largest_by_label
 from textshoal.discovery.methods.linear import by_feature, dense_by_feature, dot, kernel_arrays, softmax, top
 from textshoal.discovery.methods.partition import Partition
-from textshoal.discovery.methods.tree import build_tree
+from textshoal.discovery.methods.tree import build_tree, gram_matrix
+from textshoal.discovery.names import groups
 from textshoal.outputs.report.layout import _by_tsne
 from textshoal.outputs.report.tsne_kernel import tsne_gradient
-from textshoal.runtime.arrays import best_in_groups, offsets, unit_rows, values_at
+from textshoal.runtime.arrays import best_in_groups, join_columns, offsets, unit_rows, values_at
 from textshoal.text.runs import find_pairs
 from textshoal.text.tokens import tokenise
 from textshoal.text.words import BREAK, RULES, split_words
@@ -39,6 +42,23 @@ def test_softmax(width):
     scores, sharpness = rng.normal(rng.normal(0, 5, (50, 1)), 1, (50, width)).astype(np.float32), np.arange(50) ** 2 / 9
     expected = special.softmax(scores * sharpness[:, None], axis=1)
     np.testing.assert_allclose(softmax(scores, sharpness), expected, rtol=1e-4, atol=1e-20)
+
+
+def test_the_gram_matrix_and_joined_columns():
+    rows = sparse.hstack([random_rows(30), sparse.eye_array(30)], format="csr", dtype=np.float32)
+    np.testing.assert_allclose(gram_matrix(rows), (rows @ rows.T).toarray(), atol=1e-5)
+    joined = join_columns([rows, rows.toarray()])
+    assert (joined.toarray() == np.tile(rows.toarray(), 2)).all()
+    assert joined.nnz == 2 * rows.nnz
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_average_linkage_is_scipys(seed):
+    distances = np.random.default_rng(seed).uniform(0.8, 1.1, 66)
+    expected = hierarchy.fcluster(hierarchy.linkage(distances, "average"), 1 - groups.RELATED, "distance")
+    found = groups._by_average_linkage(1 - squareform(distances))
+    assert (np.equal.outer(found, found) == np.equal.outer(expected, expected)).all()
+    assert 1 < len(set(found)) < 12
 
 
 def test_largest_by_label():

@@ -2,20 +2,23 @@
 
 import gc
 import json
+import os
 import shlex
 import signal
 import sys
-from contextlib import suppress
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from importlib.resources import as_file, files
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import App, CycloptsError, Parameter
 
 from textshoal.cli import display
 from textshoal.cli.options import Files, Fitting, Labelling, OutputFolder, Reading, Shared
 from textshoal.errors import RepliesNeededError, TextshoalError
+from textshoal.runtime.processes import spare_processes
 from textshoal.runtime.tuning import tune_process
 from textshoal.study.requests import STANDARD_INPUT
 from textshoal.version import VERSION
@@ -23,6 +26,7 @@ from textshoal.version import VERSION
 USER_ERROR = 2
 REPLIES_NEEDED = 3
 INTERRUPTED = 130
+LARGE_BYTES = 8 << 20
 
 app = App(
     name="textshoal",
@@ -69,7 +73,7 @@ def cluster(
     reading: Reading = _READING,
 ) -> None:
     """Find the themes in one or more files."""
-    with display.progress(shared.quiet):
+    with display.progress(shared.quiet), _head_start(file, shared):
         from textshoal.cli.run import cluster_files
 
         request = shared.request(file, output, reading, labelling)
@@ -91,7 +95,7 @@ def assign(
     reading: Reading = _READING,
 ) -> None:
     """Put new texts into a saved model's clusters. The model is not changed."""
-    with display.progress(shared.quiet):
+    with display.progress(shared.quiet), _head_start(file, shared):
         from textshoal.cli.run import assign_files
 
         finished = assign_files(shared.request(file, output, reading, Labelling(coded=coded or [])), model)
@@ -110,7 +114,7 @@ def update(
     reading: Reading = _READING,
 ) -> None:
     """As assign, but texts that fit nothing may found new clusters, and labels correct it. Writes a new model."""
-    with display.progress(shared.quiet):
+    with display.progress(shared.quiet), _head_start(file, shared):
         from textshoal.cli.run import update_files
 
         finished = update_files(shared.request(file, output, reading, labelling), model, min_size)
@@ -181,6 +185,14 @@ def evaluate(
 
         measures = evaluate_file(file, truth, pred, text or [], reading.as_options())
     print(json.dumps(measures) if as_json else "\n".join(f"{name:<17}{value:.4f}" for name, value in measures.items()))
+
+
+def _head_start(names: Sequence[str], shared: Shared) -> AbstractContextManager[Any]:
+    """For large files, start the other processes now, so that they import while this one does."""
+    n_bytes = sum(os.path.getsize(name) for name in names if os.path.isfile(name))
+    if n_bytes < LARGE_BYTES or shared.scheduler:
+        return nullcontext()
+    return spare_processes(shared.jobs, "textshoal.cli.run")
 
 
 def run(arguments: list[str]) -> int:

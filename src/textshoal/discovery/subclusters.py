@@ -5,7 +5,7 @@ from scipy import sparse
 
 from textshoal.discovery.methods.dataset import Dataset
 from textshoal.discovery.methods.partition import SWEEPS, Partition
-from textshoal.runtime.arrays import Array, Matrix, join_columns, offsets, unit_rows
+from textshoal.runtime.arrays import Array, Matrix, join_columns, offsets, sorted_distinct, unit_rows
 
 # These set how finely a model can be cut. They move no text.
 PARTS_PER_CLUSTER = 4  # on average
@@ -44,5 +44,8 @@ def _with_used_columns(rows: Matrix, start: int, end: int) -> Matrix:
     """Return the rows from `start` up to `end`, with only the columns that they use and one empty column."""
     indptr = rows.indptr[start : end + 1]
     entries = slice(indptr[0], indptr[-1])
-    used, columns = np.unique(rows.indices[entries], return_inverse=True)
+    used = sorted_distinct(rows.indices[entries])
+    numbers = np.empty(rows.shape[1], np.int32)
+    numbers[used] = np.arange(len(used))
+    columns = numbers[rows.indices[entries]]
     return sparse.csr_array((rows.data[entries], columns, indptr - indptr[0]), shape=(end - start, len(used) + 1))

@@ -8,8 +8,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-import json_repair
-
 from textshoal.llm.prompts import END
 
 Answer = list[tuple[int, int | None]]  # each theme's place in the list that was sent, and its tone if it has one
@@ -107,6 +105,8 @@ def _lines_in(reply: str, texts: Mapping[str, str]) -> Iterator[tuple[str, list[
 
 
 def _json_in(reply: str) -> Any:
+    import json_repair
+
     start = min(at for at in (reply.find("{"), reply.find("[{"), reply.find("[\n")) if at >= 0)
     with suppress(ValueError, RecursionError):
         return json_repair.loads(reply[start:].partition("```")[0])

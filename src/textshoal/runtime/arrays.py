@@ -117,7 +117,18 @@ def best_in_groups(groups: Array, scores: Array, most: int) -> Array:
 
 
 def join_columns(blocks: list[Matrix | Array]) -> Matrix:
-    return sparse.hstack([sparse.csr_array(block) for block in blocks], format="csr", dtype=np.float32)
+    return sparse.hstack([*map(_as_matrix, blocks)], format="csr", dtype=np.float32)
+
+
+def _as_matrix(block: Matrix | Array) -> Matrix:
+    """Do as `csr_array`, which is slow for a table that is nearly full."""
+    if sparse.issparse(block):
+        return sparse.csr_array(block)
+    n_rows, width = block.shape
+    indices, indptr = np.tile(np.arange(width, dtype=np.int32), n_rows), np.arange(n_rows + 1) * width
+    matrix = sparse.csr_array((block.flatten(), indices, indptr), block.shape)
+    matrix.eliminate_zeros()
+    return matrix
 
 
 def compact(labels: Array) -> Array:

@@ -7,14 +7,16 @@ import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from contextvars import ContextVar
 from importlib import import_module
 from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import IO, Any, cast
 
 from textshoal.runtime.progress import holding_messages, note
+from textshoal.runtime.threads import thread_count
 from textshoal.runtime.tuning import defer_numpy_tools, tune_process
 from textshoal.runtime.workers import Result
 
@@ -68,6 +70,23 @@ class Processes:
             self._idle.put(process)
             return answer
         return None
+
+
+_running: ContextVar[Processes | None] = ContextVar("processes", default=None)
+
+
+@contextmanager
+def spare_processes(n_jobs: int | None, module: str) -> Iterator[Processes]:
+    """Start a process for each spare core. Inside another such block, lend the processes of that one."""
+    if running := _running.get():
+        yield running
+        return
+    with closing(Processes(thread_count(n_jobs) - 1, module)) as processes:
+        token = _running.set(processes)
+        try:
+            yield processes
+        finally:
+            _running.reset(token)
 
 
 def _send(value: Any, pipe: IO[bytes]) -> None:

@@ -22,7 +22,7 @@ from textshoal.findings.variables import Variables
 from textshoal.runtime.arrays import Array
 from textshoal.runtime.dask_cluster import DaskWorkers, connect
 from textshoal.runtime.disk import DiskWorkers
-from textshoal.runtime.processes import Processes
+from textshoal.runtime.processes import spare_processes
 from textshoal.runtime.progress import log, note, warn
 from textshoal.runtime.scratch import scratch_folder
 from textshoal.runtime.threads import thread_count
@@ -144,9 +144,9 @@ def _read_here(
     start = list(islice(chunks, 2)) or [first]
     if len(start) == 1:
         return Workers(request.n_jobs), [*start], layout
-    processes, spare_cores = None, thread_count(request.n_jobs) - 1
-    if spare_cores and start[0].n_rows >= ROWS_FOR_PROCESSES:
-        processes = stack.enter_context(closing(Processes(spare_cores, "textshoal.discovery.messages")))
+    processes = None
+    if thread_count(request.n_jobs) > 1 and start[0].n_rows >= ROWS_FOR_PROCESSES:
+        processes = stack.enter_context(spare_processes(request.n_jobs, "textshoal.discovery.messages"))
     workers = DiskWorkers(folder, request.n_jobs, processes)
     return workers, [workers.hold(chunk) for chunk in chain(start, chunks)], layout
 

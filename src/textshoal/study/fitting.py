@@ -72,7 +72,7 @@ def fit(
         details = replace(model.details, n_picked=answers.n_picked, n_random=len(answers.random_rows))
         model = replace(model, details=details)
     study = Study.of(replace(model, details=replace(model.details, method=settings.method.name)), parameters, rows)
-    study = _named(_by_size(_with_wanted_others(study, plan), plan))
+    study = _named(_with_wanted_others(study, plan), plan)
     if settings.keep_ids:
         study = _with_their_own_ids(study)
     given_names = {*plan.ids, *map(label_key, _stored_names(plan, privacy))}
@@ -273,9 +273,12 @@ def _renumbered(study: Study, codeframe: Codeframe, ids: Array) -> Study:
     return result
 
 
-def _named(study: Study) -> Study:
+def _named(study: Study, plan: Plan) -> Study:
+    """Group, number and name the themes. Phrases belong to subclusters, so they can be looked for meanwhile."""
+    _ = study.codings  # both threads need these
     log.debug("Naming")
     with in_background(partial(phrases_in, study), study.settings.n_jobs) as phrases:
+        study = _by_size(study, plan)
         _ = study.clusters  # these are slow to find, and are remembered
         study = study.with_model(replace(study.model, phrases=phrases()))
     return naming.with_names(study)

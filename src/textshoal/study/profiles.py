@@ -8,6 +8,7 @@ from textshoal.discovery.classifier import Classifier, Sums
 from textshoal.discovery.names.cohesion import find_mixed
 from textshoal.discovery.names.top_words import TopWord, top_word_scores, top_words_of
 from textshoal.runtime.arrays import Array, Matrix
+from textshoal.themes.votes import columns_of
 
 
 @dataclass(frozen=True)
@@ -25,11 +26,16 @@ class Profiles:
         return int(np.searchsorted(self.ids, theme))
 
 
+def found_sums(classifier: Classifier, theme_of: Array) -> tuple[Array, Sums]:
+    """Return the ids of the themes that have subclusters, and what those add up to."""
+    ids = np.unique(theme_of[theme_of >= 0])
+    return ids, classifier.sums.grouped(columns_of(theme_of, ids), len(ids))
+
+
 def found_profiles(classifier: Classifier, theme_of: Array, stability: Array) -> Profiles:
     """Describe the themes that have subclusters, by those. So no keyword or label changes what is said of them."""
-    ids = np.unique(theme_of[theme_of >= 0])
-    places = np.where(theme_of < 0, -1, np.searchsorted(ids, theme_of))
-    sums = classifier.sums.grouped(places, len(ids))
+    ids, sums = found_sums(classifier, theme_of)
+    places = columns_of(theme_of, ids)
     if not len(ids):
         return Profiles(ids, sums, sums.features, [], np.empty(0), np.empty(0, bool))
     scores = top_word_scores(sums, classifier.vocabulary)

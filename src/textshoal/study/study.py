@@ -34,7 +34,7 @@ from textshoal.study.estimates import (
 )
 from textshoal.study.examples import Example
 from textshoal.study.model import Details, Model
-from textshoal.study.profiles import Profiles, found_profiles, made_profiles
+from textshoal.study.profiles import Profiles, found_profiles, found_sums, made_profiles
 from textshoal.study.rows import Rows
 from textshoal.text.non_answers import FLAGS
 from textshoal.text.privacy import Privacy
@@ -324,10 +324,11 @@ class Study:
     @cached_property
     def theme_sums(self) -> Sums:
         """Return each theme's summed words, in the order of the ids."""
-        found, made = self.found_profiles, self.made_profiles
+        ids, sums = found_sums(self.model.classifier, self.coder.theme_of)
+        made = self.made_profiles
         if not len(made.ids):
-            return found.sums
-        return Sums.stacked([found.sums, made.sums]).take(np.argsort(np.append(found.ids, made.ids)))
+            return sums
+        return Sums.stacked([sums, made.sums]).take(np.argsort(np.append(ids, made.ids)))
 
     @cached_property
     def examples(self) -> list[Example]:

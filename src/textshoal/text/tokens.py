@@ -3,7 +3,7 @@
 import math
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import compress
+from itertools import chain, compress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -64,9 +64,11 @@ class Tokens:
     @classmethod
     def joined(cls, parts: Sequence["Tokens"]) -> "Tokens":
         """The texts of all the parts, with the forms in sorted order."""
-        forms = sorted(set().union(*(part.forms for part in parts)))
-        numbers = {form: number for number, form in enumerate(forms)}
-        ids = [np.fromiter(map(numbers.__getitem__, part.forms), np.int32)[part.ids] for part in parts]
+        distinct, places = number_distinct(chain.from_iterable(part.forms for part in parts))
+        order = sorted(range(len(distinct)), key=distinct.__getitem__)
+        forms, numbers = [distinct[at] for at in order], np.argsort(order).astype(np.int32)[places]
+        starts = offsets(np.array([len(part.forms) for part in parts]))
+        ids = [numbers[start:][part.ids] for start, part in zip(starts, parts, strict=False)]
         return cls(forms, np.concatenate(ids), offsets(np.concatenate([np.diff(part.indptr) for part in parts])))
 
     def adjacent(self, gap: int = 1) -> Array:

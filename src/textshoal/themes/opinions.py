@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import lsqr
 
 from textshoal.discovery.classifier import Classifier
 from textshoal.discovery.encoding import Encoded
@@ -94,6 +93,8 @@ def opinions(
 
 def learn_from_scores(texts: Encoded, scores: Array, classifier: Classifier, best: str) -> FromScores | None:
     """Regress the texts' scores on their words and embeddings. The two halves of the scale count alike."""
+    from scipy.sparse.linalg import lsqr
+
     if not len(scores) or scores.min() == scores.max():
         return None
     targets = np.interp(scores, [scores.min(), scores.max()], [-1, 1] if best == "high" else [1, -1])

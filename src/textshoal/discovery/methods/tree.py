@@ -3,15 +3,19 @@
 import numpy as np
 
 from textshoal.discovery.kernels.tree import merge_all
-from textshoal.discovery.methods.linear import dot, padded_by_feature, root_centroids
-from textshoal.runtime.arrays import Array, Matrix, compact, unit_vectors
+from textshoal.discovery.methods.linear import dot_rows, root_centroids
+from textshoal.runtime.arrays import Array, Matrix, compact, document_frequency, unit_vectors
 
 MERGE_EMBEDDING_WEIGHT = 0.67  # at 1, different stories on one subject merge
 EVEN_POWER = 0.55  # suits themes that shade into each other
+DENSE_ONE_IN = 10  # a feature is common if one row in so many holds it
 
 
 def gram_matrix(sums: Matrix) -> Array:
-    return dot(sums, padded_by_feature(sums), sums.shape[0]).astype(np.float64)
+    """Return the rows' dot products. Common features make most of the work, and are far quicker as a dense table."""
+    is_common = document_frequency(sums) * DENSE_ONE_IN >= sums.shape[0]
+    common, rare = sums[:, is_common].toarray(), sums[:, ~is_common]
+    return (common @ common.T + dot_rows(rare, rare)).astype(np.float64)
 
 
 def build_tree(gram: Array, sizes: Array, power: float, families: Array | None = None) -> Array:

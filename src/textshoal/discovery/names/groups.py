@@ -2,8 +2,6 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
 
 from textshoal.discovery.classifier import Classifier, Sums
 from textshoal.discovery.methods.partition import best_of_restarts
@@ -48,10 +46,21 @@ def group_clusters(clusters: Sums, classifier: Classifier) -> Array:
     related = np.arange(len(clusters))
     for group in np.flatnonzero(np.bincount(groups) > 1):
         members = np.flatnonzero(groups == group)
-        distances = squareform(np.maximum(1 - excess[np.ix_(members, members)], 0), checks=False)
-        parts = fcluster(linkage(distances, "average"), 1 - RELATED, "distance")
-        related[members] = related.max() + parts
+        related[members] = members[_by_average_linkage(excess[np.ix_(members, members)])]
     return compact(related)
+
+
+def _by_average_linkage(excess: Array) -> Array:
+    """Join the two most related parts while they are related enough. SciPy's would add a twentieth to a short run."""
+    means, parts = excess.copy(), np.arange(len(excess))
+    np.fill_diagonal(means, -np.inf)
+    while means.max() >= RELATED:
+        pair = list(np.unravel_index(means.argmax(), means.shape))
+        kept, absorbed = pair
+        means[kept] = means[:, kept] = np.average(means[pair], axis=0, weights=np.bincount(parts)[pair])
+        means[absorbed] = means[:, absorbed] = -np.inf
+        parts[parts == absorbed] = kept
+    return parts
 
 
 def _rough_groups(cosines: Array) -> Array:

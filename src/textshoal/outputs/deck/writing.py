@@ -4,7 +4,6 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from textshoal.errors import missing_extra
-from textshoal.outputs.deck.content import slides_of
 from textshoal.outputs.results import Delivery
 from textshoal.tables.lengths import clipped
 
@@ -22,6 +21,7 @@ def check_template(path: Path | None) -> None:
 def write_deck(path: Path, delivery: Delivery, template: Path | None) -> None:
     check_template(None)
     from textshoal.outputs.deck import drawing
+    from textshoal.outputs.deck.content import slides_of
     from textshoal.outputs.deck.template import opened
     from textshoal.outputs.deck.text_boxes import plain
 

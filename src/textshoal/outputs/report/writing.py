@@ -1,13 +1,14 @@
 """From a delivery to report.html."""
 
+import os
 import re
-from functools import reduce
+from functools import cache, reduce
 from importlib.resources import files
 from operator import add
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from textshoal.discovery.settings import DEFAULTS, saved_parameters
@@ -50,10 +51,16 @@ def write_report(path: Path, delivery: Delivery) -> None:
         file.writelines(page)
 
 
+@cache
 def _environment() -> Environment:
-    loader = PackageLoader(__package__)
+    compiled = Path(__file__).with_name("__pycache__")  # compiling the templates is a twentieth of a short run
     environment = Environment(
-        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=PackageLoader(__package__),
+        bytecode_cache=FileSystemBytecodeCache(str(compiled)) if os.access(compiled, os.W_OK) else None,
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     for name in ("number", "percent", "points", "signed", "day", "amount", "part_of"):
         environment.filters[name] = getattr(sentences, name)
