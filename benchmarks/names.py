@@ -33,7 +33,7 @@ def naming_share(texts: list[str]) -> float:
 
         return patch.object(fitting, step, run)
 
-    with timed("_by_size"), timed("_named"):
+    with timed("_named"):
         whole = seconds(TextClusterer(n_jobs=1).fit, texts)
     return sum(times) / whole
 
