@@ -411,6 +411,17 @@ def test_zips_and_pages_are_read(tmp_path, name):
     assert read(tmp_path, PACKED[name], name) == read(tmp_path, TABLE)
 
 
+def test_an_opendocument_sheet_is_read(tmp_path):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = "".join(f"<table:table-row>{cell.format(one)}</table:table-row>" for one in ("text", "lost card"))
+    parts = {
+        "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+        "META-INF/manifest.xml": "<manifest/>",
+        "content.xml": f'<content><table:table table:name="One">{rows}</table:table></content>',
+    }
+    assert read(tmp_path, zipped(**parts), "in.ods") == [["text"], ["lost card"]]
+
+
 def test_a_workbook_in_a_zip_is_read_and_a_record_with_a_list_is_no_page(tmp_path):
     book = openpyxl.Workbook()
     for row in (["id", "text"], ["a1", "lost card"]):

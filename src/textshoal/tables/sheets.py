@@ -6,7 +6,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from textshoal.errors import TextshoalError
 from textshoal.runtime.progress import note, warn
@@ -32,7 +39,7 @@ def read_sheet(
             name = _sheet_named(workbook.sheet_names, sheet, source)
         if name in surveys:
             surveys[name].check(source)
-        cells = workbook.get_sheet_by_name(name)
+        cells, merged = _with_merged_cells(workbook, name)
         # A workbook holds every number as a float.
         rows: list[list[Any]] = [
             [int(cell) if type(cell) is float and cell.is_integer() and abs(cell) < 1e21 else cell for cell in row]
@@ -40,7 +47,7 @@ def read_sheet(
         ]
         while rows and all(cell == "" for cell in rows[-1]):
             rows.pop()
-        _warn_of_merged_cells(cells.merged_cell_ranges or [], rows, source)
+        _warn_of_merged_cells(merged, rows, source)
         if keep_formats and name in surveys and rows:
             try:
                 _add_number_formats(rows, path, name)
@@ -65,12 +72,20 @@ def sheet_names(path: Path) -> list[str]:
         return []
 
 
+def _with_merged_cells(workbook: CalamineWorkbook, name: str) -> tuple[CalamineSheet, list[Any]]:
+    try:
+        cells = workbook.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # in OpenDocument
+        return workbook.get_sheet_by_name(name, load_merged_cells=False), []
+    return cells, cells.merged_cell_ranges
+
+
 def _fullest_sheet(workbook: CalamineWorkbook, heights: dict[str, int], usual_sheet: str) -> str:
     sheets = [one for one in workbook.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet]
     names = [one.name for one in sheets if one.visible == SheetVisibleEnum.Visible] or [one.name for one in sheets]
     if len(names) == 1:
         return names[0]
-    heights = heights or {name: workbook.get_sheet_by_name(name).height for name in names}
+    heights = heights or {name: workbook.get_sheet_by_name(name, load_merged_cells=False).height for name in names}
     return max(names, key=lambda name: (name_key(name) == usual_sheet, heights.get(name, 0)))
 
 
