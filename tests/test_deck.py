@@ -133,7 +133,7 @@ def test_an_spss_file_keeps_its_labels_and_missing_values_through_a_run(command)
     import pandas as pd
 
     rows = survey_rows(200)
-    frame = pd.DataFrame({"Q5": [row[7] for row in rows], "age": [3, 1, 2, 9] * 50, "sat": [1, 4, 5, 99, 2] * 40})
+    frame = pd.DataFrame({"Q5": [str(row[7]) for row in rows], "age": [3, 1, 2, 9] * 50, "sat": [1, 4, 5, 99, 2] * 40})
     labels = {"age": {1: "Young", 2: "Middle", 3: "Old", 9: "Refused"}, "sat": {1: "Bad", 5: "Good", 99: "No idea"}}
     missing = {"age": [9], "sat": [99]}
     titles = {"Q5": "What went wrong?"}
