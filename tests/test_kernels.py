@@ -19,7 +19,8 @@ from textshoal.discovery.names import groups
 from textshoal.outputs.report.layout import _by_tsne
 from textshoal.outputs.report.tsne_kernel import tsne_gradient
 from textshoal.runtime.arrays import best_in_groups, join_columns, offsets, unit_rows, values_at
-from textshoal.text.runs import find_pairs
+from textshoal.study.examples import lowest_of_each
+from textshoal.text.runs import count_features, find_pairs
 from textshoal.text.tokens import tokenise
 from textshoal.text.words import BREAK, RULES, split_words
 
@@ -159,6 +160,30 @@ def test_pairs_are_found_within_each_text(texts, known):
     found = np.full(len(ids), -1, np.int32)
     find_pairs(ids, offsets(np.array([len(text) for text in texts])), table, found)
     assert found.tolist() == [numbers.get(tuple(text[at : at + 2]), -1) for text in texts for at in range(len(text))]
+
+
+@given(st.lists(st.sampled_from([0, 1, 5, 60, 700]), max_size=5))
+def test_features_are_counted_in_order(lengths):
+    starts = offsets(np.array(lengths))
+    ids, pairs = np.random.default_rng(0).integers(-2, 300, (2, starts[-1]), np.int32)
+    room = np.sum(ids >= 0) + np.sum(pairs >= 0) + 1
+    indptr, indices, data = np.empty(len(starts), np.int32), np.empty(room, np.int32), np.empty(room, np.float32)
+    count_features(ids, pairs, starts, (indptr, indices, data))
+    for text, (start, end) in enumerate(itertools.pairwise(starts)):
+        numbers = np.append(ids[start:end], pairs[start:end])
+        own = slice(indptr[text], indptr[text + 1])
+        np.testing.assert_array_equal((indices[own], data[own]), np.unique(numbers[numbers >= 0], return_counts=True))
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 3), st.sampled_from([-1, -1 - 1e-12, -0.0, 0, 0.5, np.inf]))), st.integers(1, 3)
+)
+def test_the_lowest_ranks_of_each_part(entries, count):
+    parts, ranks = np.array([part for part, _ in entries], np.int32), np.array([rank for _, rank in entries], float)
+    hashes = np.random.default_rng(0).permutation(len(entries)).astype(np.uint64)
+    ranked = sorted(np.flatnonzero(np.isfinite(ranks)), key=lambda at: (ranks[at], hashes[at]))
+    expected = [at for part in range(4) for at in [at for at in ranked if parts[at] == part][:count]]
+    assert lowest_of_each(parts, ranks, hashes, count).tolist() == expected
 
 
 @given(st.lists(st.lists(st.sampled_from("abc"), max_size=4), min_size=1, max_size=5), st.data())

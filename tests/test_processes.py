@@ -12,6 +12,7 @@ import pytest
 from synthetic import planted_file
 
 from textshoal import TextshoalWarning
+from textshoal.runtime.disk import DiskWorkers
 from textshoal.runtime.processes import Processes
 from textshoal.runtime.progress import warn
 
@@ -43,8 +44,32 @@ def test_the_files_are_those_of_one_thread(command, monkeypatch, options):
         arguments = planted_file("in.csv", 200), "--sample-size", 300, "--jobs", jobs, *options
         assert command("cluster", *arguments, "-o", jobs).status == 0
         assert bool(calls) == (jobs == 2)
-    for path in Path("1").iterdir():
-        assert path.read_bytes() == Path("2", path.name).read_bytes(), path.name
+        assert command("assign", "1/model.shoal", "in.csv", "--jobs", jobs, "-o", f"{jobs}/again").status == 0
+    for path in Path("1").rglob("*.*"):
+        assert path.read_bytes() == Path("2", *path.parts[1:]).read_bytes(), path
+
+
+def noted(value, *, word):
+    return [*value, (word, os.getpid())]
+
+
+@pytest.mark.parametrize("asked", ["guessed", "another"])
+def test_steps_are_taken_while_later_parts_are_read_and_a_wrong_guess_is_not_used(asked, tmp_path):
+    def slowly_read():
+        yield []
+        for _ in range(6000):
+            if len(list(tmp_path.iterdir())) >= 3:  # the part, the step and its result
+                break
+            time.sleep(0.01)
+        yield []
+
+    with closing(Processes(1, "textshoal")) as processes:
+        workers = DiskWorkers(tmp_path, 1, processes)
+        parts = workers.hold(slowly_read(), [partial(noted, word="guessed")])
+        results = workers.in_this_process().keep(noted, parts, word=asked)
+        (early,), (late,) = workers.fetch(list, results)
+    assert early[0] == late[0] == asked
+    assert (early[1] != os.getpid()) == (asked == "guessed")
 
 
 def test_warnings_reach_the_caller():

@@ -1,7 +1,7 @@
 """The cluster, assign and update commands."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -12,11 +12,13 @@ from textshoal.errors import TextshoalError
 from textshoal.findings.findings import Findings
 from textshoal.outputs.folder import check_folder, check_writers, deliver
 from textshoal.outputs.results import Delivery
+from textshoal.runtime.ahead import Step
 from textshoal.study.coded_samples import questions_in
 from textshoal.study.corpus import open_corpus
 from textshoal.study.model import Details
 from textshoal.study.model_file.survey import read_studies
 from textshoal.study.requests import Request
+from textshoal.study.rows import steps_of_a_fit, steps_of_assigning
 from textshoal.study.runs import Question, assign_all, fit_all, update_all
 from textshoal.study.studies import Studies
 from textshoal.tables.streams import open_text
@@ -41,6 +43,7 @@ class _Job:
     other_inputs: list[Path]
     saves: bool = True
     is_first_fit: bool = False
+    likely_steps: Sequence[Step] = ()  # that each part of the files will go through
 
 
 def cluster_files(request: Request, parameters: dict[str, Any]) -> Finished:
@@ -57,14 +60,16 @@ def cluster_files(request: Request, parameters: dict[str, Any]) -> Finished:
         return fit_all(questions, parameters, table, request.same_themes)
 
     inputs = [Path(parameters["codeframe"])] if table else []
-    return _run(request, _Job(work, Details(settings.method.name, []), parameters, inputs, is_first_fit=True))
+    job = _Job(work, Details(settings.method.name, []), parameters, inputs)
+    return _run(request, replace(job, is_first_fit=True, likely_steps=steps_of_a_fit(settings)))
 
 
 def assign_files(request: Request, model_path: Path) -> Finished:
     model = _opened(request, model_path)
     first = model.studies[0]
     job = _Job(lambda questions: assign_all(model, questions), first.model.details, {**first.parameters}, [model_path])
-    return _run(request, replace(job, saves=False))
+    steps = steps_of_assigning(first.model.classifier, first.model.multi)
+    return _run(request, replace(job, saves=False, likely_steps=steps))
 
 
 def update_files(request: Request, model_path: Path, min_size: int | None) -> Finished:
@@ -106,7 +111,7 @@ def _run(request: Request, job: _Job) -> Finished:
     if request.label_kind == "random" and not request.has_labels:
         raise TextshoalError("--label-kind says how the labelled rows were chosen; give --labels too.")
     request = replace(request, missing=codes_in(job.parameters["missing"]))
-    with open_corpus(request, job.usual) as corpus:
+    with open_corpus(request, job.usual, job.likely_steps) as corpus:
 
         def work() -> Delivery:
             questions = questions_in(corpus, request)

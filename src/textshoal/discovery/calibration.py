@@ -74,7 +74,8 @@ def _weakness_limits(fit: Array, clusters: Array, n_clusters: int) -> Array:
     overall = np.median(fit)
     if overall <= 0:  # so few texts that none has anything in common with its cluster
         return np.zeros(n_clusters)
-    medians = [np.median(fit[clusters == cluster]) if cluster in clusters else 0 for cluster in range(n_clusters)]
+    by_cluster = np.split(fit[np.argsort(clusters)], np.cumsum(np.bincount(clusters, minlength=n_clusters))[:-1])
+    medians = [np.median(own) if len(own) else 0 for own in by_cluster]
     typical = np.maximum(medians, overall / 2)
     share = np.quantile(fit / typical[clusters], WEAK_SHARE)
     return typical * np.clip(share, LEAST_WEAK_FIT, WEAK_FIT)

@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from textshoal.discovery.embedder import Embedder
 from textshoal.discovery.encoding import Encoded
@@ -98,9 +99,13 @@ class Sums:
 
 def weighted(features: Matrix, weights: Array) -> Matrix:
     rows = scale_columns(damped(features), weights)
-    if not weights.all():
-        rows = rows.copy()
-        rows.eliminate_zeros()
+    return rows if weights.all() else _without_zeros(rows)
+
+
+def _without_zeros(scaled: Matrix) -> Matrix:
+    """Drop the zeros of a matrix that has just been scaled, and so shares its indices but not its values."""
+    rows = sparse.csr_array((scaled.data, scaled.indices.copy(), scaled.indptr.copy()), scaled.shape)
+    rows.eliminate_zeros()
     return rows
 
 
@@ -156,9 +161,7 @@ class Classifier(Shared):
 
     def weighted(self, sums: Sums) -> Matrix:
         """Return the summed unit rows behind `sums`, without the embeddings."""
-        rows = scale_columns(sums.features, self.weights).copy()
-        rows.eliminate_zeros()
-        return rows
+        return _without_zeros(scale_columns(sums.features, self.weights))
 
     def without_embeddings(self) -> "Classifier":
         """Return the same clusters, scored by their words alone."""
@@ -170,9 +173,13 @@ class Classifier(Shared):
         return self.sums.grouped(self.cluster_of)
 
     @cached_property
+    def _cluster_rows(self) -> Matrix:
+        return self.weighted(self.cluster_sums)
+
+    @cached_property
     def centroid_table(self) -> KernelArrays:
         clusters = self.cluster_sums
-        words = root_centroids(self.weighted(clusters), self.shrinkage * (self.floors == 0))
+        words = root_centroids(self._cluster_rows, self.shrinkage * (self.floors == 0))
         centroids = _joined(words, self.embedding_weight * unit_vectors(clusters.vectors))
         return padded_by_feature(scale_rows(centroids, self.gains))
 
@@ -205,7 +212,7 @@ class Classifier(Shared):
     def subcluster_table(self) -> tuple[KernelArrays, Array, Array]:
         """Return the subclusters' summed rows, and the inverses of their lengths and of their clusters'."""
         rows = _joined(self.weighted(self.sums), self.sums.vectors)
-        cluster_lengths = row_norms(_joined(self.weighted(self.cluster_sums), self.cluster_sums.vectors))
+        cluster_lengths = row_norms(_joined(self._cluster_rows, self.cluster_sums.vectors))
         return by_feature(rows), inverse(row_norms(rows)).astype(np.float32), inverse(cluster_lengths)
 
 

@@ -22,7 +22,8 @@ PARTS_AT_ONCE = 10
 
 def extend_to_all_rows(workers: Workers, drawn: Drawn, encoded: list[Handle], classifier: Classifier) -> Classifier:
     """Add every row to the sums of its subcluster. Only sums come back from the parts."""
-    parts = workers.fetch(_sum_part, encoded, drawn.keys, classifier=classifier, sampling=drawn.sampling)
+    threads = workers.in_this_process()
+    parts = threads.fetch(_sum_part, encoded, drawn.keys, classifier=classifier, sampling=drawn.sampling)
     sums = classifier.sums.scaled(SAMPLE_WEIGHT)
     while some := list(islice(parts, PARTS_AT_ONCE)):  # one product is much quicker than a sum for each part
         sums = Sums.stacked([sums, *some]).grouped(np.tile(np.arange(len(sums)), 1 + len(some)))

@@ -8,8 +8,11 @@ from zlib import crc32
 import numpy as np
 
 from textshoal.discovery.encoding import Batch, with_clauses
+from textshoal.runtime.arrays import sorted_distinct
 from textshoal.runtime.workers import Handle, Workers
-from textshoal.text.boilerplate import SAMPLE_TEXTS, find_blocks, message_of
+from textshoal.text.boilerplate import SAMPLE_TEXTS, find_blocks, messages_of
+from textshoal.text.packed import PackedTexts
+from textshoal.text.tokens import lengths_of
 
 
 def learn_blocks(workers: Workers, batches: list[Handle], known: Sequence[int] | None) -> list[int] | None:
@@ -23,10 +26,7 @@ def learn_blocks(workers: Workers, batches: list[Handle], known: Sequence[int] |
 def as_units(batch: Batch, *, blocks: Sequence[int] | None, multi: bool) -> Batch:
     """Set the texts' boilerplate aside and, with several themes a text, cut what is left into clauses."""
     if blocks is not None:
-        keys = frozenset(blocks)
-        messages = [message_of(text, keys) if isinstance(text, str) else text for text in batch.texts]
-        if messages != batch.texts:
-            batch = replace(batch, messages=messages)
+        batch = replace(batch, messages=messages_of(batch.texts, frozenset(blocks)) or batch.messages)
     if multi:
         return with_clauses(batch)
     return batch
@@ -45,7 +45,13 @@ def describe_boilerplate(workers: Workers, batches: list[Handle]) -> str:
 
 
 def _sampled(batch: Batch) -> list[str]:
-    return _first_by_hash(text for text in batch.texts if isinstance(text, str))
+    """Return the texts of one part that could be among the first of all parts, by their hashes."""
+    if not isinstance(batch.texts, PackedTexts):
+        return _first_by_hash(text for text in batch.texts if isinstance(text, str))
+    encoded = batch.texts.encoded()
+    keys = np.fromiter(map(crc32, encoded), np.int64, len(encoded))
+    last_key = sorted_distinct(keys)[:SAMPLE_TEXTS].max(initial=0)
+    return [text.decode() for text in set(compress(encoded, (keys <= last_key).tolist()))]
 
 
 def _first_by_hash(texts: Iterable[str]) -> list[str]:
@@ -57,5 +63,8 @@ def _first_by_hash(texts: Iterable[str]) -> list[str]:
 
 def _measure(batch: Batch) -> tuple[int, int, int]:
     """Count the texts that lost some boilerplate, and their characters after and before."""
-    pairs = [(len(own), len(text)) for own, text in zip(batch.messages or (), batch.texts, strict=False) if own != text]
-    return len(pairs), sum(own for own, _ in pairs), sum(whole for _, whole in pairs)
+    if batch.messages is None:
+        return 0, 0, 0
+    kept, whole = lengths_of(batch.messages), lengths_of(batch.texts)
+    is_cut = kept < whole
+    return int(is_cut.sum()), int(kept[is_cut].sum()), int(whole[is_cut].sum())

@@ -17,6 +17,7 @@ from textshoal.runtime.threads import blocks, thread_map
 from textshoal.text.non_answers import NO_KNOWN_WORDS, ORDINARY
 
 BLOCK_ROWS = 8192
+CACHED_SCORES = 200_000  # so many stay in the processor's cache from one pass to the next
 NEVER = -1e6  # a score that wins no text
 LINEAR_MODEL_WEIGHT = 4.0  # enough that it leads, and the centroids only settle close calls
 Result = TypeVar("Result")
@@ -66,10 +67,10 @@ class Scores:
     def placed(self, texts: Array | None, clusters: Array) -> tuple[Array, Array]:
         """Return the subcluster and fit of each of these texts in the cluster beside it."""
         rows, coverage = (self.rows, self.coverage) if texts is None else (self.rows[texts], self.coverage[texts])
-        starts = np.searchsorted(self.classifier.cluster_of, [clusters, clusters + 1])
+        bounds = np.searchsorted(self.classifier.cluster_of, np.arange(self.classifier.n_clusters + 1))
         subcluster, overlap = np.empty(len(clusters), np.int32), np.empty(len(clusters))
         table, scales, cluster_scales = self.classifier.subcluster_table
-        best_in_range(kernel_arrays(rows), table, starts[0], starts[1], scales, subcluster, overlap)
+        best_in_range(kernel_arrays(rows), table, bounds[clusters], bounds[clusters + 1], scales, subcluster, overlap)
         return subcluster, overlap * cluster_scales[clusters] * inverse(row_norms(rows)) * coverage
 
     def by_subcluster(self, texts: Array | slice) -> Array:
@@ -93,10 +94,30 @@ class Scores:
     def probabilities(self, theme_of: Array) -> Array:
         """Return each theme's chance. A weak text's are evened out, since the best of poor scores proves little."""
         chances = softmax(self.by_theme(theme_of), self.coverage / self.classifier.temperature)
+        return self._evened_out(chances, chances.shape[1])
+
+    def own_and_rival(self, theme_of: Array, own: Array) -> tuple[Array, Array, Array]:
+        """Return each text's chance of its `own` theme, the likeliest other theme, and the chance of that.
+
+        The chances are those of `probabilities`, without the table of them all.
+        """
+        scores, sharpness = self.by_theme(theme_of), self.coverage / self.classifier.temperature
+        rivals, chances = np.empty(len(own), np.int64), np.empty((len(own), 2), np.float32)
+        for texts in blocks(len(own), max(CACHED_SCORES // scores.shape[1], 1)):
+            table = softmax(scores[texts], sharpness[texts])
+            every = np.arange(len(table))
+            chances[texts, 0] = table[every, own[texts]]
+            table[every, own[texts]] = -1
+            rivals[texts] = table.argmax(axis=1)
+            chances[texts, 1] = table[every, rivals[texts]]
+        own_chances, rival_chances = self._evened_out(chances, scores.shape[1]).T
+        return own_chances, rivals, np.where(rivals == own, -1, rival_chances)
+
+    def _evened_out(self, chances: Array, n_themes: int) -> Array:
         fit, limits = self.placement[1], self.classifier.weak_below[self.cluster]
         weak = np.flatnonzero(fit < limits)
         trust = np.maximum(fit[weak] * inverse(limits[weak]), 0)[:, None]
-        chances[weak] = trust * chances[weak] + (1 - trust) / chances.shape[1]
+        chances[weak] = trust * chances[weak] + (1 - trust) / n_themes
         return chances
 
 

@@ -75,6 +75,11 @@ class Settings:
     min_confidence: float
     keep_ids: bool
 
+    @property
+    def reads_texts_whole(self) -> bool:
+        """Say whether a fit sets no boilerplate aside."""
+        return self.keep_boilerplate or self.text.pretokenized
+
     @classmethod
     def of(cls, parameters: Mapping[str, Any], *, labelled: bool, embedded: bool) -> "Settings":
         """Check the parameters of a fit, and return them as settings."""

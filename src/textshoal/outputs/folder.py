@@ -15,7 +15,7 @@ from textshoal.outputs.tables import WRITERS
 from textshoal.runtime.dask_cluster import DaskWorkers
 from textshoal.runtime.files import refuse_open_files, staged
 from textshoal.runtime.progress import log, warn
-from textshoal.runtime.threads import thread_count, thread_map
+from textshoal.runtime.threads import in_background, thread_count, thread_map
 from textshoal.study.corpus import Corpus
 from textshoal.study.model_file.survey import write_studies
 from textshoal.study.requests import Request
@@ -98,15 +98,16 @@ def _write(folder: Path, delivery: Delivery, request: Request, *, saves: bool) -
     log.debug("Writing the results")
     for results in delivery.results:
         _ = results.study.clusters  # every writer needs these, so they are found before the writers start
-    writers = [
-        partial(write_report, folder / sources.REPORT_FILE, delivery),
-        partial(WRITERS[request.format], folder, delivery),
-    ]
-    if request.deck:
-        writers.append(partial(write_deck, folder / sources.DECK_FILE, delivery, request.deck_template))
-    if saves:
-        writers.append(partial(_save, folder / sources.MODEL_FILE, delivery))
-    thread_map(call, writers, len(writers) if thread_count(request.n_jobs) > 1 else 1)
+    with in_background(partial(WRITERS[request.format], folder, delivery), request.n_jobs) as wait_for_tables:
+        for results in delivery.results:
+            _ = results.theme_map  # the report and the model both need it
+        writers = [partial(write_report, folder / sources.REPORT_FILE, delivery)]
+        if request.deck:
+            writers.append(partial(write_deck, folder / sources.DECK_FILE, delivery, request.deck_template))
+        if saves:
+            writers.append(partial(_save, folder / sources.MODEL_FILE, delivery))
+        thread_map(call, writers, len(writers) if thread_count(request.n_jobs) > 1 else 1)
+        wait_for_tables()
 
 
 def _save(path: Path, delivery: Delivery) -> None:

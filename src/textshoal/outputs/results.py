@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from textshoal.discovery.messages import describe_boilerplate
+from textshoal.outputs.report.layout import map_of
 from textshoal.runtime.progress import note
 from textshoal.study.analysing import Analysed, analyse_corpus, with_what_scores_taught
 from textshoal.study.corpus import Corpus
+from textshoal.study.model import ThemeMap
 from textshoal.study.studies import Studies, speaking_of
 from textshoal.study.study import Study
 
@@ -25,6 +27,16 @@ class Results:
     def in_hand(self) -> Study:
         """Return the study of these rows alone. After an update, the study's own sizes count earlier rows too."""
         return self.study.on(self.corpus.rows) if self.study.earlier.counts.n_rows else self.study
+
+    @cached_property
+    def theme_map(self) -> ThemeMap:
+        return map_of(self.study)
+
+    @property
+    def to_save(self) -> Study:
+        """Return the study with what these results add to its model."""
+        study = with_what_scores_taught(self.study, self.analysed)
+        return replace(study, model=replace(study.model, theme_map=self.theme_map))
 
     @cached_property
     def boilerplate(self) -> str:
@@ -76,4 +88,4 @@ class Delivery:
 
     @property
     def to_save(self) -> Studies:
-        return replace(self.studies, studies=[with_what_scores_taught(one.study, one.analysed) for one in self.results])
+        return replace(self.studies, studies=[one.to_save for one in self.results])

@@ -12,12 +12,12 @@ from textshoal.outputs.results import Results
 from textshoal.runtime.arrays import Array
 from textshoal.runtime.workers import Handle
 from textshoal.study.layout import SOURCE_FILE
-from textshoal.tables.cells import Chunk, unused_name
+from textshoal.tables.cells import Categorical, Chunk, unused_name
 from textshoal.tables.sources import ASSIGNMENTS, CODINGS, MOVED
 from textshoal.text.privacy import Privacy
 from textshoal.themes.codeframe import Codeframe
 from textshoal.themes.codings import LLM, Codings, moved_rows
-from textshoal.themes.results import Coding, Naming
+from textshoal.themes.results import ROW_FLAGS, Coding, Naming, row_flags
 
 TYPES = {
     **dict.fromkeys(
@@ -103,13 +103,14 @@ class _Assignments:
 
     def __call__(self, chunk: Chunk, codings: Codings, judged: Sentiments | None) -> Chunk:
         rows = self.naming.assignments(codings)
+        themes, seconds = Categorical.of(rows.labels), Categorical.of(rows.second)
         columns: dict[str, Any] = {name: chunk.column(original) for original, name in self.inputs.items()}
         columns |= {
-            "cluster": rows.labels.tolist(),
-            "cluster_name": rows.names.tolist(),
-            "confidence": rows.confidence.round(4).tolist(),
-            "flag": rows.flags.tolist(),
-            "second_cluster": [None if theme < 0 else theme for theme in rows.second.tolist()],
+            "cluster": themes,
+            "cluster_name": Categorical(self.naming.names[themes.values].tolist(), themes.numbers),
+            "confidence": Categorical.of(rows.confidence.round(4)),
+            "flag": Categorical(list(ROW_FLAGS), row_flags(codings)),
+            "second_cluster": Categorical([None if one < 0 else one for one in seconds.values], seconds.numbers),
         }
         if SOURCE_FILE in self.own:
             columns[SOURCE_FILE] = chunk.sources

@@ -185,7 +185,9 @@ def hash_rows(entries: Array, indptr: Array) -> Array:
 
 def first_of_each_kind(values: Array) -> tuple[Array, Array]:
     """Return where each distinct value first occurs, in order, and every value's number in that order."""
-    _, first, kind = np.unique(values, return_index=True, return_inverse=True)
+    distinct, kind = np.unique(values, return_inverse=True)  # asking it for the first places makes its sort slow
+    first = np.full(len(distinct), len(values))
+    np.minimum.at(first, kind, np.arange(len(values)))
     return np.sort(first), np.argsort(np.argsort(first))[kind]
 
 

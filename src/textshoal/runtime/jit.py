@@ -7,7 +7,10 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite import ir
 from numba.core import event
+from numba.core.registry import cpu_target
+from numba.extending import intrinsic
 
 from textshoal.runtime.progress import log
 
@@ -42,6 +45,28 @@ def kernel(function: Function) -> Function:
         return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:
         return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+def get_ready() -> None:
+    """Do now what Numba would do before the first kernel, which takes a fifth of a second."""
+    cpu_target.target_context.refresh()
+
+
+def _prefetch(typing_context: Any, array: Any, place: Any) -> Any:
+    """Ask the processor to start loading array[place]. It is only a hint, so the place may be out of bounds."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
+        number = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(function, [address, number(0), number(3), number(1)])  # to be read, and kept, as data
+
+    return numba.void(array, place), generate
+
+
+prefetch: Any = intrinsic(_prefetch)
 
 
 def helper(function: Function) -> Function:

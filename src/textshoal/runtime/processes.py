@@ -12,7 +12,7 @@ from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
 from importlib import import_module
 from queue import Empty, SimpleQueue
-from threading import Thread
+from threading import Event, Thread
 from typing import IO, Any, cast
 
 from textshoal.runtime.progress import holding_messages, note
@@ -21,6 +21,7 @@ from textshoal.runtime.tuning import defer_numpy_tools, tune_process
 from textshoal.runtime.workers import Result
 
 MOST_PROCESSES = 3  # each takes some 400 MB
+LOOK_AGAIN_SECONDS = 0.02
 _ENDED = (OSError, EOFError, ValueError, pickle.UnpicklingError)
 
 
@@ -41,14 +42,30 @@ class Processes:
                 # Calling `int` is a task that does nothing. The process counts as idle once it has answered that.
                 Thread(target=self._ask, args=(process, int), daemon=True).start()
 
+    def __len__(self) -> int:
+        return len(self._all)
+
     def run(self, there: Callable[[], Result], here: Callable[[], Result]) -> Result:
         """Call `there` in another process if one is idle, and otherwise call `here` on this thread."""
         try:
-            answer = self._ask(self._idle.get_nowait(), there)
+            process = self._idle.get_nowait()
         except Empty:
-            answer = None
-        if answer is None:
             return here()
+        return self._run_in(process, there, here)
+
+    def run_when_idle(self, there: Callable[[], Result], stopped: Event) -> Result | None:
+        """Wait for an idle process, and call `there` in it. Return None if that fails, or if `stopped` comes first."""
+        while not stopped.is_set():
+            with suppress(Empty):
+                return self._run_in(self._idle.get(timeout=LOOK_AGAIN_SECONDS), there, lambda: None)
+        return None
+
+    def _run_in(
+        self, process: "subprocess.Popen[bytes]", there: Callable[[], Result], otherwise: Callable[[], Result]
+    ) -> Result:
+        answer = self._ask(process, there)
+        if answer is None:
+            return otherwise()
         result, messages = answer
         for message, is_warning in messages:
             note(message, is_warning)
@@ -78,7 +95,7 @@ _running: ContextVar[Processes | None] = ContextVar("processes", default=None)
 @contextmanager
 def spare_processes(n_jobs: int | None, module: str) -> Iterator[Processes]:
     """Start a process for each spare core. Inside another such block, lend the processes of that one."""
-    if running := _running.get():
+    if (running := _running.get()) is not None:
         yield running
         return
     with closing(Processes(thread_count(n_jobs) - 1, module)) as processes:
@@ -101,6 +118,7 @@ def _serve(module: str) -> None:
     tune_process()
     defer_numpy_tools()
     import_module(module)
+    import_module("textshoal.runtime.jit").get_ready()  # at the top, it would hold up the caller's start
     while True:
         _answer_next_task(answers)
 

@@ -44,6 +44,10 @@ class Workers:
         workers.n_jobs = 1
         return workers
 
+    def in_this_process(self) -> Self:
+        """Return the same workers without any other process, for kernels whose large tables threads can share."""
+        return self
+
     def call_aside(self, work: Callable[[], Result]) -> Result:
         """Do work that holds the GIL while another thread is busy, in another process if the workers have one."""
         return work()

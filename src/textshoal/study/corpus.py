@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from itertools import chain, groupby, islice
 from operator import add
 from pathlib import Path
@@ -19,6 +19,7 @@ import numpy as np
 from textshoal.discovery.encoding import Batch
 from textshoal.errors import TextshoalError
 from textshoal.findings.variables import Variables
+from textshoal.runtime.ahead import Step
 from textshoal.runtime.arrays import Array
 from textshoal.runtime.dask_cluster import DaskWorkers, connect
 from textshoal.runtime.disk import DiskWorkers
@@ -72,8 +73,11 @@ class Corpus:
 
 
 @contextmanager
-def open_corpus(request: Request, usual: Details) -> Iterator[Corpus]:
-    """Read every row before anything is fitted. `usual` names the columns to use if the files have them."""
+def open_corpus(request: Request, usual: Details, likely_steps: Sequence[Step] = ()) -> Iterator[Corpus]:
+    """Read every row before anything is fitted. `usual` names the columns to use if the files have them.
+
+    `likely_steps` are those that each batch is expected to go through, which can start while the files are read.
+    """
     with ExitStack() as stack:
         folder = stack.enter_context(scratch_folder())
         sources = request.sources or sources_of(request.files, folder)
@@ -95,7 +99,9 @@ def open_corpus(request: Request, usual: Details) -> Iterator[Corpus]:
         else:
             # After an error the files are closed first, since Windows removes no open file.
             found = stack.enter_context(closing(read_sources(sources, options)))
-            workers, chunks, layout = _read_here((chunk for _, chunk in found), sources, request, usual, folder, stack)
+            layout, parts = _in_parts((chunk for _, chunk in found), sources, request, usual)
+            steps = [partial(_batch, weight=layout.weight), *likely_steps]
+            workers, chunks = _held(parts, steps, request.n_jobs, folder, stack)
         yield _checked(workers, sources, layout, chunks, request)
 
 
@@ -133,22 +139,30 @@ def sources_of(files: Sequence[str], folder: Path) -> list[Source]:
     return sources
 
 
-def _read_here(
-    found: Iterator[Chunk], sources: list[Source], request: Request, usual: Details, folder: Path, stack: ExitStack
-) -> tuple[Workers, list[Handle], Layout]:
+def _in_parts(
+    found: Iterator[Chunk], sources: list[Source], request: Request, usual: Details
+) -> tuple[Layout, Iterator[Chunk]]:
+    """Settle the layout by the first rows, and return it with at least one part. The rest are read when asked for."""
     first = next(found, None)
     if first is None:
         raise TextshoalError(f"{sources[0].name} has no rows; give a file with a text on each row.")
     layout = layout_of(first, request=request, sources=sources, usual=usual)
-    chunks = coalesced(_all_with_texts(chain([first], found), layout, bool(request.text)))
-    start = list(islice(chunks, 2)) or [first]
+    parts = coalesced(_all_with_texts(chain([first], found), layout, bool(request.text)))
+    return layout, chain([next(parts, first)], parts)
+
+
+def _held(
+    parts: Iterator[Chunk], likely_steps: Sequence[Step], n_jobs: int | None, folder: Path, stack: ExitStack
+) -> tuple[Workers, list[Handle]]:
+    """Keep a single part in memory, and put more than one in the folder."""
+    start = list(islice(parts, 2))
     if len(start) == 1:
-        return Workers(request.n_jobs), [*start], layout
+        return Workers(n_jobs), [*start]
     processes = None
-    if thread_count(request.n_jobs) > 1 and start[0].n_rows >= ROWS_FOR_PROCESSES:
-        processes = stack.enter_context(spare_processes(request.n_jobs, "textshoal.discovery.messages"))
-    workers = DiskWorkers(folder, request.n_jobs, processes)
-    return workers, [workers.hold(chunk) for chunk in chain(start, chunks)], layout
+    if thread_count(n_jobs) > 1 and start[0].n_rows >= ROWS_FOR_PROCESSES:
+        processes = stack.enter_context(spare_processes(n_jobs, "textshoal.discovery.messages"))
+    workers = DiskWorkers(folder, n_jobs, processes)
+    return workers, workers.hold(map(Chunk.packed, chain(start, parts)), likely_steps)
 
 
 def _read_whole(sources: list[Source], *, options: ReadOptions) -> Chunk:

@@ -10,20 +10,20 @@ import numpy as np
 from msgspec import Struct, structs
 
 from textshoal.discovery.encoding import Batch, Encoded
-from textshoal.runtime.arrays import Array, compact, first_of_each_kind, row_hashes
+from textshoal.runtime.arrays import Array, compact, first_of_each_kind, offsets, row_hashes
 from textshoal.runtime.workers import Handle, Workers
 from textshoal.study.counts import Heirs
 from textshoal.study.quotes import quotability, whole_quote
 from textshoal.text.markup import readable
 from textshoal.text.non_answers import WEAK
+from textshoal.text.packed import PackedTexts
 from textshoal.text.privacy import masked
-from textshoal.text.tokens import Text, as_string
+from textshoal.text.tokens import Text, as_string, lengths_of
 from textshoal.themes.codings import GENERAL_VOTE, Codings, Pairs, pair_keys, quotes_of
 
 USUAL_EXAMPLES = 5
 TYPICAL_PER_PART, BORDERLINE_PER_PART = 3, 1  # a theme nearly always has several parts
 BORDERLINE_EXAMPLES = 3
-WORD_LENGTH = 6  # characters, with the space
 SAYS_MORE = 0.1
 SURE = 0.9  # a text with such confidence is no borderline case
 NEAR_COPY = 0.6  # of two examples' words, those that they share
@@ -124,12 +124,13 @@ def _candidates_in(batch: Batch, units: Encoded, codings: Codings, first_row: in
     pairs = codings.pairs
     quoter = Quoter.of(batch, units, pairs, first_row, mask=False)
     parts = pair_keys(pairs.theme, pairs.subcluster)
-    distinct = quoter.distinct(compact(parts))
+    part_numbers = compact(parts)
+    distinct = quoter.distinct(part_numbers)
     doubt = np.where(codings.flags[pairs.row] == WEAK, np.inf, quoter.confidence)  # a weak text is no borderline case
     found: list[Array] = []
     for typical, rank in ((True, -quoter.merits * quoter.confidence), (False, doubt)):
         count = _per_part(n_typical, typical)
-        best = distinct[lowest_of_each(compact(parts[distinct]), rank[distinct], quoter.hashes[distinct], count)]
+        best = distinct[lowest_of_each(part_numbers[distinct], rank[distinct], quoter.hashes[distinct], count)]
         found.append(np.rec.fromarrays([best, parts[best], rank[best], quoter.hashes[best]], _CANDIDATE))
     return found
 
@@ -203,10 +204,15 @@ def varied(examples: list[Example], count: int, near_copy: float) -> list[Exampl
 
 def lowest_of_each(parts: Array, rank: Array, hashes: Array, count: int) -> Array:
     """Return the places of each part's `count` lowest finite ranks. The hashes settle ties."""
-    by_hash = np.argsort(hashes)
-    order = by_hash[np.argsort(((parts.astype(np.int64) << 32) + compact(rank))[by_hash], kind="stable")]
-    best = order[np.arange(len(order)) - np.searchsorted(parts[order], parts[order]) < count]
-    return best[np.isfinite(rank[best])]
+    # Most entries are ruled out by one quick sort of the parts and the rounded ranks.
+    bits = (rank + 0.0).astype(np.float32).view(np.int32)  # adding 0 turns -0.0 into 0.0
+    keys = (parts.astype(np.int64) << 32) + np.where(bits < 0, bits ^ 0x7FFFFFFF, bits)  # these sort as the floats do
+    sizes = np.bincount(parts)
+    last_wanted = np.sort(keys)[offsets(sizes)[:-1] + np.minimum(sizes, count) - 1]
+    near = np.flatnonzero((keys <= last_wanted[parts]) & np.isfinite(rank))
+
+    order = near[np.lexsort((hashes[near], rank[near], parts[near]))]
+    return order[np.arange(len(order)) - np.searchsorted(parts[order], parts[order]) < count]
 
 
 def _per_part(n_typical: int, typical: bool) -> int:
@@ -216,6 +222,7 @@ def _per_part(n_typical: int, typical: bool) -> int:
 
 
 def _lengths(texts: Sequence[Text], places: Array) -> Array:
-    """Return these texts' lengths in characters. A list of tokens is taken to have usual words."""
-    chosen = [texts[place] for place in places.tolist()]
-    return np.array([len(text) if type(text) is str else WORD_LENGTH * len(text) for text in chosen], np.int64)
+    """Return the lengths of some of the texts. Those of a list are measured one by one, so only where wanted."""
+    if isinstance(texts, PackedTexts):
+        return texts.lengths()[places]
+    return lengths_of([texts[place] for place in places.tolist()])

@@ -99,8 +99,7 @@ def _discover(
 ) -> Discovery:
     log.debug("Tokenising")
     workers = rows.workers
-    reads_texts_whole = settings.keep_boilerplate or settings.text.pretokenized
-    blocks = learn_blocks(workers, rows.batches, None if reads_texts_whole else [])
+    blocks = learn_blocks(workers, rows.batches, None if settings.reads_texts_whole else [])
     parts = rows.units(blocks, settings.multi)
     if answers and plan.labels_lead:
         names = np.full(len(rows), "", object)

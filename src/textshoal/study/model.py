@@ -54,6 +54,14 @@ class Details:
     questions: list[str] = field(default_factory=list)  # all those of its survey, if it is in one
 
 
+@dataclass(frozen=True)
+class ThemeMap:
+    """A map says where the report drew each theme. Later reports draw them there too, until the themes change."""
+
+    key: int  # a hash of the themes' ids, groups and subclusters
+    centres: list[tuple[float, float]]
+
+
 @dataclass(frozen=True, eq=False)
 class Model:
     """A model is what a fit found, what people decided, and the one layer that is learnt from those two."""
@@ -75,6 +83,7 @@ class Model:
     grade: Grade | None = None  # of a language model, against the sample
     from_scores: FromScores | None = None  # what a column of scores has taught of tone
     estimates: Estimates | None = None  # as they were last saved; a study checks whether they still hold
+    theme_map: ThemeMap | None = None
     earlier_steps: EarlierSteps | None = None  # only in a model of an earlier release
 
     @property

@@ -29,7 +29,12 @@ class Profiles:
 def found_sums(classifier: Classifier, theme_of: Array) -> tuple[Array, Sums]:
     """Return the ids of the themes that have subclusters, and what those add up to."""
     ids = np.unique(theme_of[theme_of >= 0])
-    return ids, classifier.sums.grouped(columns_of(theme_of, ids), len(ids))
+    places = columns_of(theme_of, ids)
+    by_cluster = places[np.searchsorted(classifier.cluster_of, np.arange(classifier.n_clusters))]
+    if np.array_equal(by_cluster[classifier.cluster_of], places) and np.sum(by_cluster >= 0) == len(ids):
+        clusters = np.flatnonzero(by_cluster >= 0)  # each theme is one whole cluster, which is summed already
+        return ids, classifier.cluster_sums.take(clusters[np.argsort(by_cluster[clusters])])
+    return ids, classifier.sums.grouped(places, len(ids))
 
 
 def found_profiles(classifier: Classifier, theme_of: Array, stability: Array) -> Profiles:

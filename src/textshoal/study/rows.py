@@ -1,20 +1,23 @@
 """The rows of one input, in parts that stay with some workers."""
 
 from collections.abc import Collection, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, pairwise
 
 import numpy as np
 
 from textshoal.discovery.classifier import Classifier
-from textshoal.discovery.encoding import Batch, encode_batch
+from textshoal.discovery.encoding import Batch, encode_batch, tokenise_batch
 from textshoal.discovery.messages import as_units
 from textshoal.discovery.scores import Scores
+from textshoal.discovery.settings import Settings
+from textshoal.runtime.ahead import Step
 from textshoal.runtime.arrays import Array, mix_bits, offsets
 from textshoal.runtime.memo import Memo
 from textshoal.runtime.progress import log
 from textshoal.runtime.workers import Handle, Workers
 from textshoal.study.identities import Identities
+from textshoal.text.analyser import Analyser
 from textshoal.text.tokens import Text
 from textshoal.text.vocabulary import Vocabulary
 from textshoal.themes.deciding import Coder, decide
@@ -129,7 +132,8 @@ class Rows:
         scores: dict[int, Scores] | None = None
         if self.keeps_scores and len(self) * coder.classifier.n_clusters <= MOST_KEPT_SCORES:
             scores = self.memo.get("scores", coder.classifier, dict)
-        return self.workers.keep(decide, *parts, coder=coder, n_jobs=n_jobs, kept_scores=scores)
+        workers = self.workers if coder.rules else self.workers.in_this_process()  # keywords are found in Python
+        return workers.keep(decide, *parts, coder=coder, n_jobs=n_jobs, kept_scores=scores)
 
     def remember_encoded(self, vocabulary: Vocabulary, encoded: list[Handle]) -> None:
         self.memo.put("encoded", vocabulary, encoded)
@@ -144,6 +148,21 @@ class Rows:
         columns = self.by_part(self.keys), *self.parts(coder)
         parts = self.workers.fetch(KeptTexts.of, *columns, wanted=wanted, languages=languages)
         return KeptTexts.joined(list(parts))
+
+
+def steps_of_a_fit(settings: Settings) -> list[Step]:
+    """Return what a fit first does with each batch, if it finds no boilerplate."""
+    blocks: list[int] | None = None if settings.reads_texts_whole else []
+    analyser = Analyser(pretokenized=settings.text.pretokenized)
+    return [partial(as_units, blocks=blocks, multi=settings.multi), partial(tokenise_batch, analyser=analyser)]
+
+
+def steps_of_assigning(classifier: Classifier, multi: bool) -> list[Step]:
+    """Return what `Rows.encoded` does with each batch. Embedding is too slow to be started on a guess."""
+    steps = [partial(as_units, blocks=classifier.vocabulary.analyser.blocks, multi=multi)]
+    if classifier.embedder:
+        return [*steps]
+    return [*steps, partial(encode_batch, vocabulary=classifier.vocabulary, embedder=None)]
 
 
 def _size_and_weights(batch: Batch) -> tuple[int, Array | None]:

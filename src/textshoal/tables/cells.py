@@ -9,8 +9,12 @@ from dataclasses import dataclass, field, replace
 from itertools import compress, islice, zip_longest
 from typing import Any
 
+import numpy as np
+
 from textshoal.errors import TextshoalError
+from textshoal.runtime.arrays import Array
 from textshoal.runtime.workers import PART_ROWS
+from textshoal.text.packed import packed_if_possible
 
 MOST_COLUMNS = 10_000
 LONGEST_CELL = 10_000_000
@@ -20,7 +24,7 @@ CHUNK_CHARACTERS = 40_000_000
 
 VALUE = re.compile(r"[-+$€£#]?\d[\d\s.,:/TZ+%-]*(?: ?[AP]M)?")  # a number, a date or a time
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
-_FORMULA_STARTS = frozenset("'=+-@\t\r")
+FORMULA_STARTS = "'=+-@\t\r"
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\ufeff]")
 _WHOLE_NUMBER = re.compile(r"(-?)0*(\d+)(?:[.,]0{1,2})?")
 _NUMBER = re.compile(r"[+-]?(?:\d[\d,.]*|\.\d+)(?:[eE][+-]?\d+)?%?")
@@ -48,6 +52,31 @@ class Formatted:
     number_format: str
 
 
+@dataclass(frozen=True, eq=False)
+class Categorical(Sequence[Any]):
+    """A categorical column lists each of its values once, so that a writer need format it only once."""
+
+    values: list[Any]
+    numbers: Array  # the place of each cell's value
+
+    @classmethod
+    def of(cls, cells: Array) -> "Categorical":
+        """Make a column of an array of numbers."""
+        distinct, numbers = np.unique(cells, return_inverse=True)
+        return cls(distinct.tolist(), numbers)
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __getitem__(self, row: Any) -> Any:
+        if isinstance(row, slice):
+            return Categorical(self.values, self.numbers[row])
+        return self.values[self.numbers[row]]
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self.values.__getitem__, self.numbers.tolist())
+
+
 @dataclass
 class Chunk:
     """Consecutive rows, held by column."""
@@ -56,7 +85,7 @@ class Chunk:
     n_rows: int
     sources: list[str] = field(default_factory=list)  # each row's file
     types: dict[str, Any] = field(default_factory=dict)  # Arrow types, from a Parquet file
-    texts: list[str] = field(default_factory=list)  # each row's text, once its columns are known
+    texts: Sequence[str] = ()  # each row's text, once its columns are known
     numbers: Sequence[int] = ()  # each row's number in its file, from 1, as a spreadsheet shows it
     titles: dict[str, str] = field(default_factory=dict)  # a question's wording, where its column's name is a code
 
@@ -79,6 +108,14 @@ class Chunk:
             texts=list(compress(self.texts, is_wanted)),
             numbers=list(compress(self.numbers, is_wanted)),
         )
+
+    def packed(self) -> "Chunk":
+        """Return the same rows with each column of strings in one buffer, which is quick to store and to write."""
+        columns = {name: packed_if_possible(cells) for name, cells in self.columns.items()}
+        for name, cells in self.columns.items():
+            if cells == self.texts:
+                return replace(self, columns=columns, texts=columns[name])
+        return replace(self, columns=columns, texts=packed_if_possible(self.texts))
 
     @classmethod
     def joined(cls, chunks: list["Chunk"]) -> "Chunk":
@@ -191,6 +228,8 @@ def as_text(cell: Any) -> str:
         return cell
     if cell is None or cell != cell:
         return ""
+    if type(cell) in (int, float):
+        return str(cell)
     if isinstance(cell, WrittenNumber):
         return cell.written
     if isinstance(cell, Formatted):
@@ -213,7 +252,7 @@ def as_strings(cells: Iterable[Any]) -> list[str]:
 
 def escaped(cells: list[str]) -> list[str]:
     """An apostrophe before whatever a spreadsheet would run as a formula. Numbers are left alone."""
-    return [f"'{cell}" if cell[:1] in _FORMULA_STARTS and _needs_escape(cell) else cell for cell in cells]
+    return [f"'{cell}" if _needs_escape(cell) else cell for cell in cells]
 
 
 def unescaped(cells: Iterable[str]) -> list[str]:

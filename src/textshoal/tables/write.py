@@ -7,10 +7,15 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from textshoal.tables.cells import Chunk, WrittenNumber, as_strings, as_text, escaped
-from textshoal.tables.parquet import arrow
+import numpy as np
 
-SAMPLE_CELLS = 2000
+from textshoal.runtime.arrays import Array, offsets
+from textshoal.tables.cells import FORMULA_STARTS, Categorical, Chunk, WrittenNumber, as_strings, as_text, escaped
+from textshoal.tables.csv_kernel import write_lines
+from textshoal.tables.parquet import arrow
+from textshoal.text.packed import PackedTexts
+
+UNSOUND_TEXT = "backslashreplace"  # JSON input can hold half of a surrogate pair
 
 
 def render(chunk: Chunk, file_format: str, escape: bool) -> Any:
@@ -26,7 +31,7 @@ def render(chunk: Chunk, file_format: str, escape: bool) -> Any:
         return _encoded("".join(f"{{{', '.join(cells)}}}\n" for cells in zip(*columns, strict=True)))
     if file_format == "parquet":
         return arrow().table(
-            {name: _arrow_column(cells, chunk.types.get(name)) for name, cells in chunk.columns.items()}
+            {name: _arrow_column(list(cells), chunk.types.get(name)) for name, cells in chunk.columns.items()}
         )
     return chunk
 
@@ -47,31 +52,32 @@ def write_table(path: Path, names: Sequence[str], pieces: Iterable[Any], escape:
 
 
 def _csv(columns: Iterable[Sequence[Any]], escape: bool) -> bytes:
-    """As the csv module writes it, which would take a tenth of a large run."""
-    lines = map(",".join, zip(*(_csv_cells(column, escape) for column in columns), strict=True))
-    return _encoded("\r\n".join([*(line or '""' for line in lines), ""]))
+    """Write some columns as the csv module would, which would take a tenth of a large run."""
+    packed = [_csv_texts(column, escape) for column in columns]
+    if not packed:
+        return b""
+    first_texts = offsets(np.array([len(texts) for texts, _ in packed]))
+    cells = np.column_stack([numbers for _, numbers in packed]) + first_texts[:-1]
+    lengths = np.concatenate([np.diff(texts.starts) for texts, _ in packed])
+    data = np.concatenate([texts.codes for texts, _ in packed])
+    out = np.empty(2 * lengths[cells].sum() + 2 * cells.size, np.uint8)
+    return out[: write_lines(data, offsets(lengths), cells, out)].tobytes()
 
 
-def _csv_cells(cells: Sequence[Any], escape: bool) -> list[str]:
-    """Write a column's cells. Where values recur, as numbers and names do, each is written once."""
-    kinds = set(map(type, cells))
-    is_of_one_kind = len(kinds - {type(None)}) == 1 and kinds <= {str, int, float, type(None)}
-    if is_of_one_kind and len(set(cells[:SAMPLE_CELLS])) < SAMPLE_CELLS * 0.9:
-        distinct = list(set(cells))
-        written = dict(zip(distinct, _written(as_strings(distinct), escape), strict=True))
-        return list(map(written.__getitem__, cells))
-    return _written(as_strings(cells), escape)
-
-
-def _written(strings: list[str], escape: bool) -> list[str]:
-    return [
-        '"' + cell.replace('"', '""') + '"' if "," in cell or '"' in cell or "\n" in cell or "\r" in cell else cell
-        for cell in (escaped(strings) if escape else strings)
-    ]
+def _csv_texts(cells: Sequence[Any], escape: bool) -> tuple[PackedTexts, Array]:
+    """Return the texts that a column's cells are written as, and the number of each cell's text."""
+    if isinstance(cells, Categorical):
+        texts, _ = _csv_texts(cells.values, escape)
+        return texts, cells.numbers
+    texts = cells if isinstance(cells, PackedTexts) else PackedTexts.of(as_strings(cells), UNSOUND_TEXT)
+    if escape:
+        rows = np.flatnonzero(texts.start_with_any(FORMULA_STARTS.encode())).tolist()
+        texts = texts.with_changes(dict(zip(rows, escaped([texts[row] for row in rows]), strict=True)))
+    return texts, np.arange(len(texts))
 
 
 def _encoded(text: str) -> bytes:
-    return text.encode(errors="backslashreplace")  # JSON input can hold half of a surrogate pair
+    return text.encode(errors=UNSOUND_TEXT)
 
 
 def _json(cell: Any) -> str:

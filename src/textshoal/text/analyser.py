@@ -1,7 +1,7 @@
 """From words as written to the terms that are counted."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -48,8 +48,7 @@ class Analyser:
 
     def negations_in(self, tokens: Tokens) -> tuple[Array, Array]:
         """The places of the content words that follow a negation, with only function words between; and its place."""
-        words = negations(self.languages)
-        before = np.flatnonzero(np.fromiter(map(words.__contains__, tokens.forms), bool)[tokens.ids])
+        before = np.flatnonzero(tokens.are_among(negations(self.languages)))
         ends = tokens.indptr[np.searchsorted(tokens.indptr, before, "right")] - 1
         near = np.unique(tokens.ids[np.minimum(before[:, None] + np.arange(NEGATION_GAP + 2), ends[:, None])])
         kinds, at = np.zeros(len(tokens.forms), np.int8), before + (before < ends)
@@ -77,6 +76,12 @@ class Analyser:
     def terms(self, forms: list[str]) -> list[tuple[int, str]]:
         """Each form's kind (CONTENT, FUNCTION or IGNORED) and term."""
         return self._terms(forms)
+
+    def with_negated(self, negated: Sequence[str]) -> "Analyser":
+        """Return an analyser for which these terms can be negated. It remembers the terms of the same plain forms."""
+        analyser = replace(self, negated=negated)
+        analyser._terms.take_over(self._terms)
+        return analyser
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}

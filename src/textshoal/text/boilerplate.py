@@ -2,14 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from hashlib import blake2b
 from itertools import groupby
 from typing import NamedTuple
 
+import numpy as np
 import regex
 
-from textshoal.text.markup import without_markup
+from textshoal.text.markup import could_hold_markup, without_markup
+from textshoal.text.packed import PackedTexts
+from textshoal.text.tokens import Text
 
 SAMPLE_TEXTS, LONGEST_SAMPLED = 5000, 20_000
 LEAST_TEXTS, LEAST_SHARE = 5, 0.005  # people's own sentences recur too, but more seldom
@@ -54,6 +57,20 @@ def message_of(text: str, blocks: Container[int]) -> str:
     if 2 * len(kept) > len(pieces) or not any(_letters(pieces[at]) for at in kept):
         return text
     return "".join(piece for at in kept for piece in pieces[at : at + 2]).strip()
+
+
+def messages_of(texts: Sequence[Text], blocks: Collection[int]) -> Sequence[Text] | None:
+    """Return each text's message, or None if every text is all message."""
+    if not isinstance(texts, PackedTexts):
+        messages = [message_of(text, blocks) if isinstance(text, str) else text for text in texts]
+        return None if messages == texts else messages
+    if blocks:
+        to_read: Iterable[tuple[int, str]] = enumerate(texts)
+    else:
+        rows = np.flatnonzero(could_hold_markup(texts)).tolist()  # a quoted reply has several lines
+        to_read = ((row, texts[row]) for row in rows)
+    changes = {row: message for row, text in to_read if (message := message_of(text, blocks)) != text}
+    return texts.with_changes(changes) if changes else None
 
 
 def find_blocks(texts: Sequence[str]) -> set[int]:

@@ -83,7 +83,7 @@ class GeneralWords:
         wanted = {FLAG_OF[kind] for kind in self.kinds}
         if self.sets_filler_aside:
             wanted.add(NO_KNOWN_WORDS)
-        is_subject = np.array([form not in self._without_subject for form in tokens.forms], bool)
+        is_subject = ~tokens.forms_among(self._without_subject)
         has_no_subject = np.diff(offsets(is_subject[tokens.ids])[tokens.indptr]) == 0
         flags = flags.copy()
         known: dict[tuple[bytes, int], int] = {}

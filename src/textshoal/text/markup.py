@@ -3,7 +3,9 @@
 import html
 import re
 
+from textshoal.runtime.arrays import Array
 from textshoal.text.non_answers import MISSING_CODE
+from textshoal.text.packed import PackedTexts
 
 _STAMP = re.compile(  # before each comment in an export: its date, and its writer's account
     r"(?:^|(?<= \| ))\d{1,4}[-/.]\w{1,4}[-/.]\d{1,4}[ T]\d\d?:\d\d[^;\n]{0,12};[^;\s]{1,128};"
@@ -33,7 +35,17 @@ def without_markup(text: str) -> str:
 
 def readable(text: str) -> str:
     """Return a text as it should be quoted: without markup, and with "&" for "&amp;". A tag may be its subject."""
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), _BREAK.sub(" ", without_markup(text)))
+    text = without_markup(text)
+    if "<" in text:
+        text = _BREAK.sub(" ", text)
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    return text
+
+
+def could_hold_markup(texts: PackedTexts) -> Array:
+    """Mark the texts that `without_markup` could change, by what its patterns need. Any of several lines is marked."""
+    return (texts.count_any(b"{|;~^\n") > 0) | (texts.count_any(b"!") > 1) | texts.start_with_any(b"h")
 
 
 def _may_hold_markup(text: str) -> bool:

@@ -33,8 +33,12 @@ def silent_rows(texts: Sequence[Text], tokens: Tokens, pretokenized: bool) -> Ar
     if pretokenized:
         return np.where(lengths == 0, EMPTY, ORDINARY).astype(np.uint8)
     parts = _phrase_parts()
-    telling = np.array([form != BREAK and form.replace("'", "") not in parts for form in tokens.forms], bool)
-    telling &= np.array([len(form) > _LONGEST_CODE or not form[:1].isdigit() for form in tokens.forms], bool)
+    telling = ~tokens.forms_among(parts)
+    is_a_word = np.fromiter(map(str.isalpha, tokens.forms), bool, len(tokens.forms))
+    for at in np.flatnonzero(~is_a_word).tolist():
+        form = tokens.forms[at]
+        may_be_a_code = len(form) <= _LONGEST_CODE and form[:1].isdigit()
+        telling[at] = not (form == BREAK or may_be_a_code or form.replace("'", "") in parts)
     flags = np.zeros(len(texts), np.uint8)
     known: dict[str, int] = {}
     for row in np.flatnonzero(np.diff(offsets(telling[tokens.ids])[tokens.indptr]) == 0).tolist():

@@ -16,6 +16,10 @@ class ByForm(Generic[Value]):
         self._function = function
         self._known: dict[str, Value] = {}
 
+    def take_over(self, other: "ByForm[Value]") -> None:
+        """Remember all that another does, whose function gives the same values for those forms."""
+        self._known = dict(other._known)
+
     def __call__(self, forms: list[str]) -> list[Value]:
         if len(self._known) > MOST_REMEMBERED:
             self._known = {}  # replaced, not cleared, because another thread may be reading it

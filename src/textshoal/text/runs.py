@@ -3,6 +3,8 @@
 from textshoal.runtime.arrays import Array
 from textshoal.runtime.jit import kernel, uint64
 
+SHORT_RUN = 40
+
 
 @kernel
 def copy_runs(ids: Array, indptr: Array, rows: Array, copied: Array, ends: Array) -> None:
@@ -34,3 +36,38 @@ def find_pairs(ids: Array, indptr: Array, table: tuple[Array, Array, Array], pai
                 span -= half
             if span and seconds[place] == second:
                 pairs[at] = numbers[place]
+
+
+@kernel
+def count_features(ids: Array, pairs: Array, starts: Array, counts: tuple[Array, Array, Array]) -> None:
+    """Count the numbers in each text's run of `ids` and of `pairs`, but for the negative ones.
+
+    starts: (texts + 1,). counts receives CSR (indptr, indices, data) with sorted indices, and has room for them all.
+    """
+    indptr, indices, data = counts
+    end = indptr[0] = 0
+    for text in range(len(starts) - 1):
+        first = last = end
+        for at in range(starts[text], starts[text + 1]):
+            indices[last] = ids[at]
+            last += ids[at] >= 0
+            indices[last] = pairs[at]
+            last += pairs[at] >= 0
+
+        gap = last - first
+        while gap > 1:  # Shell's sort, which is one sort by insertion for a short text
+            gap = 1 if gap < SHORT_RUN else gap // 3 | 1
+            for at in range(first + gap, last):
+                feature, place = indices[at], at
+                while place - gap >= first and indices[uint64(place - gap)] > feature:
+                    indices[uint64(place)] = indices[uint64(place - gap)]
+                    place -= gap
+                indices[uint64(place)] = feature
+
+        for at in range(first, last):
+            if end > first and indices[end - 1] == indices[at]:
+                data[end - 1] += 1
+            else:
+                indices[end], data[end] = indices[at], 1
+                end += 1
+        indptr[text + 1] = end

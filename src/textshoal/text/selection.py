@@ -31,7 +31,7 @@ def build_vocabulary(tokens: Tokens, *, repeats: Array, options: TextOptions, wo
     """From distinct texts, and how often each occurs."""
     analyser, min_df = options.analyser(tokens), options.min_df
     if not words_only:
-        analyser = replace(analyser, negated=_often_negated(tokens, repeats, analyser))
+        analyser = analyser.with_negated(_often_negated(tokens, repeats, analyser))
     counts = WordCounts.take(tokens, repeats, analyser, all_pairs=not words_only)
     no_pairs = np.empty((0, 2), np.int32)
     empty = Vocabulary(analyser, [], [], np.empty(0, np.int8), no_pairs, no_pairs)

@@ -20,11 +20,11 @@ def number_pieces(data: Array, slots: Array, ids: Array, indptr: Array, distinct
     Piece 0 is a full stop, and stands for the marks that are cut off either end of another.
 
     data: the texts, each closed by END. slots: a hash table of zeros, a power of two larger than the pieces.
-    ids and indptr (texts + 1,) receive the numbers by text. Piece p is written to `distinct`, followed by a space,
+    ids and indptr (texts + 1,) receive the numbers by text. Piece p is written to `distinct`, followed by END,
     from starts[p] up to starts[p + 1].
     """
     one, mask, first = uint64(1), uint64(len(slots) - 1), uint64(0)
-    distinct[0], distinct[1], starts[1] = FULL_STOP, SPACE, 2
+    distinct[0], distinct[1], starts[1] = FULL_STOP, END, 2
     n_ids, n_texts, n_distinct = 0, 0, 1
     for at in range(uint64(len(data))):
         if data[at] > SPACE:
@@ -46,14 +46,14 @@ def number_pieces(data: Array, slots: Array, ids: Array, indptr: Array, distinct
                 start, same = uint64(starts[slots[slot]]), uint64(0)
                 while same < length and distinct[start + same] == data[left + same]:
                     same += one
-                if same == length and distinct[start + length] == SPACE:
+                if same == length and distinct[start + length] == END:
                     break
                 slot = (slot + one) & mask
             if not slots[slot]:
                 start = uint64(starts[n_distinct])
                 for offset in range(length):
                     distinct[start + offset] = data[left + offset]
-                distinct[start + length] = SPACE
+                distinct[start + length] = END
                 slots[slot], starts[n_distinct + 1] = n_distinct, np.int64(start + length) + 1
                 n_distinct += 1
             ids[n_ids] = slots[slot]

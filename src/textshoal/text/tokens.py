@@ -11,10 +11,16 @@ import numpy as np
 from textshoal.errors import TextshoalError
 from textshoal.runtime.arrays import Array, hash_rows, hash_strings, number_distinct, offsets, row_of_entries
 from textshoal.text import capitals, splitter
+from textshoal.text.packed import PackedTexts
 from textshoal.text.runs import copy_runs
 from textshoal.text.words import RULES, plain_text, split_hashtags, split_words
 
 Text: TypeAlias = str | list[str]
+
+# Most pieces hold only these, and `split_words` would simply cut them at the last two.
+_PLAIN = b"abcdefghijklmnopqrstuvwxyz0123456789-/"
+_DIVIDERS_TO_SPACES = bytes.maketrans(b"-/", b"  ")
+WORD_LENGTH = 6  # characters, with the space
 
 
 @dataclass(frozen=True)
@@ -44,7 +50,7 @@ class Tokens:
 
     def forms_among(self, words: Container[str]) -> Array:
         """Mark the forms that are one of these words."""
-        return np.array([form in words for form in self.forms], bool)
+        return np.fromiter(map(words.__contains__, self.forms), bool, len(self.forms))
 
     def are_among(self, words: Container[str]) -> Array:
         """Mark the tokens that are one of these words."""
@@ -91,6 +97,13 @@ def as_string(text: Text) -> str:
     return text if isinstance(text, str) else " ".join(text)
 
 
+def lengths_of(texts: Sequence[Text]) -> Array:
+    """Return each text's length in characters. A list of tokens is taken to have usual words."""
+    if isinstance(texts, PackedTexts):
+        return texts.lengths()
+    return np.array([len(text) if type(text) is str else WORD_LENGTH * len(text) for text in texts], np.int64)
+
+
 def is_missing(value: Any) -> bool:
     """None, NaN, and pandas's NA and NaT."""
     is_nan = isinstance(value, float | np.floating) and math.isnan(value)
@@ -100,31 +113,42 @@ def is_missing(value: Any) -> bool:
 def tokenise(texts: Sequence[Text], pretokenized: bool, rules: int = RULES) -> Tokens:
     """Split at white space, then cut each distinct piece into words once, however often it occurs."""
     if pretokenized:
-        pieces, ids, indptr = _number_lists(text.split() if isinstance(text, str) else text for text in texts)
-        return Tokens(pieces, ids, indptr)
-    pieces, piece_ids, piece_indptr = _number_pieces(texts, rules)
-    words = ((piece,) if piece.isalnum() and piece.isascii() else split_words(piece, rules) for piece in pieces)
-    by_piece = Tokens(*_number_lists(words)).take(piece_ids)
-    return Tokens([*map(capitals.restored, by_piece.forms)], by_piece.ids, by_piece.indptr[piece_indptr])
+        return Tokens(*_number_lists(text.split() if isinstance(text, str) else text for text in texts))
+    pieces, piece_ids, piece_indptr = _number_pieces(_prepared(texts, rules), len(texts))
+    spelt_out, places = _as_words(pieces, rules)
+    forms, ids, indptr = _number_pieces(spelt_out, len(pieces))
+    by_piece = Tokens(forms.data.decode().split("\0")[:-1], ids, indptr).take(places[piece_ids])
+    return Tokens(by_piece.forms, by_piece.ids, by_piece.indptr[piece_indptr])
 
 
-def _number_pieces(texts: Sequence[Text], rules: int) -> tuple[list[str], Array, Array]:
-    """The distinct lower-case pieces between spaces, and each text's run of their numbers."""
-    encoded = [
-        text.encode("utf-8", "replace")
-        if type(text) is str and not ("&" in text or "<" in text or "#" in text or "\0" in text)
-        else _cleaned(as_string(text), rules).encode("utf-8", "replace")
-        for text in texts
-    ]
-    joined = b"\0".join([*encoded, b""])
-    data = np.frombuffer(bytearray(capitals.marked(joined) if rules > 1 else joined).lower(), np.uint8)
+def _prepared(texts: Sequence[Text], rules: int) -> bytes:
+    """Return the texts' bytes as `PackedTexts` holds them, without HTML, and with their ASCII letters in lower case."""
+    packed = texts if isinstance(texts, PackedTexts) else PackedTexts.of(map(as_string, texts), "replace")
+    to_clean = np.flatnonzero(packed.count_any(b"&<#\0")).tolist()
+    joined = packed.with_changes({row: _cleaned(packed[row], rules) for row in to_clean}).data
+    return (capitals.marked(joined) if rules > 1 else joined).lower()
+
+
+def _number_pieces(texts: bytes, n_texts: int) -> tuple[PackedTexts, Array, Array]:
+    """Return the distinct pieces between spaces, and each text's run of their numbers. Each text ends with a zero."""
+    data = np.frombuffer(texts, np.uint8)
     n_pieces = int(np.count_nonzero(data <= splitter.SPACE))
     slots = np.zeros(1 << (n_pieces + n_pieces // 4).bit_length(), np.int32)
-    ids, indptr = np.empty(3 * n_pieces, np.int32), np.zeros(len(texts) + 1, np.int64)
+    ids, indptr = np.empty(3 * n_pieces, np.int32), np.zeros(n_texts + 1, np.int64)
     distinct, starts = np.empty(len(data) + 2, np.uint8), np.zeros(n_pieces + 2, np.int64)
     n_distinct = splitter.number_pieces(data, slots, ids, indptr, distinct, starts)
-    # The bytes were lowered only where they are ASCII.
-    return distinct[: starts[n_distinct]].tobytes().decode().lower().split(" ")[:-1], ids[: indptr[-1]], indptr
+    pieces = PackedTexts(distinct[: starts[n_distinct]].tobytes(), starts[: n_distinct + 1])
+    return pieces, ids[: indptr[-1]], indptr
+
+
+def _as_words(pieces: PackedTexts, rules: int) -> tuple[bytes, Array]:
+    """Spell each piece as its words with spaces between, in another order. Also return the place that each is at."""
+    needs_reading = pieces.hold_other_than(_PLAIN)
+    plain = pieces.take(~needs_reading).data.translate(_DIVIDERS_TO_SPACES)
+    others = pieces.take(needs_reading).data.decode().lower().split("\0")[:-1]
+    read = "".join([" ".join(map(capitals.restored, split_words(piece, rules))) + "\0" for piece in others])
+    places = np.where(needs_reading, len(pieces) - len(others) + np.cumsum(needs_reading), np.cumsum(~needs_reading))
+    return plain + read.encode(), places - 1
 
 
 def _cleaned(text: str, rules: int) -> str:

@@ -5,13 +5,14 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from textshoal.runtime.arrays import Array, Matrix, count_pairs, offsets, with_data
 from textshoal.runtime.shelf import Shared
 from textshoal.text.analyser import CONTENT, FUNCTION, IGNORED, PAIR, PIECE, Analyser
 from textshoal.text.general import GeneralWords
 from textshoal.text.remembered import ByForm
-from textshoal.text.runs import find_pairs
+from textshoal.text.runs import count_features, find_pairs
 from textshoal.text.stop_words import VAGUE_WORDS
 from textshoal.text.tokens import Tokens
 from textshoal.text.words import pieces, without_accents
@@ -70,16 +71,18 @@ class Vocabulary(Shared):
     def count(self, tokens: Tokens) -> tuple[Matrix, Array]:
         """The (texts, features) counts, and how many of each text's content words are not in the vocabulary."""
         words = self.words(tokens)
-        ids, rows, known = words.ids, words.rows(), words.ids >= 0
+        ids = words.ids
         pairs = np.full(len(ids), -1, np.int32)
         if len(self._pair_table[-1]):
             find_pairs(ids, words.indptr, self._pair_table, pairs)
-        at, shape = np.flatnonzero(pairs >= 0), (len(words), len(self))
-        features = count_pairs(np.concatenate([rows[known], rows[at]]), np.concatenate([ids[known], pairs[at]]), shape)
+        room = np.count_nonzero(ids >= 0) + np.count_nonzero(pairs >= 0) + 1
+        indptr, indices, data = np.empty(len(words) + 1, np.int32), np.empty(room, np.int32), np.empty(room, np.float32)
+        count_features(ids, pairs, words.indptr, (indptr, indices, data))
+        features = sparse.csr_array((data[: indptr[-1]], indices[: indptr[-1]], indptr), (len(words), len(self)))
         if self._piece_table.nnz:
             features = features + features @ self._piece_table
             features.sort_indices()
-        return features, np.bincount(rows[ids == UNKNOWN], minlength=len(words)).astype(np.int32)
+        return features, np.diff(np.searchsorted(np.flatnonzero(ids == UNKNOWN), words.indptr)).astype(np.int32)
 
     def content(self, features: Matrix) -> Matrix:
         """Keep only the entries of content words that are not idle, in the same columns."""

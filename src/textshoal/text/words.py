@@ -31,7 +31,7 @@ _CAMEL_CASE = regex.compile(r"(?<=\p{Ll}{2})(?=\p{Lu})|(?<=\p{Lu}{2})(?=\p{Lu}\p
 _HALF_WIDTH = re.compile("[\uff61-\uff9f]+")
 _LATIN_MARKS = regex.compile(r"(?<=[a-z])\p{M}+")
 _UNMARKED = str.maketrans({"ı": "i", "ł": "l", "đ": "d", "ø": "o", "ß": "ss", "œ": "oe", "æ": "ae"})
-_COMPOUND = re.compile(r"[a-z0-9]+(?:'s|(?:[-/][a-z0-9]+)*)")  # the usual cases, which need none of the work below
+_POSSESSIVE = re.compile(r"[a-z0-9]+'s")  # a usual case, which needs none of the work below
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]")
 _HAN = regex.compile(r"\p{Han}")
 _ELISION = regex.compile(r"(?:[cdjlmnst]|qu|jusqu|lorsqu|un|dell|all|nell|dall|sull)'(?=\p{L}{2})")
@@ -60,8 +60,8 @@ def without_accents(word: str) -> str:
 
 def split_words(piece: str, rules: int) -> list[str]:
     """The words of a lower-case piece, with BREAK for punctuation. URLs, e-mail addresses and mentions go."""
-    if _COMPOUND.fullmatch(piece):
-        return piece.replace("/", "-").split("-")
+    if _POSSESSIVE.fullmatch(piece):
+        return [piece]
     if not piece.isascii():
         piece = unicodedata.normalize("NFC", _INVISIBLE.sub("", piece, concurrent=False))
         piece = piece.translate(_PLAIN_FORMS).replace("i̇", "i")

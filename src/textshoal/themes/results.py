@@ -12,6 +12,8 @@ from textshoal.runtime.frames import as_frame
 from textshoal.text.non_answers import FLAGS, ORDINARY
 from textshoal.themes.codings import SOURCES, Codings, quotes_of
 
+ROW_FLAGS = (*FLAGS, "no_theme")
+
 
 @dataclass(frozen=True)
 class Cluster:
@@ -204,8 +206,7 @@ class Naming:
         second = codings.second.astype(np.int64)
         second[others.row] = others.theme
         second[(second == labels) | (labels < 0)] = -1
-        flags = np.where((labels < 0) & (codings.flags == ORDINARY), len(FLAGS), codings.flags)
-        return Assignments(labels, self.names[labels], confidence, np.array([*FLAGS, "no_theme"])[flags], second)
+        return Assignments(labels, self.names[labels], confidence, np.array(ROW_FLAGS)[row_flags(codings)], second)
 
     def table(self, batch: Batch, codings: Codings, first_row: int) -> dict[str, list[Any]]:
         """Return the columns of `Coding`, with the rows counted from `first_row`."""
@@ -226,3 +227,8 @@ class Naming:
 def prominence(one: Cluster) -> tuple[bool, bool, float]:
     """Return what sorts themes from the largest, with the mixed and the suggested ones last."""
     return one.suggested, one.mixed, -one.size
+
+
+def row_flags(codings: Codings) -> Array:
+    """Return the place of each row's flag in `ROW_FLAGS`."""
+    return np.where(~codings.has_a_theme & (codings.flags == ORDINARY), len(FLAGS), codings.flags)

@@ -144,7 +144,7 @@ class Block:
         """Make the votes of the clauses that earn their best cluster by fitting it, if they are not `anchored`."""
         classifier, every = scores.classifier, np.arange(len(self.owners))
         subclusters, fit = scores.placement
-        chance = scores.probabilities(classifier.cluster_of)[every, scores.cluster]
+        chance, _, _ = scores.own_and_rival(classifier.cluster_of, scores.cluster)
         is_clear = (chance >= CLEAR_CHANCE) & ~np.isin(every, anchored)
         fits = (scores.flags == ORDINARY) & (fit >= classifier.weak_below[scores.cluster])
         earns = fits & (is_clear | (scores.cluster < classifier.n_given))
@@ -156,13 +156,9 @@ class Block:
         """Return the chance of each text's own theme, and its close runner-up or -1."""
         # The themes are taken in the clusters' order, which spares moving their scores.
         firsts, column_of = first_of_each_kind(self.theme_of)
-        chances = self.scores.probabilities(column_of)
-        texts = np.arange(len(chances))
         own = column_of[self.scores.placement[0]]
-        confidence = chances[texts, own]
-        chances[texts, own] = -1
-        rival = chances.argmax(axis=1)
-        is_close = chances[texts, rival] >= CLOSE_SECOND * confidence
+        confidence, rival, rival_chance = self.scores.own_and_rival(column_of, own)
+        is_close = rival_chance >= CLOSE_SECOND * confidence
         return confidence, np.where(is_close, self.theme_of[firsts][rival], -1)
 
     def _pairs(

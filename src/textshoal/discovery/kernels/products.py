@@ -3,7 +3,12 @@
 import numpy as np
 
 from textshoal.runtime.arrays import Array
-from textshoal.runtime.jit import kernel, uint64
+from textshoal.runtime.jit import kernel, prefetch, uint64
+
+# The tables outgrow the processor's nearest caches, so the kernels ask early for what a later step will read.
+AHEAD = 3  # steps
+LINES_AHEAD = 4  # of the cache; the processor then goes on by itself
+LINE = 16  # entries
 
 LEAST_POWER = np.float32(-86)  # smaller numbers are slow to work with
 EXP2 = tuple(np.array([0.69315131, 0.24016444, 0.05579991, 0.00901703, 0.00186713], np.float32))  # to within 1e-7
@@ -11,7 +16,7 @@ EXP2 = tuple(np.array([0.69315131, 0.24016444, 0.05579991, 0.00901703, 0.0018671
 
 @kernel
 def dense_product(left: tuple[Array, Array, Array], right: tuple[Array, Array, Array], out: Array) -> None:
-    """Add left @ right to the dense `out` (rows, columns), in place.
+    """Write left @ right to the dense `out` (rows, columns).
 
     `left` (rows, features) and `right` (features, columns) are CSR (indptr, indices, data).
     """
@@ -19,7 +24,14 @@ def dense_product(left: tuple[Array, Array, Array], right: tuple[Array, Array, A
     right_indptr, right_indices, right_data = right
     n_columns = out.shape[1]
     for row in range(len(out)):
+        for column in range(uint64(n_columns)):
+            out[row, column] = 0
         for at in range(uint64(indptr[row]), uint64(indptr[row + 1])):
+            ahead = right_indptr[indices[min(int(np.int64(at)) + AHEAD, len(indices) - 1)]]
+            prefetch(right_indices, ahead)
+            for line in range(LINES_AHEAD):
+                prefetch(right_data, ahead + LINE * line)
+
             feature, value = indices[at], data[at]
             first, end = uint64(right_indptr[feature]), uint64(right_indptr[feature + 1])
             if end - first == n_columns:  # a full row with sorted columns needs no indices, and so vectorises
@@ -112,7 +124,16 @@ def best_in_range(
     right_indptr, right_indices, right_data = right
     dots = np.empty(len(scales), np.float32)
     for row in range(len(best)):
+        ahead = min(row + AHEAD, len(best) - 1)
+        share = starts[ahead] / len(scales)
+        for at in range(uint64(indptr[ahead]), uint64(indptr[ahead + 1])):
+            first = right_indptr[indices[at]]
+            guess = first + int((right_indptr[indices[at] + 1] - first) * share)
+            prefetch(right_indices, guess)
+            prefetch(right_data, guess)
+
         start = starts[row]
+        share = start / len(scales)
         end = ends[row]
         for column in range(start, end):
             dots[column] = 0
@@ -123,7 +144,7 @@ def best_in_range(
             last = right_indptr[indices[at] + 1]
             # A guess by proportion, then a scan, misses the cache less than a binary search.
             first = other
-            other += (last - first) * start // len(scales)
+            other += int((last - first) * share)
             total = 0.0
             while other > first and right_indices[uint64(other - 1)] >= start:
                 other -= 1

@@ -57,7 +57,7 @@ def dense_by_feature(table: Array) -> tuple[Array, Array, Array]:
 
 def dot(rows: Matrix, columns: tuple[Array, Array, Array], n_columns: int) -> Array:
     """Return the dense (rows, n_columns) dot products. Each row's result depends on that row alone."""
-    out = np.zeros((rows.shape[0], n_columns), np.float32)
+    out = np.empty((rows.shape[0], n_columns), np.float32)
     products.dense_product(kernel_arrays(rows), columns, out)
     return out
 

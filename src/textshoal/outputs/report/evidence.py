@@ -1,18 +1,14 @@
-"""The texts that the report holds, and their places on its map, gathered part by part."""
+"""The texts that the report holds, gathered part by part."""
 
 import json
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from textshoal.discovery.classifier import Classifier
 from textshoal.discovery.encoding import Batch, Encoded
-from textshoal.discovery.methods.linear import softmax
-from textshoal.discovery.scores import Scores, score
 from textshoal.findings.sentiment import Sentiments
-from textshoal.runtime.arrays import Array, inverse
 from textshoal.tables.lengths import clipped
 from textshoal.text.markup import readable
 from textshoal.text.privacy import Privacy
@@ -22,32 +18,26 @@ from textshoal.themes.codings import Codings
 TEXT_BYTES = 7_000_000  # Plotly takes 5 MB, and the rest of the page up to 3
 SIGNS = {1: "+", 0: "0", -1: "-"}
 ROW_BYTES, THEME_BYTES = 19, 6  # in the page, beside a text
-OVERRULING_LEAD = 0.1
 MOST_TEXTS = 60_000  # the search stays quick
 LONGEST_TEXT = 100_000
 MOST_POINTS = 4000
-SKETCH_DIMENSIONS = 24
-MAP_TEMPERATURE = 0.07  # of a text's best score: only close rivals draw it away from its cluster
-
-
-@dataclass(frozen=True)
-class Point:
-    """A text on the map."""
-
-    text: int  # its place in `Evidence.texts`
-    anchor: Array  # the clusters' centres, averaged by how well it scores with each
-    sketch: Array  # a random projection of its own vector
 
 
 @dataclass(frozen=True)
 class Evidence:
     # For all rows or a random sample: the text, its themes, its flag, its row from 1, and a sign for each theme's tone.
     texts: list[tuple[str, list[int], int, int, str]]
-    points: list[Point]
+    points: list[int]  # the places among those of the texts that are on the map
+    units: Encoded  # for each point, the clause that earned its main theme
 
-    def __add__(self, other: "Evidence") -> "Evidence":
-        later = [replace(point, text=point.text + len(self.texts)) for point in other.points]
-        return Evidence(self.texts + other.texts, self.points + later)
+    @classmethod
+    def joined(cls, parts: Sequence["Evidence"]) -> "Evidence":
+        texts: list[tuple[str, list[int], int, int, str]] = []
+        points = []
+        for part in parts:
+            points += [len(texts) + point for point in part.points]
+            texts += part.texts
+        return cls(texts, points, Encoded.joined([part.units for part in parts]))
 
 
 def gather_evidence(
@@ -57,10 +47,6 @@ def gather_evidence(
     first_row: int,
     judged: Sentiments | None,
     *,
-    classifier: Classifier,
-    theme_of: Array,
-    ids: Array,
-    centres: Array,
     privacy: Privacy,
     n_rows: int,
 ) -> Evidence:
@@ -80,10 +66,7 @@ def gather_evidence(
         texts.append((text, own, flags[row], first_row + row + 1, signs[bounds[row] : bounds[row + 1]]))
     placed = np.flatnonzero(np.diff(starts)[rows[: len(texts)]])[: int(np.ceil(MOST_POINTS * share))]
     main = pairs[starts[rows[placed]]]
-    scores = score(classifier, encoded.take(main.clause))
-    anchors = _pulls(scores, main.theme, theme_of, ids) @ centres
-    sketches = scores.rows @ _projection(scores.rows.shape[1])
-    return Evidence(texts, [Point(*point) for point in zip(placed.tolist(), anchors, sketches, strict=True)])
+    return Evidence(texts, placed.tolist(), encoded.take(main.clause))
 
 
 def as_json(value: Any) -> str:
@@ -93,19 +76,3 @@ def as_json(value: Any) -> str:
 
 def _size(text: str) -> int:
     return len(json.encoder.encode_basestring(text).encode(errors="replace")) + 5 * text.count("<")
-
-
-def _pulls(scores: Scores, themes: Array, theme_of: Array, ids: Array) -> Array:
-    """Say how strongly each theme's centre draws each text. Its own theme draws most, even against the scores."""
-    voted = np.unique(theme_of)
-    by_theme = np.zeros((len(themes), len(ids)), np.float32)
-    by_theme[:, np.searchsorted(ids, voted[voted >= 0])] = scores.by_theme(theme_of)[:, voted >= 0]
-    own = np.searchsorted(ids, themes)
-    lead = np.where(by_theme.argmax(axis=1) == own, 0, OVERRULING_LEAD)
-    by_theme[np.arange(len(own)), own] = by_theme.max(axis=1, initial=0) + lead
-    return softmax(by_theme, inverse(MAP_TEMPERATURE * by_theme.max(axis=1).clip(0)))
-
-
-@lru_cache(maxsize=1)
-def _projection(n_features: int) -> Array:
-    return np.random.default_rng(0).standard_normal((n_features, SKETCH_DIMENSIONS), np.float32)

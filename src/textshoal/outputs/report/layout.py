@@ -1,28 +1,48 @@
 """The map: cluster centres by t-SNE, and each text beside them by its own vector."""
 
+import zlib
+
 import numpy as np
 from scipy.special import entr
 
 from textshoal.discovery.classifier import Classifier, Sums
 from textshoal.discovery.methods.linear import softmax
 from textshoal.discovery.names.groups import similarities
+from textshoal.discovery.scores import Scores, score
 from textshoal.outputs.report.evidence import Evidence
 from textshoal.outputs.report.tsne_kernel import tsne_gradient
-from textshoal.runtime.arrays import Array
+from textshoal.runtime.arrays import Array, inverse, sorted_distinct
 from textshoal.runtime.threads import serial_blas
+from textshoal.study.model import ThemeMap
+from textshoal.study.study import Study
 
 LEAST_FOR_TSNE, MOST_FOR_EXACT = 13, 700
 PERPLEXITY, STEPS = 25, 300
 SAME_GROUP_DISTANCE = 0.6
+OVERRULING_LEAD = 0.1
+SKETCH_DIMENSIONS = 24
+MAP_TEMPERATURE = 0.07  # of a text's best score: only close rivals draw it away from its cluster
 
 
-def theme_distances(sums: Sums, groups: list[int], classifier: Classifier) -> Array:
+def map_of(study: Study) -> ThemeMap:
+    """Return the model's map if it is of these very themes, and otherwise lay them out."""
+    themes, saved = study.codeframe.themes, study.model.theme_map
+    numbers = [[theme.id, theme.group, *theme.subclusters] for theme in themes]
+    key = zlib.crc32(b"|".join(np.array(own, "<i8").tobytes() for own in numbers))
+    if saved and saved.key == key and len(saved.centres) == len(themes) and np.isfinite(saved.centres).all():
+        return saved
+    groups = [theme.group for theme in themes]
+    centres = _cluster_centres(_theme_distances(study.theme_sums, groups, study.model.classifier), groups)
+    return ThemeMap(key, [(x, y) for x, y in centres.tolist()])
+
+
+def _theme_distances(sums: Sums, groups: list[int], classifier: Classifier) -> Array:
     with serial_blas():
         distances = np.sqrt(np.maximum(1 - similarities(sums, classifier), 0))
     return distances * np.where(np.equal.outer(groups, groups), SAME_GROUP_DISTANCE, 1)
 
 
-def cluster_centres(distances: Array, groups: list[int]) -> Array:
+def _cluster_centres(distances: Array, groups: list[int]) -> Array:
     """(clusters, 2), scaled so that a typical centre lies 1 from its nearest neighbour."""
     with serial_blas():
         centres = _on_a_circle(np.array(groups)) if len(groups) < LEAST_FOR_TSNE else _by_tsne(distances)
@@ -30,20 +50,36 @@ def cluster_centres(distances: Array, groups: list[int]) -> Array:
     return _spread(centres / max(np.median(gaps.min(axis=1)), 1e-9)) if len(centres) > 1 else centres
 
 
-def text_positions(evidence: Evidence, ids: Array, sizes: Array) -> Array:
-    """Each point's anchor, moved along the two directions in which its cluster's texts differ most."""
-    positions = np.array([point.anchor for point in evidence.points]).reshape(-1, 2)
-    labels = np.array([evidence.texts[point.text][1][0] for point in evidence.points])
-    for cluster, size in zip(ids, sizes, strict=True):
+def text_positions(evidence: Evidence, study: Study, centres: Array) -> Array:
+    """Put each point among the centres that draw it, then move it in the two ways that its theme varies most."""
+    ids, sizes = study.codeframe.ids, study.sizes
+    labels = np.array([evidence.texts[point][1][0] for point in evidence.points], np.int64)
+    scores = score(study.model.classifier, evidence.units)
+    with serial_blas():
+        positions = _pulls(scores, labels, study.coder.theme_of, ids) @ centres
+    used = sorted_distinct(scores.rows.indices)
+    projection = np.random.default_rng(0).standard_normal((len(used), SKETCH_DIMENSIONS), np.float32)
+    sketches = (scores.rows[:, used] @ projection).astype(np.float64)
+    reaches = np.clip((sizes / max(sizes.mean(), 1e-9)) ** 0.35, 0.5, 1.4)
+    for cluster, reach in zip(ids, reaches, strict=True):
         members = np.flatnonzero(labels == cluster)
         if len(members) > 2:
-            sketches = np.array([evidence.points[member].sketch for member in members], np.float64)
-            axes = np.linalg.svd(sketches - sketches.mean(axis=0), full_matrices=False)
+            own = sketches[members]
+            axes = np.linalg.svd(own - own.mean(axis=0), full_matrices=False)
             offsets = axes.U[:, :2] * np.sqrt(len(members)) * (axes.S[:2] > 1e-4)
-            positions[members] += (
-                np.tanh(offsets / 2) * 0.4 * np.clip((size / max(sizes.mean(), 1e-9)) ** 0.35, 0.5, 1.4)
-            )
+            positions[members] += np.tanh(offsets / 2) * 0.4 * reach
     return positions
+
+
+def _pulls(scores: Scores, themes: Array, theme_of: Array, ids: Array) -> Array:
+    """Say how strongly each theme's centre draws each text. Its own theme draws most, even against the scores."""
+    voted = np.unique(theme_of)
+    by_theme = np.zeros((len(themes), len(ids)), np.float32)
+    by_theme[:, np.searchsorted(ids, voted[voted >= 0])] = scores.by_theme(theme_of)[:, voted >= 0]
+    own = np.searchsorted(ids, themes)
+    lead = np.where(by_theme.argmax(axis=1) == own, 0, OVERRULING_LEAD)
+    by_theme[np.arange(len(own)), own] = by_theme.max(axis=1, initial=0) + lead
+    return softmax(by_theme, inverse(MAP_TEMPERATURE * by_theme.max(axis=1).clip(0)))
 
 
 def _on_a_circle(groups: Array) -> Array:

@@ -2,23 +2,26 @@
 
 from typing import Any
 
+import numpy as np
+
 from textshoal.outputs.charts import COLOURS, mark_of
 from textshoal.outputs.report.evidence import Evidence
 from textshoal.outputs.report.layout import text_positions
 from textshoal.outputs.report.page import MOST_DETAILED
 from textshoal.outputs.results import Results
 from textshoal.outputs.theme_tables import codeframe_rows
-from textshoal.runtime.arrays import Array, plain_count
+from textshoal.runtime.arrays import plain_count
 from textshoal.tables.lengths import clipped
 from textshoal.text.non_answers import FLAGS
 
 
-def script_data(results: Results, centres: Array, evidence: Evidence) -> dict[str, Any]:
+def script_data(results: Results, evidence: Evidence) -> dict[str, Any]:
     study, findings = results.study, results.analysed.findings
-    positions = text_positions(evidence, study.codeframe.ids, study.sizes).round(2).tolist()
+    centres = np.array(results.theme_map.centres)
+    positions = text_positions(evidence, study, centres).round(2).tolist()
     timeline, keep_texts = findings._timeline, study.settings.keep_texts
-    texts = evidence.texts if keep_texts else [evidence.texts[point.text] for point in evidence.points]
-    places = [point.text for point in evidence.points] if keep_texts else range(len(texts))
+    texts = evidence.texts if keep_texts else [evidence.texts[point] for point in evidence.points]
+    places = evidence.points if keep_texts else range(len(texts))
     codeframe = codeframe_rows(study)
     columns = [name for name in codeframe[0] if name != "examples"]
     return {

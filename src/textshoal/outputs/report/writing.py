@@ -2,9 +2,8 @@
 
 import os
 import re
-from functools import cache, reduce
+from functools import cache
 from importlib.resources import files
-from operator import add
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +13,9 @@ from markupsafe import Markup
 from textshoal.discovery.settings import DEFAULTS, saved_parameters
 from textshoal.findings import sentences
 from textshoal.outputs.report.evidence import Evidence, as_json, gather_evidence
-from textshoal.outputs.report.layout import cluster_centres, theme_distances
 from textshoal.outputs.report.page import marked, page_values
 from textshoal.outputs.report.script_data import script_data
 from textshoal.outputs.results import Delivery, Results
-from textshoal.runtime.arrays import Array
 from textshoal.tables.lengths import clipped
 from textshoal.version import VERSION
 
@@ -32,8 +29,7 @@ def write_report(path: Path, delivery: Delivery) -> None:
     questions = []
     for place, results in enumerate(delivery.results):
         prefix = f"q{place + 1}-" if place else ""  # before each id
-        centres, evidence = _gathered(results, n_questions)
-        data = script_data(results, centres, evidence)
+        data = script_data(results, _gathered(results, n_questions))
         values = page_values(results, n_questions) | {"settings": _settings(results), "prefix": prefix}
         values |= {"n_searchable": len(data["texts"]), "n_points": len(data["points"]), "is_survey": delivery.is_survey}
         body = environment.get_template("question.html.j2").render(values)
@@ -69,25 +65,18 @@ def _environment() -> Environment:
     return environment
 
 
-def _gathered(results: Results, n_questions: int) -> tuple[Array, Evidence]:
+def _gathered(results: Results, n_questions: int) -> Evidence:
     study, corpus = results.study, results.corpus
-    groups = [theme.group for theme in study.codeframe.themes]
-    distances = theme_distances(study.theme_sums, groups, study.model.classifier)
-    centres = cluster_centres(distances, groups)
     by_part = corpus.workers.fetch(
         gather_evidence,
         *study.parts,
         study.codings,
         study.rows_in_hand.first_rows,
         results.analysed.sentiments,
-        classifier=study.model.classifier,
-        theme_of=study.coder.theme_of,
-        ids=study.codeframe.ids,
-        centres=centres,
         privacy=study.privacy,
         n_rows=corpus.n_rows * n_questions,
     )
-    return centres, reduce(add, by_part)
+    return Evidence.joined(list(by_part))
 
 
 def _script() -> str:

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from textshoal.discovery.embedder import Identity
 from textshoal.study.estimates import Estimates
 from textshoal.study.examples import Example
-from textshoal.study.model import Details
+from textshoal.study.model import Details, ThemeMap
 from textshoal.text.analyser import Analyser
 from textshoal.themes.decisions import Decisions
 from textshoal.themes.readings import Grade
@@ -49,6 +49,7 @@ class DecisionsHeader(Struct):
     released_steps: list[tuple[bool, int]] | None
     scored: tuple[Count, Literal["high", "low"]] | None = None  # the rows whose scores taught it, and the good end
     grade: Grade | None = None
+    theme_map: ThemeMap | None = None
 
 
 class CountsHeader(Struct):

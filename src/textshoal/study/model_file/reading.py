@@ -130,6 +130,7 @@ def model_in(entries: Entries) -> tuple[Model, dict[str, Any]]:
         reference=_texts(entries, "reference_", classifier, header.multi),
         learnt=_learnt(entries, classifier, decided.decisions),
         grade=decided.grade,
+        theme_map=decided.theme_map,
         from_scores=decided.scored and FromScores(_linear(entries, "scored_", classifier, 1), *decided.scored),
         estimates=estimates,
         earlier_steps=compatibility.steps_in(entries, decided.released_steps, classifier),

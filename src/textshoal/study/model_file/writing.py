@@ -86,7 +86,7 @@ def decision_entries(model: Model) -> Entries:
         scored = model.from_scores.n_rows, model.from_scores.best
         _put_linear(entries, "scored_", model.from_scores.linear)
     entries.headers[DECISIONS] = _as_json(
-        DecisionsHeader(model.decisions, model.details, estimates, steps, scored, model.grade)
+        DecisionsHeader(model.decisions, model.details, estimates, steps, scored, model.grade, model.theme_map)
     )
     _put_texts(entries, "kept_", model.kept)
     _put_texts(entries, "reference_", model.reference)
