@@ -1,6 +1,5 @@
 """The last step of a fit: no cluster is left empty, and confidence and weakness get their scales."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -26,15 +25,15 @@ LEAST_SCALE = 1e-3  # so that no temperature is 0
 LEAST_PROBABILITY = 1e-3  # added to each probability, so that its logarithm is finite
 
 
-def fill_empty_clusters(classifier: Classifier, texts: Encoded) -> Classifier:
+def fill_empty_clusters(classifier: Classifier, texts: Encoded, n_jobs: int | None = 1) -> Classifier:
     """Raise the gain of any cluster that wins no text, until it wins the one that it is nearest to winning."""
     for _ in range(FILL_ATTEMPTS):
-        labels = best_clusters(classifier, texts)
+        labels = best_clusters(classifier, texts, n_jobs)
         sizes = np.bincount(labels, minlength=classifier.n_clusters)
         if sizes.all():
             return classifier
         empty = np.flatnonzero(sizes == 0)
-        nearness = np.vstack(map_scores(partial(_share_of_best, clusters=empty), classifier, texts))
+        nearness = np.vstack(map_scores(partial(_share_of_best, clusters=empty), classifier, texts, n_jobs))
         gains = classifier.gains.copy()
         spare = texts.codes < 0
         for cluster, ratio in zip(empty, nearness.T, strict=True):
@@ -44,7 +43,7 @@ def fill_empty_clusters(classifier: Classifier, texts: Encoded) -> Classifier:
             gains[cluster] *= WINNING_MARGIN / max(nearest, LEAST_NEARNESS)
             spare[text] = False
             sizes[labels[text]] -= 1
-        classifier = replace(classifier, gains=gains)
+        classifier = classifier.with_gains(gains)
     raise TextshoalError(f"The texts are too much alike to fill {classifier.n_clusters} clusters; ask for fewer.")
 
 
@@ -56,9 +55,10 @@ def calibrate(classifier: Classifier, texts: Encoded, labels: Array, votes: Arra
     firsts = np.unique(labels, return_index=True)[1]  # so that even a cluster of one text is seen
     evenly_spaced = np.arange(0, len(texts), step_for_at_most(WEAKNESS_TEXTS, len(texts)))
     some = texts.take(np.union1d(evenly_spaced, firsts))
+    classifier.make_tables(n_jobs)
     subcluster, fit = place(classifier, some, n_jobs)
     if len(np.unique(classifier.cluster_of[subcluster])) < classifier.n_clusters:
-        classifier = fill_empty_clusters(classifier, texts)
+        classifier = fill_empty_clusters(classifier, texts, n_jobs)
         subcluster, fit = place(classifier, some, n_jobs)
     few = slice(None, None, step_for_at_most(TEMPERATURE_TEXTS, len(texts)))
     weak_below = _weakness_limits(fit, classifier.cluster_of[subcluster], classifier.n_clusters)

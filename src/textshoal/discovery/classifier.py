@@ -7,7 +7,7 @@ classifier, and an update only adds words and clusters to it.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -31,6 +31,7 @@ from textshoal.runtime.arrays import (
     widened,
 )
 from textshoal.runtime.shelf import Shared
+from textshoal.runtime.threads import thread_map
 from textshoal.text.vocabulary import Vocabulary
 
 KernelArrays = tuple[Array, Array, Array]
@@ -158,6 +159,18 @@ class Classifier(Shared):
         changed = replace(self, **changes)
         vars(changed).update(vars(self) | changes)
         return changed
+
+    def with_gains(self, gains: Array) -> "Classifier":
+        """Return the classifier with other gains, and with the cached tables that do not depend on them."""
+        changed = self.keeping_tables(gains=gains)
+        for table in ("centroid_table", "anchors"):
+            vars(changed).pop(table, None)
+        return changed
+
+    def make_tables(self, n_jobs: int | None) -> None:
+        """Make the two large tables side by side. Otherwise every scoring thread waits for each in turn."""
+        _ = self._cluster_rows
+        thread_map(partial(getattr, self), ["centroid_table", "subcluster_table"], n_jobs)
 
     def weighted(self, sums: Sums) -> Matrix:
         """Return the summed unit rows behind `sums`, without the embeddings."""

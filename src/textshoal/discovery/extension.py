@@ -23,6 +23,7 @@ PARTS_AT_ONCE = 10
 def extend_to_all_rows(workers: Workers, drawn: Drawn, encoded: list[Handle], classifier: Classifier) -> Classifier:
     """Add every row to the sums of its subcluster. Only sums come back from the parts."""
     threads = workers.in_this_process()
+    classifier.make_tables(workers.n_jobs)
     parts = threads.fetch(_sum_part, encoded, drawn.keys, classifier=classifier, sampling=drawn.sampling)
     sums = classifier.sums.scaled(SAMPLE_WEIGHT)
     while some := list(islice(parts, PARTS_AT_ONCE)):  # one product is much quicker than a sum for each part

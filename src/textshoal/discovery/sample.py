@@ -48,6 +48,13 @@ class Sample:
         return Sample(self.texts.take(rows), self.repeats[rows], self.places[rows])
 
 
+@dataclass(frozen=True)
+class _SampledRows:
+    keys: Array
+    texts: Encoded
+    hashes: Array  # of all that a fit sees of each text
+
+
 def gather_sample(
     workers: Workers, drawn: Drawn, encoded: list[Handle], *batches: list[Handle], embedder: Embedder | None = None
 ) -> Handle:
@@ -58,30 +65,31 @@ def gather_sample(
 
 def _sampled_rows(
     encoded: Encoded, keys: Array, batch: Batch | None = None, *, sampling: Sampling, embedder: Embedder | None
-) -> tuple[Array, Encoded]:
-    """Return the keys and the encoded texts of one part's sampled rows."""
+) -> _SampledRows:
+    """Return one part's sampled rows."""
     rows = sampling.rows(keys)
     texts = encoded.take(rows)
     if embedder and batch:
         texts = replace(texts, vectors=embedder.vectors([batch.units[row] for row in rows.tolist()], None))
-    return keys[rows], texts
-
-
-def _distinct_sample(parts: list[tuple[Array, Encoded]], *, sampling: Sampling) -> Sample:
-    """Join the parts into a sample. Texts that differ only in what is not counted, such as punctuation, become one."""
-    filled = [(keys, encoded) for keys, encoded in parts if len(keys)]
-    if not filled:
-        filled = parts[:1]
-    _, first_with_key = np.unique(np.concatenate([keys for keys, _ in filled]), return_index=True)
-    texts = Encoded.joined([encoded for _, encoded in filled]).take(first_with_key)
-    usable = np.flatnonzero((texts.flags == ORDINARY) | (texts.codes >= 0))
     hashes = row_hashes(texts.features) + texts.codes.astype(np.uint64)
     if texts.vectors is not None:
         hashes += texts.vectors.view(np.uint32).sum(axis=1, dtype=np.uint64)
+    return _SampledRows(keys[rows], texts, hashes)
+
+
+def _distinct_sample(parts: list[_SampledRows], *, sampling: Sampling) -> Sample:
+    """Join the parts into a sample. Texts that differ only in what is not counted, such as punctuation, become one."""
+    filled = [part for part in parts if len(part.keys)]
+    if not filled:
+        filled = parts[:1]
+    texts = Encoded.joined([part.texts for part in filled])
+    _, first_with_key = np.unique(np.concatenate([part.keys for part in filled]), return_index=True)
+    hashes = np.concatenate([part.hashes for part in filled])[first_with_key]
+    usable = np.flatnonzero(((texts.flags == ORDINARY) | (texts.codes >= 0))[first_with_key])
     first, kind = first_of_each_kind(hashes[usable])
     places = usable[first]
     repeats = np.bincount(kind, sampling.repeats_of(sampling.keys)[usable])
-    return Sample(texts.take(places), repeats, places)
+    return Sample(texts.take(first_with_key[places]), repeats, places)
 
 
 def with_words_in_order(sample: Sample, tokens: Tokens, *, vocabulary: Vocabulary) -> Sample:

@@ -126,9 +126,17 @@ def choose_sampling(texts: DistinctTexts, size: int, seed: int) -> Sampling:
     waits = -np.log(uniform) / repeats  # the least of as many exponential draws as the text has rows
     waits[np.isin(keys, np.array([*texts.first_keys.values()], np.uint64))] = 0  # no name may go missing
     kinds = (np.flatnonzero(texts.labelled), np.flatnonzero(~texts.labelled))
-    chosen = np.sort(np.concatenate([kind[np.argsort(waits[kind], kind="stable")[:size]] for kind in kinds]))
+    chosen = np.sort(np.concatenate([kind[_least(waits[kind], size)] for kind in kinds]))
     share = repeats[chosen].sum() / repeats.sum() if len(keys) else 1
     return Sampling(keys[chosen], keys[repeats > 1], repeats[repeats > 1], float(share))
+
+
+def _least(values: Array, count: int) -> Array:
+    """Return the places of the `count` least values, in no order. A tie goes to the earlier."""
+    if len(values) <= count:
+        return np.arange(len(values))
+    limit = np.partition(values, count)[count]
+    return np.append(np.flatnonzero(values < limit), np.flatnonzero(values == limit))[:count]
 
 
 def _places(known: Array, keys: Array) -> Array:

@@ -6,6 +6,7 @@ from scipy import sparse
 from textshoal.discovery.methods.dataset import Dataset
 from textshoal.discovery.methods.partition import SWEEPS, Partition
 from textshoal.runtime.arrays import Array, Matrix, join_columns, offsets, sorted_distinct, unit_rows
+from textshoal.runtime.threads import thread_map
 
 # These set how finely a model can be cut. They move no text.
 PARTS_PER_CLUSTER = 4  # on average
@@ -14,7 +15,9 @@ LEAST_PARTS_OF_ONE = 3
 MOST_PARTS_OF_ONE = 24
 
 
-def divide(data: Dataset, labels: Array, rng: np.random.Generator, n_parts: int) -> tuple[Array, Array]:
+def divide(
+    data: Dataset, labels: Array, rng: np.random.Generator, n_parts: int, n_jobs: int | None = 1
+) -> tuple[Array, Array]:
     """Divide the clusters into about `n_parts` subclusters by k-means, a large cluster into more of them.
 
     Returns each text's subcluster and each subcluster's cluster.
@@ -31,12 +34,16 @@ def divide(data: Dataset, labels: Array, rng: np.random.Generator, n_parts: int)
     counts = np.minimum(wanted, possible).astype(int)
 
     first_part = offsets(counts)
-    parts = np.empty(len(labels), np.int32)
-    for cluster, count in enumerate(counts.tolist()):
+    turns = [rng.permutation(size) for size in sizes.tolist()]  # drawn first, so that no thread draws
+
+    def parts_of(cluster: int) -> Array:
         start, end = starts[cluster], starts[cluster + 1]
-        texts = order[start:end]
-        partition = Partition.random(_with_used_columns(rows, start, end), count, rng, data.weights[texts])
-        parts[texts] = first_part[cluster] + partition.refine(SWEEPS).labels
+        own, weights = _with_used_columns(rows, start, end), data.weights[order[start:end]]
+        partition = Partition.in_order(own, counts[cluster], turns[cluster], weights)
+        return first_part[cluster] + partition.refine(SWEEPS).labels
+
+    parts = np.empty(len(labels), np.int32)
+    parts[order] = np.concatenate(thread_map(parts_of, range(len(sizes)), n_jobs))
     return parts, np.repeat(np.arange(len(sizes), dtype=np.int32), counts)
 
 

@@ -50,6 +50,7 @@ def train(
     if embedder and sample.texts.vectors is not None:
         embedder = replace(embedder, centre=sample.texts.vectors.mean(axis=0))
     n_texts = len(sample.texts)
+    n_jobs = settings.n_jobs
     rng = np.random.default_rng(settings.seed)
     kind_weights = np.array(KIND_WEIGHTS)
     kind_weights[PIECE] *= need_for_pieces(n_texts)
@@ -62,9 +63,9 @@ def train(
             if vocabulary.analyser.general and not given:
                 data = replace(data, spare_clusters=SPARE_CLUSTERS)
         if given:
-            found = given.run(data, sample.texts, vocabulary.kinds, rng, settings.n_jobs)
+            found = given.run(data, sample.texts, vocabulary.kinds, rng, n_jobs)
         else:
-            found = settings.method.run(data, settings.n_clusters, settings.method_settings, rng, settings.n_jobs)
+            found = settings.method.run(data, settings.n_clusters, settings.method_settings, rng, n_jobs)
         log.debug("Building the classifier")
         if found.words_only:
             kind_weights = np.zeros(len(KIND_WEIGHTS))
@@ -74,11 +75,10 @@ def train(
             weights = weights * found.emphasis
         if found.words_only or found.emphasis is not None:
             data = sample.dataset(vocabulary, weights, embedder)
+        weights = weights.astype(np.float32)
         keep_count = settings.n_clusters is not None
         for _ in range(MIN_SIZE_ATTEMPTS):
-            classifier = _classifier(
-                sample, data, found, vocabulary, embedder, weights.astype(np.float32), kind_weights, rng
-            )
+            classifier = _classifier(sample, data, found, vocabulary, embedder, weights, kind_weights, rng, n_jobs)
             labels = _without_tiny(classifier, sample, data, least_rows, keep_count, rng)
             if labels is None:
                 return classifier, found
@@ -110,10 +110,11 @@ def _classifier(
     weights: Array,
     kind_weights: Array,
     rng: np.random.Generator,
+    n_jobs: int | None,
 ) -> Classifier:
     """Build the classifier that reproduces the clusters that a method found."""
     k = int(found.labels.max()) + 1
-    parts, cluster_of = divide(data, found.labels, rng, max(PARTS_PER_CLUSTER * k, LEAST_PARTS))
+    parts, cluster_of = divide(data, found.labels, rng, max(PARTS_PER_CLUSTER * k, LEAST_PARTS), n_jobs)
     sums = Sums.of(sample.texts.centred(embedder), weights, parts, data.weights, len(cluster_of)).rounded()
     coefficients = found.coefficients
     if coefficients is None:

@@ -99,8 +99,10 @@ def _write(folder: Path, delivery: Delivery, request: Request, *, saves: bool) -
     for results in delivery.results:
         _ = results.study.clusters  # every writer needs these, so they are found before the writers start
     with in_background(partial(WRITERS[request.format], folder, delivery), request.n_jobs) as wait_for_tables:
-        for results in delivery.results:
-            _ = results.theme_map  # the report and the model both need it
+        with in_background(lambda: delivery.evidence, request.n_jobs) as wait_for_evidence:
+            for results in delivery.results:
+                _ = results.theme_map  # the report and the model both need it
+            wait_for_evidence()
         writers = [partial(write_report, folder / sources.REPORT_FILE, delivery)]
         if request.deck:
             writers.append(partial(write_deck, folder / sources.DECK_FILE, delivery, request.deck_template))

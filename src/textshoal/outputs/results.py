@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from textshoal.discovery.messages import describe_boilerplate
+from textshoal.outputs.report.evidence import Evidence, gather_evidence
 from textshoal.outputs.report.layout import map_of
 from textshoal.runtime.progress import note
 from textshoal.study.analysing import Analysed, analyse_corpus, with_what_scores_taught
@@ -86,6 +87,25 @@ class Delivery:
             return name
         return f"{name} and 1 more file" if len(others) == 1 else f"{name} and {len(others)} more files"
 
+    @cached_property
+    def evidence(self) -> list[Evidence]:
+        """Return the texts that the report holds for each question. The questions share the page's room."""
+        return [_evidence_of(results, len(self.results)) for results in self.results]
+
     @property
     def to_save(self) -> Studies:
         return replace(self.studies, studies=[one.to_save for one in self.results])
+
+
+def _evidence_of(results: Results, n_questions: int) -> Evidence:
+    study, corpus = results.study, results.corpus
+    by_part = corpus.workers.fetch(
+        gather_evidence,
+        *study.parts,
+        study.codings,
+        study.rows_in_hand.first_rows,
+        results.analysed.sentiments,
+        privacy=study.privacy,
+        n_rows=corpus.n_rows * n_questions,
+    )
+    return Evidence.joined(list(by_part))

@@ -173,7 +173,17 @@ def mix_bits(values: Array) -> Array:
 
 def hash_strings(strings: Iterable[str]) -> Array:
     """Give each string a 64-bit hash, which is the same in every process."""
-    digests = (blake2b(string.encode(errors="replace"), digest_size=8).digest() for string in strings)
+    return hash_bytes([string.encode("utf-8", "replace") for string in strings])
+
+
+def hash_bytes(values: Iterable[bytes]) -> Array:
+    """Do as `hash_strings`, for strings that are UTF-8 already."""
+    fresh = blake2b(digest_size=8).copy  # copying is quicker than setting up
+    digests = []
+    for value in values:
+        digest = fresh()
+        digest.update(value)
+        digests.append(digest.digest())
     return np.frombuffer(b"".join(digests), "<u8")
 
 

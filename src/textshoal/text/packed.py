@@ -24,9 +24,13 @@ class PackedTexts(Sequence[str]):
     @classmethod
     def of(cls, texts: Iterable[str], errors: str = "strict") -> "PackedTexts":
         """Pack some strings. `errors` says what becomes of half a surrogate pair, as in `str.encode`."""
-        encoded = [str.encode(text, "utf-8", errors) for text in texts]
-        lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
-        return cls(END.join([*encoded, b""]), offsets(lengths + 1))
+        texts = list(texts)
+        data = "\0".join([*texts, ""]).encode("utf-8", errors)
+        ends = np.flatnonzero(np.frombuffer(data, np.uint8) == 0) + 1
+        if len(ends) == len(texts):
+            return cls(data, np.append(0, ends))
+        lengths = np.array([len(text.encode("utf-8", errors)) for text in texts])  # some text holds a zero itself
+        return cls(data, offsets(lengths + 1))
 
     def __len__(self) -> int:
         return len(self.starts) - 1

@@ -33,7 +33,11 @@ class Partition:
         cls, rows: Matrix, n_clusters: int, rng: np.random.Generator, weights: Array | None = None
     ) -> "Partition":
         """Random rows found the clusters, and the others join in random order."""
-        order = rng.permutation(rows.shape[0])
+        return cls.in_order(rows, n_clusters, rng.permutation(rows.shape[0]), weights)
+
+    @classmethod
+    def in_order(cls, rows: Matrix, n_clusters: int, order: Array, weights: Array | None) -> "Partition":
+        """The first rows of `order` found the clusters, and the others join in that order."""
         labels = np.full(len(order), -1)
         labels[order[:n_clusters]] = np.arange(n_clusters)
         partition = cls(rows, labels, n_clusters, weights)

@@ -6,7 +6,7 @@ from textshoal.discovery.kernels.polish import polish_sweep
 from textshoal.discovery.methods.dataset import Dataset
 from textshoal.discovery.methods.linear import kernel_arrays
 from textshoal.discovery.methods.partition import SETTLED_SHARE
-from textshoal.runtime.arrays import Array, Matrix, membership, sum_by_label
+from textshoal.runtime.arrays import Array, Matrix, membership, row_of_entries, sum_by_label
 from textshoal.runtime.progress import Sweep
 
 LEAST_SIZE = 20  # of the mean cluster; in smaller ones, a text has too few mates to be judged or smoothed by
@@ -39,13 +39,13 @@ def polish(
     rows = kernel_arrays(data.rows)
     visit = rng.permutation(np.arange(len(labels)) if movable is None else movable)
     prior = float(shrinkage * totals.mean() + 1e-3)
+    squares = np.empty(0) if data.vectors is None else np.square(data.vectors).sum(axis=1)
     history = []
     for _ in range(n_sweeps):
         bonus: Array = np.empty((0, 0), np.float32)
         if data.vectors is not None:
-            bonus = data.embedding_weight * _cosines_without_self(
-                data.vectors, membership(polished, n_clusters, weights)
-            )
+            held = membership(polished, n_clusters, weights)
+            bonus = data.embedding_weight * _cosines_without_self(data.vectors, squares, held)
         moved = polish_sweep(rows, visit, weights, polished, roots, totals, prior, bonus)
         history.append(Sweep(len(np.unique(polished)), moved))
         if moved <= SETTLED_SHARE * len(visit):
@@ -64,11 +64,18 @@ def restore_lost(labels: Array, earlier: Array) -> Array:
         labels[returning] = earlier[returning]
 
 
-def _cosines_without_self(vectors: Array, held: Matrix) -> Array:
-    """Return each text's cosine with each cluster's summed vectors, with the text left out of its own cluster."""
+def _cosines_without_self(vectors: Array, squares: Array, held: Matrix) -> Array:
+    """Return each text's cosine with each cluster's summed vectors, with the text left out of its own cluster.
+
+    `squares` holds the vectors' squared lengths, and `held` each text's weight under its cluster.
+    """
     sums = held.T @ vectors
-    own = held.toarray()
+    sum_squares = np.square(sums).sum(axis=1)
     dots = vectors @ sums.T
-    squares = np.square(vectors).sum(axis=1, keepdims=True)
-    lengths = np.sqrt(np.maximum(np.square(sums).sum(axis=1) - 2 * own * dots + own * own * squares, 1e-3))
-    return np.ascontiguousarray((dots - own * squares) / lengths, np.float32)
+    cosines = dots / np.sqrt(np.maximum(sum_squares, 1e-3))
+
+    texts, clusters, own = row_of_entries(held.indptr), held.indices, held.data
+    dots, squares = dots[texts, clusters], squares[texts]
+    lengths = np.sqrt(np.maximum(sum_squares[clusters] - 2 * own * dots + own * own * squares, 1e-3))
+    cosines[texts, clusters] = (dots - own * squares) / lengths
+    return np.ascontiguousarray(cosines, np.float32)

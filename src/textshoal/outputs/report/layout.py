@@ -11,7 +11,7 @@ from textshoal.discovery.names.groups import similarities
 from textshoal.discovery.scores import Scores, score
 from textshoal.outputs.report.evidence import Evidence
 from textshoal.outputs.report.tsne_kernel import tsne_gradient
-from textshoal.runtime.arrays import Array, inverse, sorted_distinct
+from textshoal.runtime.arrays import Array, inverse, membership, sorted_distinct
 from textshoal.runtime.threads import serial_blas
 from textshoal.study.model import ThemeMap
 from textshoal.study.study import Study
@@ -126,8 +126,8 @@ def _spread(centres: Array) -> Array:
     for step in range(60):
         if step % 20 == 0:  # they move slowly, so only these can meet
             first, second = np.nonzero(np.triu(_gaps(centres) < 3, 1))
-        apart = centres[first] - centres[second] + 1e-6
+            differences = membership(first, len(centres)) - membership(second, len(centres))
+        apart = differences @ centres + 1e-6
         push = 0.3 * apart * np.maximum(1 / np.linalg.norm(apart, axis=1, keepdims=True) - 1, 0)
-        np.add.at(centres, first, push)
-        np.add.at(centres, second, -push)
+        centres += differences.T @ push
     return centres

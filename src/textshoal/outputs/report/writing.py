@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from textshoal.discovery.settings import DEFAULTS, saved_parameters
 from textshoal.findings import sentences
-from textshoal.outputs.report.evidence import Evidence, as_json, gather_evidence
+from textshoal.outputs.report.evidence import as_json
 from textshoal.outputs.report.page import marked, page_values
 from textshoal.outputs.report.script_data import script_data
 from textshoal.outputs.results import Delivery, Results
@@ -29,7 +29,7 @@ def write_report(path: Path, delivery: Delivery) -> None:
     questions = []
     for place, results in enumerate(delivery.results):
         prefix = f"q{place + 1}-" if place else ""  # before each id
-        data = script_data(results, _gathered(results, n_questions))
+        data = script_data(results, delivery.evidence[place])
         values = page_values(results, n_questions) | {"settings": _settings(results), "prefix": prefix}
         values |= {"n_searchable": len(data["texts"]), "n_points": len(data["points"]), "is_survey": delivery.is_survey}
         body = environment.get_template("question.html.j2").render(values)
@@ -63,20 +63,6 @@ def _environment() -> Environment:
     environment.filters |= {"clip": clipped, "marked": marked}
     environment.globals["version"] = VERSION
     return environment
-
-
-def _gathered(results: Results, n_questions: int) -> Evidence:
-    study, corpus = results.study, results.corpus
-    by_part = corpus.workers.fetch(
-        gather_evidence,
-        *study.parts,
-        study.codings,
-        study.rows_in_hand.first_rows,
-        results.analysed.sentiments,
-        privacy=study.privacy,
-        n_rows=corpus.n_rows * n_questions,
-    )
-    return Evidence.joined(list(by_part))
 
 
 def _script() -> str:

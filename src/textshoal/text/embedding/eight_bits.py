@@ -1,4 +1,4 @@
-"""Running the default model's products in 8-bit integers, which is over twice as fast.
+"""Running the default model's products in 8-bit integers, which is about twice as fast.
 
 Each product's input is rounded on a fixed scale. A scale that followed each batch, as is usual, would make a text's
 vector depend on the other texts.
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from textshoal.runtime.arrays import Array
+from textshoal.text.embedding.onnx_file import DATA_TYPES, parse_model
 
 # For each layer, the least and greatest input of its attention, the attention's output, and its two dense products.
 # They were measured on titles, and hardly vary between corpora, since the marks around a text set most of them.
@@ -29,9 +30,7 @@ _MICROSOFT = "com.microsoft"
 
 def in_eight_bits(path: Path) -> bytes:
     """Return the default model's graph, with each product of an input and a weight matrix made in integers."""
-    import onnx
-
-    model = onnx.load(path)
+    model = parse_model(path.read_bytes())
     graph = model.graph
     weights = {one.name: one for one in graph.initializer}
     products = [node for node in graph.node if node.op_type == "MatMul" and node.input[1] in weights]
@@ -39,24 +38,32 @@ def in_eight_bits(path: Path) -> bytes:
     biases = {node.input[1]: node for node in graph.node if node.op_type == "Add" and node.input[0] in weights}
 
     def constant(name: str, value: Any) -> str:
-        graph.initializer.append(onnx.numpy_helper.from_array(np.asarray(value), name))
+        _fill(graph.initializer.add(name=name), np.asarray(value))
         return name
 
     for name, (low, high) in ranges.items():
         step = (high - low) / 255
         scale = constant(f"{name}/step", np.float32(step)), constant(f"{name}/zero", np.uint8(round(-low / step)))
-        graph.node.append(onnx.helper.make_node("QuantizeLinear", [name, *scale], [f"{name}/rounded"]))
+        graph.node.add(op_type="QuantizeLinear", input=[name, *scale], output=[f"{name}/rounded"])
     for product in products:
         (name, matrix), addition = product.input, biases[product.output[0]]
-        whole, steps = _rounded(onnx.numpy_helper.to_array(weights[matrix]))
-        own = constant(f"{matrix}/rounded", whole), constant(f"{matrix}/steps", steps)
-        inputs = [f"{name}/rounded", own[0], f"{name}/step", own[1], f"{name}/zero", "", addition.input[0]]
-        graph.node.append(onnx.helper.make_node("MatMulIntegerToFloat", inputs, addition.output, domain=_MICROSOFT))
+        tensor = weights[matrix]
+        whole, steps = _rounded(np.frombuffer(tensor.raw_data, "<f4").reshape(tensor.dims))
+        _fill(tensor, whole)
+        scales = f"{name}/step", constant(f"{matrix}/steps", steps)
+        inputs = [f"{name}/rounded", matrix, *scales, f"{name}/zero", "", addition.input[0]]
+        graph.node.add(op_type="MatMulIntegerToFloat", input=inputs, output=addition.output, domain=_MICROSOFT)
         graph.node.remove(product)
         graph.node.remove(addition)
-        weights[matrix].CopyFrom(onnx.numpy_helper.from_array(np.zeros(1), matrix))  # quicker than removing it
-    model.opset_import.append(onnx.helper.make_opsetid(_MICROSOFT, 1))
+    model.opset_import.add(domain=_MICROSOFT, version=1)
     return bytes(model.SerializeToString())
+
+
+def _fill(tensor: Any, values: Array) -> None:
+    """Make a tensor of the graph hold these values."""
+    tensor.dims[:] = values.shape
+    tensor.data_type = DATA_TYPES[values.dtype.name]
+    tensor.raw_data = values.tobytes()
 
 
 def _rounded(matrix: Array) -> tuple[Array, Array]:

@@ -4,6 +4,7 @@ import hashlib
 import mmap
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from textshoal.errors import TextshoalError
 from textshoal.runtime.arrays import Array, number_distinct, unit_vectors
-from textshoal.runtime.threads import thread_map
+from textshoal.runtime.threads import in_background, thread_map
 from textshoal.text.embedding.declared import FILES, Declared
 from textshoal.text.embedding.eight_bits import in_eight_bits
 from textshoal.text.embedding.hub import fetch
@@ -51,12 +52,13 @@ class OnnxNetwork:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # whole batches on threads scale better than one batch on many
         options.log_severity_level = 3  # errors only
-        content = in_eight_bits(graph) if eight_bits else graph
-        self._session = onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
+        with in_background(partial(_digest, graph, folder / "tokenizer.json", self._declared), None) as digest:
+            content = in_eight_bits(graph) if eight_bits else graph
+            self._session = onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
+            self.digest = digest() + ("-8" if eight_bits else "")
         self._output = self._checked_output()
         self._tokenizer = _tokenizer(folder / "tokenizer.json", self._declared.max_length)
         self.vocabulary_size = self._tokenizer.get_vocab_size()
-        self.digest = _digest(graph, folder / "tokenizer.json", self._declared) + ("-8" if eight_bits else "")
 
     def embed(self, texts: list[str], n_jobs: int | None) -> Array:
         # Batches of one length need no padding, which is faster and keeps texts independent.

@@ -74,13 +74,15 @@ def find_diffuse(
         is_closed = _tightness(rows, seeds) > CLOSED_TIGHTNESS
         history = []
         movable = has_words[~np.append(is_closed, False)[seeds[has_words]]]
+        # A closed cluster's centre is zero, so only the first of them can win a text.
+        rivals = np.union1d(np.flatnonzero(~is_closed), np.flatnonzero(is_closed)[:1])
         for number in range(1, SWEEPS + 1):
-            centres = unit_vectors(membership(labels, k).T @ points) * ~is_closed[:, None]
+            centres = (unit_vectors(membership(labels, k).T @ points) * ~is_closed[:, None])[rivals]
             earlier = labels
             labels = labels.copy()
             visited = movable[number % PARTS :: PARTS] if number < SWEEPS else movable
             for block in blocks(len(visited), BLOCK_TEXTS):
-                labels[visited[block]] = (points[visited[block]] @ centres.T).argmax(axis=1)
+                labels[visited[block]] = rivals[(points[visited[block]] @ centres.T).argmax(axis=1)]
             restore_lost(labels, seeds)
             history.append(Sweep(k, int(np.sum(labels != earlier))))
             report_sweep("Refining", number, history[-1])
