@@ -60,9 +60,6 @@ class Sums:
             self.counts + other.counts,
         )
 
-    def scaled(self, factor: float) -> "Sums":
-        return Sums(factor * self.features, factor * self.totals, factor * self.vectors, factor * self.counts)
-
     def take(self, rows: Array | slice) -> "Sums":
         return Sums(self.features[rows], self.totals[rows], self.vectors[rows], self.counts[rows])
 

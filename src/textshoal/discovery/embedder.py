@@ -15,6 +15,7 @@ from textshoal.runtime.arrays import Array, unit_vectors
 from textshoal.runtime.progress import note, warn
 from textshoal.text.embedding.encoder import DEFAULT_MODEL, MULTILINGUAL_MODEL, ONNX, TORCH, SentenceEncoder
 from textshoal.text.tokens import Text, as_string
+from textshoal.text.words import without_addresses
 
 PROBES = ["My parcel came late, and nobody answered the phone.", "Größe 42 ist zu klein. 你好!", "price " * 600]
 PROBE_DIMENSIONS = 64
@@ -32,6 +33,7 @@ class Identity:
     probe: list[list[float]]  # the start of each probe's vector
     prompt: str = ""
     eight_bits: bool = False
+    skips_addresses: bool = False  # models of format 2 embed URLs, e-mail addresses and mentions too
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class Embedder:
         if not texts:
             return np.zeros((0, 0 if self.centre is None else len(self.centre)), np.float32)
         if ready is None:
-            ready = self._checked_encoder.encode([as_string(text) for text in texts])
+            ready = self._checked_encoder.encode([self._as_read(as_string(text)) for text in texts])
         vectors = checked_embeddings(ready, len(texts))
         if self.centre is not None and vectors.shape[1] != len(self.centre):
             raise TextshoalError(
@@ -73,6 +75,13 @@ class Embedder:
                 "encoder that it was fitted with."
             )
         return unit_vectors(vectors)
+
+    def _as_read(self, text: str) -> str:
+        """Leave out a text's addresses, unless it has nothing else. They name no subject, and take many word pieces."""
+        if not (self.identity and self.identity.skips_addresses):
+            return text
+        rest = without_addresses(text, " ")
+        return rest if rest.strip() else text
 
     def for_languages(self, languages: Sequence[str]) -> "Embedder":
         """Switch to a multilingual model if the user named no model and the texts are not all English."""
@@ -100,7 +109,13 @@ class Embedder:
         encoder, network = self.encoder, self.encoder._network
         probe = _probe(encoder).round(4).tolist()
         identity = Identity(
-            encoder.backend, network.revision, network.digest, probe, encoder._prompt, encoder.eight_bits
+            backend=encoder.backend,
+            revision=network.revision,
+            digest=network.digest,
+            probe=probe,
+            prompt=encoder._prompt,
+            eight_bits=encoder.eight_bits,
+            skips_addresses=True,
         )
         return replace(self, identity=identity, is_checked=True)
 

@@ -16,16 +16,15 @@ from textshoal.runtime.workers import Handle, Workers
 from textshoal.text.non_answers import ORDINARY
 from textshoal.text.vocabulary import Vocabulary
 
-SAMPLE_WEIGHT = 0.01  # the sample's rows are counted again with the rest; this much only keeps every subcluster alive
 PARTS_AT_ONCE = 10
 
 
 def extend_to_all_rows(workers: Workers, drawn: Drawn, encoded: list[Handle], classifier: Classifier) -> Classifier:
-    """Add every row to the sums of its subcluster. Only sums come back from the parts."""
+    """Add each row beyond the sample to the sums of its subcluster. Only sums come back from the parts."""
     threads = workers.in_this_process()
     classifier.make_tables(workers.n_jobs)
     parts = threads.fetch(_sum_part, encoded, drawn.keys, classifier=classifier, sampling=drawn.sampling)
-    sums = classifier.sums.scaled(SAMPLE_WEIGHT)
+    sums = classifier.sums
     while some := list(islice(parts, PARTS_AT_ONCE)):  # one product is much quicker than a sum for each part
         sums = Sums.stacked([sums, *some]).grouped(np.tile(np.arange(len(sums)), 1 + len(some)))
     sums = sums.rounded()
@@ -46,9 +45,10 @@ def with_new_features(sample: Sample, *, classifier: Classifier, vocabulary: Voc
 
 
 def _sum_part(texts: Encoded, keys: Array, *, classifier: Classifier, sampling: Sampling) -> Sums:
-    subcluster, _ = place(classifier, texts)
     usable = (texts.flags == ORDINARY) | (texts.codes >= 0)
-    repeats = sampling.repeats_of(keys)
+    rows = np.flatnonzero(usable & ~sampling.holds(keys))
+    texts = texts.take(rows)
+    labels, _ = place(classifier, texts)
+    repeats = sampling.repeats_of(keys[rows])
     text_weights = (1 + np.log(repeats)) / repeats  # repeats are damped, as in the sample
-    labels = np.where(usable, subcluster, -1)
     return Sums.of(texts.centred(classifier.embedder), classifier.weights, labels, text_weights, len(classifier.sums))

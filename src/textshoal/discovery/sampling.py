@@ -65,7 +65,11 @@ class Sampling:
     def rows(self, keys: Array) -> Array:
         """Find the first row with each sampled text, among a part's `keys`."""
         distinct, first = np.unique(keys, return_index=True)
-        return first[_places(self.keys, distinct) >= 0]
+        return first[self.holds(distinct)]
+
+    def holds(self, keys: Array) -> Array:
+        """Mark the keys of sampled texts."""
+        return _places(self.keys, keys) >= 0
 
     def repeats_of(self, keys: Array) -> Array:
         """Return how many rows of the whole input have each of these keys."""

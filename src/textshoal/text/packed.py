@@ -77,8 +77,15 @@ class PackedTexts(Sequence[str]):
 
     def hold_other_than(self, characters: bytes) -> Array:
         """Mark the texts that hold anything but these ASCII characters."""
-        is_other = ~np.isin(np.arange(256), list(characters + END))
-        return self._count_by_text(is_other[self.codes]) > 0
+        marks = bytes(byte not in characters + END for byte in range(256))
+        return self._count_by_text(np.frombuffer(self.data.translate(marks), bool)) > 0
+
+    def have_spare_spaces(self) -> Array:
+        """Mark the texts that start or end with a space, or have two in a row."""
+        is_space = self.codes == ord(" ")
+        is_gap = is_space | (self.codes == 0)
+        is_beside_a_gap = np.roll(is_gap, 1) | np.roll(is_gap, -1)
+        return self._count_by_text(is_space & is_beside_a_gap) > 0
 
     def start_with_any(self, characters: bytes) -> Array:
         """Mark the texts that start with one of these ASCII characters."""

@@ -46,6 +46,13 @@ def plain_text(text: str) -> str:
     return _TAG.sub(" ", text) if "<" in text else text
 
 
+def without_addresses(text: str, replacement: str) -> str:
+    """Replace each URL, e-mail address and mention."""
+    if "@" in text or "://" in text or "www." in text:
+        return _ADDRESS.sub(replacement, text)
+    return text
+
+
 def split_hashtags(text: str) -> str:
     """#WorldCup becomes World Cup."""
     return _HASHTAG.sub(lambda tag: _CAMEL_CASE.sub(" ", tag[0]), text)
@@ -67,8 +74,7 @@ def split_words(piece: str, rules: int) -> list[str]:
         piece = piece.translate(_PLAIN_FORMS).replace("i̇", "i")
         if rules > 1:
             piece = _HALF_WIDTH.sub(lambda kana: unicodedata.normalize("NFKC", kana[0]), piece)
-    if "@" in piece or "://" in piece or "www." in piece:
-        piece = _ADDRESS.sub(",", piece)
+    piece = without_addresses(piece, ",")
     words = []
     for word in _TOKEN[rules].findall(piece, concurrent=False):  # handing over the GIL would cost more than the match
         if not word:

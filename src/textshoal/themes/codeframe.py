@@ -98,7 +98,7 @@ class Codeframe:
     def names(self) -> dict[int, str]:
         return {theme.id: theme.name for theme in self.themes}
 
-    @property
+    @cached_property
     def has_codes(self) -> bool:
         return any(theme.code for theme in self.themes)
 

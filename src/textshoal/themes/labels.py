@@ -11,12 +11,14 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from textshoal.discovery.encoding import label_key
-from textshoal.runtime.arrays import Array, hash_strings
+from textshoal.runtime.arrays import Array, hash_bytes, hash_strings
 from textshoal.tables.lists import items_in, split_at
+from textshoal.text.packed import PackedTexts
 from textshoal.text.tokens import Text, as_string
 
 NO_THEME = "(none)"  # the label of a row that was read, and has no theme
 LIST_MARKS = "|;"
+_PRINTABLE = bytes(range(ord(" "), ord("~") + 1))
 _TONE = re.compile(r"(.*\S)\s*[(（]\s?([-+0−–])\s?[)）]", re.DOTALL)
 
 
@@ -45,7 +47,15 @@ class Label(Struct, frozen=True, omit_defaults=True, gc=False):
 
 def keys_of(texts: Sequence[Text]) -> Array:
     """Hash each text. Texts that differ only in case or spaces are one text."""
-    return hash_strings(" ".join(as_string(text).split()).casefold() for text in texts)
+    if not isinstance(texts, PackedTexts):
+        return hash_strings(map(_folded, texts))
+    untidy = np.flatnonzero(texts.hold_other_than(_PRINTABLE) | texts.have_spare_spaces()).tolist()
+    lowered = PackedTexts(texts.data.lower(), texts.starts)
+    return hash_bytes(lowered.with_changes({row: _folded(texts[row]) for row in untidy}).encoded())
+
+
+def _folded(text: Text) -> str:
+    return " ".join(as_string(text).split()).casefold()
 
 
 def names_in(cell: str, marks: str, known: Container[str] = ()) -> list[str]:

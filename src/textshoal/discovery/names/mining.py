@@ -1,7 +1,7 @@
 """Finding the phrases that could name a theme, in a sample of each subcluster's texts."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -82,12 +82,14 @@ def find_phrases(members: Sequence[Member], classifier: Classifier, least_rows: 
     _, best_of_clusters, _ = found.ranked(cluster_of, sums, classifier.cluster_sums, cluster_scores, PER_CLUSTER)
     _, best_of_subclusters, _ = found.ranked(np.arange(len(sums)), sums, sums, subcluster_scores, PER_SUBCLUSTER)
     kept = np.union1d(best_of_clusters, best_of_subclusters)
-    ends = np.append(first[1:], len(starts))
+    ids = tokens.ids.tolist()
+    uses = list(zip(starts.tolist(), row_of_use.tolist(), strict=True))
+    bounds = np.append(first, len(uses)).tolist()
     written = []
-    for phrase in kept:
-        uses = slice(first[phrase], ends[phrase])
-        length = int(found.lengths[phrase])
-        written.append(_as_written(tokens, texts, starts[uses], repeats[row_of_use[uses]], length, analyser))
+    for phrase, length in zip(kept.tolist(), found.lengths[kept].tolist(), strict=True):
+        own = uses[bounds[phrase] : bounds[phrase + 1]]
+        by_forms = [(tuple(ids[start : start + length]), members[row]) for start, row in own]
+        written.append(_as_written(by_forms, tokens.forms, analyser))
     return Phrases(texts=written, words=words[kept], lengths=found.lengths[kept], shares=shares[kept])
 
 
@@ -159,19 +161,18 @@ def _distinct_words(features: Array, starts: Array, lengths: Array) -> Array:
     return words.astype(np.int32)
 
 
-def _as_written(
-    tokens: Tokens, texts: Sequence[str], starts: Array, repeats: Array, length: int, analyser: Analyser
-) -> str:
-    """Spell a phrase in its commonest words, with their hyphens, and with only the capitals that every use has."""
-    uses = [tuple(forms) for forms in tokens.ids[starts[:, None] + np.arange(length)].tolist()]
-    counts = Counter[tuple[int, ...]]()
-    for use, count in zip(uses, repeats.tolist(), strict=True):
-        counts[use] += count
-    usual, _ = counts.most_common(1)[0]
-    words = [tokens.forms[form] for form in usual]
-    usual_starts = starts[[use == usual for use in uses]][:SPELLINGS]
-    rows = np.searchsorted(tokens.indptr, usual_starts, "right") - 1
-    spellings = [_find(words, texts[row]) for row in rows]
+def _as_written(uses: Sequence[tuple[tuple[int, ...], Member]], forms: list[str], analyser: Analyser) -> str:
+    """Spell a phrase in its commonest words, with their hyphens, and with only the capitals that every use has.
+
+    A use is the numbers of some `forms`, and the member that holds them.
+    """
+    counts: dict[tuple[int, ...], int] = defaultdict(int)
+    for numbers, member in uses:
+        counts[numbers] += member.repeats
+    usual = max(counts, key=counts.__getitem__)
+    words = [forms[number] for number in usual]
+    texts = [member.text for numbers, member in uses if numbers == usual]
+    spellings = [_find(words, text) for text in texts[:SPELLINGS]]
     spelling = min(filter(None, spellings), key=_fewest_capitals, default=join_words(words))
 
     first_word = spelling.split()[0]

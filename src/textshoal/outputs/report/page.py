@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from operator import itemgetter
 from typing import Any
 
 from textshoal.findings.banner import by_net
@@ -92,8 +91,12 @@ def marked(example: Example, top_words: Sequence[str], longest: int) -> list[tup
     for start, end in spans:
         for at in range(start, min(end, len(text))):
             is_marked[at] = True
-    runs = groupby(zip(text, is_marked, strict=True), key=itemgetter(1))
-    return [("".join(letter for letter, _ in run), mark) for mark, run in runs]
+    runs, start = [], 0
+    for mark, run in groupby(is_marked):
+        end = start + len(list(run))
+        runs.append((text[start:end], mark))
+        start = end
+    return runs
 
 
 def _rejects(study: Study) -> bool:
