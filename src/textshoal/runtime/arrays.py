@@ -69,7 +69,8 @@ def unit_rows(matrix: Matrix) -> Matrix:
 
 def unit_vectors(vectors: Array) -> Array:
     """Scale each row of a dense array to length 1, as float32. A row of zeros stays so."""
-    return (vectors * inverse(np.linalg.norm(vectors, axis=1))[:, None]).astype(np.float32)
+    factors = inverse(np.linalg.norm(vectors, axis=1))[:, None]
+    return np.multiply(vectors, factors, out=np.empty_like(vectors, np.float32))
 
 
 def document_frequency(matrix: Matrix) -> Array:

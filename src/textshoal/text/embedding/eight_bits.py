@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from textshoal.runtime.arrays import Array
-from textshoal.text.embedding.onnx_file import DATA_TYPES, parse_model
+from textshoal.text.embedding.onnx_file import DATA_TYPES, read_model
 
 # For each layer, the least and greatest input of its attention, the attention's output, and its two dense products.
 # They were measured on titles, and hardly vary between corpora, since the marks around a text set most of them.
@@ -30,7 +30,7 @@ _MICROSOFT = "com.microsoft"
 
 def in_eight_bits(path: Path) -> bytes:
     """Return the default model's graph, with each product of an input and a weight matrix made in integers."""
-    model = parse_model(path.read_bytes())
+    model = read_model(path)
     graph = model.graph
     weights = {one.name: one for one in graph.initializer}
     products = [node for node in graph.node if node.op_type == "MatMul" and node.input[1] in weights]

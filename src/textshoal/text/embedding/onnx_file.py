@@ -4,6 +4,8 @@ The `onnx` package knows them all, but importing it can take a second, which is 
 """
 
 from functools import cache
+from mmap import ACCESS_READ, mmap
+from pathlib import Path
 from typing import Any
 
 BYTES, STRING, WHOLE = "TYPE_BYTES", "TYPE_STRING", "TYPE_INT64"
@@ -30,9 +32,10 @@ _MESSAGES = {
 }
 
 
-def parse_model(content: bytes) -> Any:
+def read_model(path: Path) -> Any:
     """Return an ONNX file as a protobuf message."""
-    return _model_class().FromString(content)
+    with path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as mapped, memoryview(mapped) as content:
+        return _model_class().FromString(content)
 
 
 @cache

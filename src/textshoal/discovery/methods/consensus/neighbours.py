@@ -23,7 +23,9 @@ def smooth_embeddings(vectors: Array, rows: Matrix, n_clusters: int, n_jobs: int
     columns = by_feature(rows)
 
     def nearest(block: slice) -> Array:
-        return top(vectors[block] @ vectors.T + WORD_WEIGHT * dot(rows[block], columns, n_texts), count)[0]
+        cosines = dot(WORD_WEIGHT * rows[block], columns, n_texts)
+        cosines += vectors[block] @ vectors.T
+        return top(cosines, count)[0]
 
     found = np.concatenate(thread_map(nearest, blocks(n_texts, BLOCK_TEXTS), n_jobs)).ravel()
     indptr = np.arange(n_texts + 1) * count
