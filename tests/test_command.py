@@ -42,6 +42,22 @@ def test_a_first_run_says_that_it_is_compiling(tmp_path, monkeypatch):
     assert "Compiling" not in second
 
 
+def test_every_cached_kernel_loads_without_the_compiler():
+    script = """
+import importlib, pkgutil, sys, textshoal
+textshoal.TextVectorizer().fit(["card"])
+for module in pkgutil.walk_packages(textshoal.__path__, "textshoal."):
+    for kernel in list(vars(importlib.import_module(module.name)).values()):
+        if type(kernel).__name__ == "CPUDispatcher" and hasattr(kernel._cache, "_cache_file"):
+            for signature, *_ in kernel._cache._cache_file._load_index():
+                kernel._cache.load_overload(signature, kernel.targetctx)
+print(*sys.modules)
+"""
+    for _ in range(2):  # the first run may have to compile
+        modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "numba.np.random.generator_methods" not in modules
+
+
 def test_the_same_command_gives_the_same_bytes(command):
     for folder, jobs in (("a", 1), ("b", 2)):
         assert command("cluster", planted_file("in.csv"), "-k", 14, "--jobs", jobs, "-o", folder).out == ""

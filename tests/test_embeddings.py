@@ -1,8 +1,10 @@
 """Embeddings: the real model, arrays and encoders."""
 
 import sys
+from dataclasses import replace
 
 import numpy as np
+import onnx
 import pytest
 from scipy import sparse
 from synthetic import planted
@@ -12,7 +14,9 @@ from textshoal.discovery.methods.consensus.trust import LEAST_WEIGHT, embedding_
 from textshoal.discovery.methods.dataset import Dataset
 from textshoal.metrics import accuracy
 from textshoal.runtime.arrays import unit_rows, unit_vectors
+from textshoal.study.model_file.survey import read_studies
 from textshoal.text.embedding import onnx_network
+from textshoal.text.embedding.eight_bits import in_eight_bits
 from textshoal.text.embedding.onnx_network import DEFAULT_MODEL
 
 ANIMALS = [
@@ -68,6 +72,31 @@ def test_a_saved_model_keeps_its_encoder(settings, eight_bits, encoder, monkeypa
     monkeypatch.setattr(SentenceEncoder, "encode", lambda own, texts: used.append(own.eight_bits) or encode(own, texts))
     load(tmp_path / "m.shoal").predict(["terriers"])
     assert set(used) == {eight_bits}
+
+
+def test_addresses_are_not_embedded_unless_an_older_model_read_them(encoder, tmp_path):
+    TextClusterer(2, embed=True).fit([*ANIMALS, *MONEY]).save(tmp_path / "m.shoal")
+    embedder = read_studies(tmp_path / "m.shoal").studies[0].model.classifier.embedder
+    texts = ["my card", "@bank my card", "my card https://bank.example/cards", "my ann@bank.example card"]
+    np.testing.assert_allclose(embedder.vectors(texts, None), embedder.vectors(texts[:1] * 4, None), atol=1e-6)
+    assert not np.allclose(*embedder.vectors(["@bank", "@zoo"], None), atol=0.01)
+
+    older = replace(embedder, identity=replace(embedder.identity, skips_addresses=False))
+    np.testing.assert_allclose(older.vectors(texts, None), embedder.encoder.encode(texts), atol=1e-6)
+
+
+def test_the_eight_bit_graph_differs_from_the_exact_one_only_in_its_products(encoder):
+    path = onnx_network.download(DEFAULT_MODEL) / "onnx" / "model.onnx"
+    exact, rounded = onnx.load(path).graph, onnx.load_from_string(in_eight_bits(path)).graph
+    kept = {node.SerializeToString() for node in rounded.node}
+    assert {node.op_type for node in exact.node if node.SerializeToString() not in kept} == {"MatMul", "Add"}
+    assert (exact.input, exact.output) == (rounded.input, rounded.output)
+
+    arrays = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in rounded.initializer}
+    for tensor in exact.initializer:
+        steps = arrays.get(f"{tensor.name}/steps")
+        error = onnx.numpy_helper.to_array(tensor) - arrays[tensor.name] * (1 if steps is None else steps)
+        assert (np.abs(error) <= (0 if steps is None else 0.501 * steps)).all()
 
 
 def test_a_folder_works_and_another_language_brings_a_warning(encoder):

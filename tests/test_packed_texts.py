@@ -13,6 +13,7 @@ from textshoal.runtime.workers import Workers
 from textshoal.tables.cells import Categorical, Chunk, as_text, escaped
 from textshoal.tables.write import render
 from textshoal.text.packed import PackedTexts, packed_if_possible
+from textshoal.themes.labels import keys_of
 
 TEXTS = st.lists(st.text("ab é😀\0,\"\r\n='-1", max_size=6), max_size=8)
 MARKUP = [
@@ -33,6 +34,11 @@ def test_they_read_as_a_list(texts, data):
     assert list(packed.take(is_wanted)) == [text for text, wanted in zip(texts, is_wanted, strict=True) if wanted]
     changes = {row: "é" * row for row in np.flatnonzero(is_wanted).tolist()}
     assert list(packed.with_changes(changes)) == [changes.get(row, text) for row, text in enumerate(texts)]
+
+
+@given(st.lists(st.text("aA  ßİ\t\xa0\x1c\0~", max_size=6), max_size=8))
+def test_their_keys_are_those_of_a_list(texts):
+    assert keys_of(PackedTexts.of(texts)).tolist() == keys_of(texts).tolist()
 
 
 def test_only_sound_strings_are_packed():

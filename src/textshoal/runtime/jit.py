@@ -1,6 +1,7 @@
 """How kernels are compiled.
 
-Numba notices a change only in a kernel's own file, so a kernel calls no helper from another file.
+Numba notices a change only in a kernel's own file, so a kernel calls no helper from another file. `prefetch` is the
+one exception, since it never changes a result.
 """
 
 from collections.abc import Callable
@@ -9,7 +10,8 @@ from typing import Any, TypeVar, cast
 import numba
 from llvmlite import ir
 from numba.core import event
-from numba.core.registry import cpu_target
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
 from textshoal.runtime.progress import log
@@ -39,17 +41,25 @@ class _FirstCompilation(event.Listener):
 event.register("numba:compile", _FirstCompilation())
 
 
+class _QuickCache(FunctionCache):
+    """This cache loads machine code without first importing Numba's compiler, which is a tenth of a short run.
+
+    Kernels call only Numba's memory manager and the C library. A compilation imports the rest for itself.
+    """
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        return super().load_overload(sig, target_context.subtarget(refresh=lambda: None))
+
+
 def kernel(function: Function) -> Function:
     """Make a function a kernel, which compiles on first use, releases the GIL, and is cached where a folder allows."""
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+        compiled: Any = numba.njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:
         return cast(Function, numba.njit(**_OPTIONS)(function))
-
-
-def get_ready() -> None:
-    """Do now what Numba would do before the first kernel, which takes a fifth of a second."""
-    cpu_target.target_context.refresh()
+    compiled._cache = _QuickCache(function)  # a Numba that renames this keeps its own cache, and is only slower
+    return cast(Function, compiled)
 
 
 def _prefetch(typing_context: Any, array: Any, place: Any) -> Any:

@@ -118,7 +118,6 @@ def _serve(module: str) -> None:
     tune_process()
     defer_numpy_tools()
     import_module(module)
-    import_module("textshoal.runtime.jit").get_ready()  # at the top, it would hold up the caller's start
     while True:
         _answer_next_task(answers)
 
