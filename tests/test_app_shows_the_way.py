@@ -71,8 +71,8 @@ def test_back_returns_to_the_theme_the_search_and_the_place(page, project):
     page.click("#more")
     expect(page.locator(".texts li")).to_have_count(60)
     page.evaluate("scrollTo(0, 3000)")
-    page.wait_for_timeout(100)
-    page.click("#tab-findings")
+    page.wait_for_timeout(300)
+    page.dispatch_event("#tab-findings", "click")  # a click would first scroll the tab to the middle
     expect(page.locator(".sentences")).to_be_visible()
     page.go_back()
     expect(page.locator(".texts li")).to_have_count(60)

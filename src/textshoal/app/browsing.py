@@ -82,7 +82,9 @@ def page(step: Step, wanted: Filter, start: int, n_rows: int = PAGE_ROWS) -> Pag
     shown = rows[start : start + n_rows].tolist()
     earning = {theme: _earning_terms(step.study, theme) for own in step.codings.themes_of(shown) for theme in own}
     by_theme = dict(zip(themes.tolist(), counts.tolist(), strict=True))
-    return Page(len(rows), by_theme, [_row(step, row, wanted, earning) for row in shown])
+    quotes = {row: _quotes(step, row) for row in shown}
+    terms = _terms_in(step.study, [quote for own in quotes.values() for quote in own])
+    return Page(len(rows), by_theme, [_row(step, row, wanted, quotes[row], terms, earning) for row in shown])
 
 
 def _themes(step: Step, wanted: Filter) -> Sequence[int] | None:
@@ -159,21 +161,47 @@ def _earning_terms(study: Study, theme: int) -> set[str]:
     return terms
 
 
-def _row(step: Step, row: int, wanted: Filter, earning: dict[int, set[str]]) -> Text:
+def _own_pairs(step: Step, row: int) -> slice:
+    """Return the places of one row's pairs."""
+    rows = step.codings.pairs.row
+    return slice(*np.searchsorted(rows, np.array([row, row + 1], rows.dtype)))
+
+
+def _quotes(step: Step, row: int) -> list[str]:
+    """Return the words that earned each of a row's themes."""
+    (batch,), _ = step.study.parts
+    return [readable(quote[:LONGEST_SHOWN]) for quote in quotes_of(step.codings.pairs[_own_pairs(step, row)], batch)]
+
+
+def _terms_in(study: Study, quotes: list[str]) -> dict[str, dict[str, str]]:
+    """Return, for each quote, the term of each of its words. One call is much quicker than one for each."""
+    analyser = study.model.classifier.vocabulary.analyser
+    tokens = analyser.tokenise(quotes)
+    entries = [(form, term) for form, (_, term) in zip(tokens.forms, analyser.terms(tokens.forms), strict=True)]
+    by_quote = zip(quotes, np.split(tokens.ids, tokens.indptr[1:-1]), strict=False)
+    return {quote: dict(entries[form] for form in forms.tolist()) for quote, forms in by_quote}
+
+
+def _row(
+    step: Step,
+    row: int,
+    wanted: Filter,
+    quotes: list[str],
+    terms: dict[str, dict[str, str]],
+    earning: dict[int, set[str]],
+) -> Text:
+    """Describe one row. The `terms` are those of each quote, and `earning` holds those of each theme."""
     study, codings = step.study, step.codings
     text = readable(step.table.chunk.texts[row][:LONGEST_SHOWN])
-    own = slice(*np.searchsorted(codings.pairs.row, [row, row + 1]))
+    own = _own_pairs(step, row)
     pairs = codings.pairs[own]
-    (batch,), _ = study.parts
-    themes, quotes = pairs.theme.tolist(), [readable(quote[:LONGEST_SHOWN]) for quote in quotes_of(pairs, batch)]
+    themes = pairs.theme.tolist()
 
-    analyser = study.model.classifier.vocabulary.analyser
     marks = np.zeros(len(text), np.int8)
     for theme, quote in zip(themes, quotes, strict=True):
         if wanted.theme not in (None, theme):
             continue
-        forms = analyser.tokenise([quote]).forms
-        words = [form for form, (_, term) in zip(forms, analyser.terms(forms), strict=True) if term in earning[theme]]
+        words = [form for form, term in terms[quote].items() if term in earning[theme]]
         at = text.find(quote)
         for start, end in spans_of(text if at < 0 else quote, words):
             marks[max(at, 0) + start : max(at, 0) + end] = EARNED

@@ -38,20 +38,45 @@ class _Term:
             yield from (match.span() for match in matches if match)
 
 
+@dataclass(frozen=True)
+class _Joined:
+    """These are many strings as one, with a zero between each two."""
+
+    whole: str
+    ends: Array
+
+    @classmethod
+    def of(cls, strings: list[str]) -> "_Joined":
+        return cls("\0".join(strings), np.cumsum([len(string) + 1 for string in strings]))
+
+    def strings_at(self, places: list[int]) -> Array:
+        """Return the number of the string that each place is in."""
+        return np.searchsorted(self.ends, places, "right")
+
+    def matching(self, pattern: re.Pattern[str]) -> Array:
+        """Return the number of the string that each match is in."""
+        return self.strings_at([match.start() for match in pattern.finditer(self.whole)])
+
+
 class TextIndex:
     """An index holds many texts as one string without marks, so that a search is one quick pass."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        self._folded = _MARK.sub("", _folded("\0".join(text.replace("\0", " ") for text in texts)))
-        self._ends = np.cumsum([len(text) + 1 for text in self._folded.split("\0")][: len(texts)])
-        self._hashtags = list(_HASHTAG.finditer(self._folded))
+        folded = _MARK.sub("", _folded("\0".join(text.replace("\0", " ") for text in texts)))
+        self._texts = _Joined.of(folded.split("\0")[: len(texts)])
+        hashtags = list(_HASHTAG.finditer(folded))
+        self._hashtags = _Joined.of([tag[0] for tag in hashtags])
+        self._row_of_hashtag = self._texts.strings_at([tag.start() for tag in hashtags])
 
     def holding(self, query: str) -> Array:
         """Say which texts the query finds."""
-        found = np.ones(len(self._ends), bool)
+        found = np.ones(len(self._texts.ends), bool)
         for term in _terms(query, may_meet_marks=False):
-            places = [start for start, _ in term.spans(self._folded, self._hashtags)]
-            found &= np.bincount(np.searchsorted(self._ends, places, "right"), minlength=len(found)) > 0
+            has_term = np.zeros(len(found), bool)
+            has_term[self._texts.matching(term.whole)] = True
+            if term.in_hashtags:
+                has_term[self._row_of_hashtag[self._hashtags.matching(term.in_hashtags)]] = True
+            found &= has_term
         return found
 
 

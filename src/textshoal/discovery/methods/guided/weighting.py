@@ -26,6 +26,7 @@ from textshoal.runtime.arrays import (
     scale_rows,
     sum_by_label,
     unit_rows,
+    values_at,
     with_data,
 )
 
@@ -55,7 +56,8 @@ class Deviations:
         n_classes = np.count_nonzero(sizes)
         shares = sizes / sizes.sum()
         within = squares - means * means
-        acsd = with_data(within, _deviation(within.data, squares[row_of_entries(within.indptr), within.indices]))
+        own_squares = values_at(squares, row_of_entries(within.indptr), within.indices)
+        acsd = with_data(within, _deviation(within.data, own_squares))
         mean_square = (means * means).sum(axis=0) / n_classes
         return cls(
             _deviation(shares @ squares - (shares @ means) ** 2, shares @ squares),
