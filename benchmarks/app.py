@@ -8,7 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -18,6 +18,7 @@ import numpy as np
 from common import LAST_RELEASE, corpus, installed, print_table, run_sections, seconds
 
 ROWS = 100_000
+SEARCHES = ("cat", "first time", "game*", "help", "new york")
 
 
 class Client:
@@ -81,14 +82,21 @@ def speed(arguments: Any) -> None:
     """Seconds on 100,000 titles; medians of 5"""
     texts = corpus(arguments.data, "reddit_titles")["text"]
     with tempfile.TemporaryDirectory() as name:
-        folder, times = Path(name), []
+        folder = Path(name)
         with (file := folder / "titles.csv").open("w", encoding="utf-8", newline="") as opened:
             rows = np.random.default_rng(0).permutation(len(texts))[:ROWS]
             csv.writer(opened).writerows([["text"], *([texts[row]] for row in rows)])
-        for environment in _both_releases(folder):
-            with serving(folder / f"projects{len(times)}", file, **environment) as client:
-                times.append({name: median(own) for name, own in _times(client).items()})
-    then, now = times
+        with ExitStack() as stack:
+            clients = [
+                stack.enter_context(serving(folder / f"projects{at}", file, **environment))
+                for at, environment in enumerate(_both_releases(folder))
+            ]
+            times = [{"an answer during the run, at worst": [_run(client)]} for client in clients]
+            for at, word in enumerate(SEARCHES):  # they take turns, so that a slow spell of the machine falls on both
+                for client, own in zip(clients, times, strict=True):
+                    for step, taken in _steps(client, at, word).items():
+                        own.setdefault(step, []).append(taken)
+    then, now = ({step: median(taken) for step, taken in own.items()} for own in times)
     rows = ([name, then[name], now[name], then[name] / now[name]] for name in now)
     print_table(["", "the last release", "now", "ratio"], rows)
 
@@ -99,19 +107,20 @@ def _both_releases(folder: Path) -> list[dict[str, str]]:
     return [{"PYTHONPATH": str(folder / f"installed-{LAST_RELEASE}")}, {}]
 
 
-def _times(client: Client) -> dict[str, list[float]]:
+def _run(client: Client) -> float:
+    """Find the themes, and return the longest wait for an answer meanwhile."""
     client.do("configure", {"setup": {"text": ["text"]}})
-    times = {"an answer during the run, at worst": [max(client.do("run", {}))]}
-    for at, word in enumerate(["cat", "first time", "game*", "help", "new york"]):
-        own = {"a page of texts": seconds(client.ask, "/texts", {"theme": at})}
-        own["a search"] = seconds(client.ask, "/texts", {"search": word})
-        own["a rename"] = seconds(client.do, "describe", {"theme": at, "name": f"Theme {at}"})
-        own["a merge"] = seconds(client.do, "merge", {"themes": [at, at + 10]})
-        rows = [one["row"] for one in client.ask("/texts", {"search": word})["rows"][:8]]
-        own["a correction"] = seconds(client.do, "correct", {"rows": rows, "themes": [at]})
-        own["learning from corrections"] = seconds(client.do, "learn", {})
-        for name, taken in own.items():
-            times.setdefault(name, []).append(taken)
+    return max(client.do("run", {}))
+
+
+def _steps(client: Client, theme: int, word: str) -> dict[str, float]:
+    times = {"a page of texts": seconds(client.ask, "/texts", {"theme": theme})}
+    times["a search"] = seconds(client.ask, "/texts", {"search": word})
+    times["a rename"] = seconds(client.do, "describe", {"theme": theme, "name": f"Theme {theme}"})
+    times["a merge"] = seconds(client.do, "merge", {"themes": [theme, theme + 10]})
+    rows = [one["row"] for one in client.ask("/texts", {"search": word})["rows"][:8]]
+    times["a correction"] = seconds(client.do, "correct", {"rows": rows, "themes": [theme]})
+    times["learning from corrections"] = seconds(client.do, "learn", {})
     return times
 
 

@@ -55,10 +55,10 @@ def last_release(arguments: Any) -> None:
 
         rows = [
             row("The first demo", 1, lambda out: ["demo", "-o", out]),
-            row("A warm demo", 9, lambda out: ["demo", "-o", out]),
-            row("--multi --embed", 3, lambda out: ["cluster", complaints, "--multi", "--embed", "-o", out]),
-            row(f"cluster -k {K}", 3, lambda out: ["cluster", titles, "--text", "text", "-k", K, "-o", out]),
-            row("assign", 3, lambda out: ["assign", out / "model.shoal", titles, "-o", folder / "assigned"]),
+            row("A warm demo", 15, lambda out: ["demo", "-o", out]),
+            row("--multi --embed", 5, lambda out: ["cluster", complaints, "--multi", "--embed", "-o", out]),
+            row(f"cluster -k {K}", 7, lambda out: ["cluster", titles, "--text", "text", "-k", K, "-o", out]),
+            row("assign", 7, lambda out: ["assign", out / "model.shoal", titles, "-o", folder / "assigned"]),
         ]
     print_table(["", "then", "now", "ratio"], rows, digits=2)
 

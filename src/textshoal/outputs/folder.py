@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import count
-from operator import call
 from pathlib import Path
 
 from textshoal.errors import TextshoalError
@@ -15,7 +14,7 @@ from textshoal.outputs.tables import WRITERS
 from textshoal.runtime.dask_cluster import DaskWorkers
 from textshoal.runtime.files import refuse_open_files, staged
 from textshoal.runtime.progress import log, warn
-from textshoal.runtime.threads import in_background, thread_count, thread_map
+from textshoal.runtime.threads import in_background
 from textshoal.study.corpus import Corpus
 from textshoal.study.model_file.survey import write_studies
 from textshoal.study.requests import Request
@@ -98,17 +97,17 @@ def _write(folder: Path, delivery: Delivery, request: Request, *, saves: bool) -
     log.debug("Writing the results")
     for results in delivery.results:
         _ = results.study.clusters  # every writer needs these, so they are found before the writers start
-    with in_background(partial(WRITERS[request.format], folder, delivery), request.n_jobs) as wait_for_tables:
-        with in_background(lambda: delivery.evidence, request.n_jobs) as wait_for_evidence:
-            for results in delivery.results:
-                _ = results.theme_map  # the report and the model both need it
-            wait_for_evidence()
-        writers = [partial(write_report, folder / sources.REPORT_FILE, delivery)]
-        if request.deck:
-            writers.append(partial(write_deck, folder / sources.DECK_FILE, delivery, request.deck_template))
+    # Other processes make the rows of the report and then those of the tables, while this one does all the rest.
+    with in_background(lambda: delivery.evidence, request.n_jobs) as wait_for_evidence:
+        for results in delivery.results:
+            _ = results.theme_map  # the report and the model both need it
         if saves:
-            writers.append(partial(_save, folder / sources.MODEL_FILE, delivery))
-        thread_map(call, writers, len(writers) if thread_count(request.n_jobs) > 1 else 1)
+            _save(folder / sources.MODEL_FILE, delivery)
+        wait_for_evidence()
+    with in_background(partial(WRITERS[request.format], folder, delivery), request.n_jobs) as wait_for_tables:
+        write_report(folder / sources.REPORT_FILE, delivery)
+        if request.deck:
+            write_deck(folder / sources.DECK_FILE, delivery, request.deck_template)
         wait_for_tables()
 
 

@@ -99,7 +99,7 @@ class Delivery:
 
 def _evidence_of(results: Results, n_questions: int) -> Evidence:
     study, corpus = results.study, results.corpus
-    by_part = corpus.workers.fetch(
+    by_part = corpus.workers.aside().fetch(
         gather_evidence,
         *study.parts,
         study.codings,

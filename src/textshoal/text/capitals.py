@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from textshoal.runtime.arrays import Array
 from textshoal.text.stop_words import negations, stop_words
 
 _MARK = "\u02c6"  # a letter that has no case, and so outlasts lowering
@@ -20,8 +21,9 @@ def marked(texts: bytes) -> bytes:
 
     data, pieces, done = np.frombuffer(texts, np.uint8), [], 0
     is_capital = data - np.uint8(ord("A")) < 26
-    # Only where two capitals start a run is the pattern tried.
-    for start in np.flatnonzero(is_capital[:-1] & is_capital[1:] & ~np.append(False, is_capital[:-2])).tolist():
+    # The pattern is tried only where a run of capitals starts as some function word does.
+    starts = np.flatnonzero(is_capital[:-1] & is_capital[1:] & ~np.append(False, is_capital[:-2]))
+    for start in starts[_first_two_letters()[data[starts], data[starts + 1]]].tolist():
         if (word := _CAPITALS.match(texts, start)) and word[0] in _function_words():
             before = texts[max(start - 4, 0) : start]
             is_amid_ordinary = _ORDINARY_AFTER.match(texts, word.end()) and _ORDINARY_BEFORE.search(before)
@@ -34,6 +36,16 @@ def marked(texts: bytes) -> bytes:
 
 def restored(word: str) -> str:
     return word[:-1].upper() if word[-1] == _MARK and len(word) > 1 else word
+
+
+@cache
+def _first_two_letters() -> Array:
+    """Return a table of two bytes, which is true where a function word of two or three letters starts with them."""
+    table = np.zeros((256, 256), bool)
+    for word in _function_words():
+        if len(word) in (2, 3):
+            table[word[0], word[1]] = True
+    return table
 
 
 @cache

@@ -89,7 +89,9 @@ def inverse_document_frequency(frequency: Array, n_texts: int) -> Array:
 def damped(counts: Matrix) -> Matrix:
     """Replace each count by 1 + ln(count), because the tenth copy of a word says less than the first."""
     data = counts.data.astype(np.float32)
-    return with_data(counts, np.where(data > 1, 1 + np.log(np.maximum(data, 1)), data))
+    repeated = np.flatnonzero(data > 1)
+    data[repeated] = 1 + np.log(data[repeated])
+    return with_data(counts, data)
 
 
 def tfidf(counts: Matrix) -> Matrix:

@@ -17,6 +17,7 @@ from textshoal.runtime.arrays import (
     membership,
     row_norms,
     row_of_entries,
+    step_for_at_most,
     sum_by_label,
     unit_vectors,
     with_data,
@@ -33,6 +34,7 @@ DIMENSIONS = 64  # more gain nothing
 SWEEPS = 12
 BLOCK_TEXTS = 256  # are compared with the centres at a time
 PARTS = 4  # a part of the texts, a different one each sweep, is enough to move the centres
+MOST_VISITED = 20_000  # and so are this many
 CLOSED_TIGHTNESS = 0.2  # such a seed is a theme by its words, and vectors would only bring it strays
 LEAST_SEED = 20  # texts; a smaller cluster of a chain is tight by chance
 
@@ -74,13 +76,14 @@ def find_diffuse(
         is_closed = _tightness(rows, seeds) > CLOSED_TIGHTNESS
         history = []
         movable = has_words[~np.append(is_closed, False)[seeds[has_words]]]
+        n_parts = max(PARTS, step_for_at_most(MOST_VISITED, len(movable)))
         # A closed cluster's centre is zero, so only the first of them can win a text.
         rivals = np.union1d(np.flatnonzero(~is_closed), np.flatnonzero(is_closed)[:1])
         for number in range(1, SWEEPS + 1):
             centres = (unit_vectors(membership(labels, k).T @ points) * ~is_closed[:, None])[rivals]
             earlier = labels
             labels = labels.copy()
-            visited = movable[number % PARTS :: PARTS] if number < SWEEPS else movable
+            visited = movable[number % n_parts :: n_parts] if number < SWEEPS else movable
             for block in blocks(len(visited), BLOCK_TEXTS):
                 labels[visited[block]] = rivals[(points[visited[block]] @ centres.T).argmax(axis=1)]
             restore_lost(labels, seeds)
