@@ -113,7 +113,7 @@ def large_csv(tmp_path_factory):
     return write_csv(tmp_path_factory.mktemp("files") / "large.csv", [["comment"], *zip(planted(8000)[0])])
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def server(tmp_path_factory):
     with Server(tmp_path_factory.mktemp("app") / "not" / "there") as server:
         yield server
