@@ -14,7 +14,7 @@ from sklearn.base import clone
 from synthetic import SUBJECTS, about, planted
 
 from textshoal import TextClusterer, TextshoalError, TextshoalWarning, TextVectorizer
-from textshoal.discovery.methods.consensus.word_vectors import text_vectors
+from textshoal.discovery.methods.consensus.word_vectors import has_giants, text_vectors
 from textshoal.metrics import accuracy, ari
 
 TEXTS, TRUTH = planted()
@@ -210,3 +210,12 @@ def test_broad_texts_whose_words_seldom_meet(n_pairs):
     texts = [f"w{at // 3} only{at}" for at in range(4500)] + [f"w{at} w{at + 50}" for at in range(n_pairs)]
     first, second = (text_vectors(TextVectorizer(pretokenized=True).fit_transform(texts))[1] for _ in range(2))
     assert np.isfinite(first).all() and (first == second).all()
+
+
+@pytest.mark.parametrize(
+    ("largest", "expected"),
+    [([70], True), ([24, 24, 14], True), ([22, 14, 13, 12], True), ([12, 11, 10, 9], False), ([16, 8, 8], False)],
+)
+def test_most_texts_may_fall_into_one_cluster_of_a_chain_or_into_a_few(largest, expected):
+    sizes = largest + [1] * (100 - sum(largest))
+    assert has_giants(np.repeat(np.arange(len(sizes)), sizes)) == expected

@@ -74,14 +74,16 @@ def test_a_saved_model_keeps_its_encoder(settings, eight_bits, encoder, monkeypa
     assert set(used) == {eight_bits}
 
 
-def test_addresses_are_not_embedded_unless_an_older_model_read_them(encoder, tmp_path):
+def test_only_the_wording_is_embedded_unless_an_older_model_read_it_all(encoder, tmp_path):
     TextClusterer(2, embed=True).fit([*ANIMALS, *MONEY]).save(tmp_path / "m.shoal")
     embedder = read_studies(tmp_path / "m.shoal").studies[0].model.classifier.embedder
     texts = ["my card", "@bank my card", "my card https://bank.example/cards", "my ann@bank.example card"]
-    np.testing.assert_allclose(embedder.vectors(texts, None), embedder.vectors(texts[:1] * 4, None), atol=1e-6)
+    texts += ["my card.", "my card... ", "my&nbsp;card,"]
+    np.testing.assert_allclose(embedder.vectors(texts, None), embedder.vectors(texts[:1] * 7, None), atol=1e-6)
+    assert not np.allclose(*embedder.vectors(["my card", "my card?"], None), atol=0.01)
     assert not np.allclose(*embedder.vectors(["@bank", "@zoo"], None), atol=0.01)
 
-    older = replace(embedder, identity=replace(embedder.identity, skips_addresses=False))
+    older = replace(embedder, identity=replace(embedder.identity, reads_wording=False))
     np.testing.assert_allclose(older.vectors(texts, None), embedder.encoder.encode(texts), atol=1e-6)
 
 

@@ -323,7 +323,7 @@ class Survey(BaseEstimator):
         if not all(isinstance(one, str | PathLike) for one in (data if isinstance(data, list | tuple) else [data])):
             raise TextshoalError("`data` must be a pandas or polars frame, a dict of columns, or the paths of files.")
         with open_corpus(replace(request, files=_names(data)), usual) as corpus:
-            return in_memory(corpus)
+            return in_memory(corpus, corpus.workers.n_jobs)
 
 
 def _has_changed(model: TextClusterer, study: Study) -> bool:

@@ -46,7 +46,7 @@ def request_of(setup: Setup, sources: Sequence[Source] = ()) -> Request:
         text=setup.text if len(sources) == 1 else [],
         score_best=setup.score_best if setup.score else None,
         sentiment=setup.sentiment,
-        n_jobs=1,
+        n_jobs=1,  # the server starts no processes to read with
         **options,
     )
 
@@ -57,7 +57,7 @@ def read_tables(files: Files, state: State, *, for_workbook: bool = False) -> li
     with on_disk(files, state.files, setup.reading) as sources:
         request = replace(request_of(setup, sources), format="xlsx" if for_workbook else "csv")
         with open_corpus(request, Details("", [], text_columns=setup.text)) as opened:
-            corpus = in_memory(opened)
+            corpus = in_memory(opened, n_jobs=None)
     return [Table(corpus.of_question(name)) for name in corpus.layout.questions] or [Table(corpus)]
 
 

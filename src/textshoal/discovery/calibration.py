@@ -9,7 +9,7 @@ from textshoal.discovery.encoding import Encoded
 from textshoal.discovery.methods.linear import softmax
 from textshoal.discovery.scores import Scores, best_clusters, map_scores, place, score
 from textshoal.errors import TextshoalError
-from textshoal.runtime.arrays import Array, step_for_at_most
+from textshoal.runtime.arrays import Array, offsets, step_for_at_most
 from textshoal.runtime.threads import thread_map
 
 TEMPERATURE_TEXTS = 2000  # enough for one number
@@ -74,7 +74,7 @@ def _weakness_limits(fit: Array, clusters: Array, n_clusters: int) -> Array:
     overall = np.median(fit)
     if overall <= 0:  # so few texts that none has anything in common with its cluster
         return np.zeros(n_clusters)
-    by_cluster = np.split(fit[np.argsort(clusters)], np.cumsum(np.bincount(clusters, minlength=n_clusters))[:-1])
+    by_cluster = np.split(fit[np.argsort(clusters)], offsets(np.bincount(clusters, minlength=n_clusters))[1:-1])
     medians = [np.median(own) if len(own) else 0 for own in by_cluster]
     typical = np.maximum(medians, overall / 2)
     share = np.quantile(fit / typical[clusters], WEAK_SHARE)

@@ -7,7 +7,7 @@ classifier, and an update only adds words and clusters to it.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,7 @@ from textshoal.runtime.arrays import (
     widened,
 )
 from textshoal.runtime.shelf import Shared
-from textshoal.runtime.threads import thread_map
+from textshoal.runtime.threads import in_background
 from textshoal.text.vocabulary import Vocabulary
 
 KernelArrays = tuple[Array, Array, Array]
@@ -167,7 +167,9 @@ class Classifier(Shared):
     def make_tables(self, n_jobs: int | None) -> None:
         """Make the two large tables side by side. Otherwise every scoring thread waits for each in turn."""
         _ = self._cluster_rows
-        thread_map(partial(getattr, self), ["centroid_table", "subcluster_table"], n_jobs)
+        with in_background(lambda: self.subcluster_table, n_jobs) as wait:
+            _ = self.centroid_table
+            wait()
 
     def weighted(self, sums: Sums) -> Matrix:
         """Return the summed unit rows behind `sums`, without the embeddings."""
@@ -181,6 +183,10 @@ class Classifier(Shared):
     @cached_property
     def cluster_sums(self) -> Sums:
         return self.sums.grouped(self.cluster_of)
+
+    @cached_property
+    def corpus_sums(self) -> Sums:
+        return self.sums.grouped(np.zeros(len(self.sums), np.int32))
 
     @cached_property
     def _cluster_rows(self) -> Matrix:

@@ -15,7 +15,7 @@ from textshoal.runtime.arrays import Array, unit_vectors
 from textshoal.runtime.progress import note, warn
 from textshoal.text.embedding.encoder import DEFAULT_MODEL, MULTILINGUAL_MODEL, ONNX, TORCH, SentenceEncoder
 from textshoal.text.tokens import Text, as_string
-from textshoal.text.words import without_addresses
+from textshoal.text.words import wording
 
 PROBES = ["My parcel came late, and nobody answered the phone.", "Größe 42 ist zu klein. 你好!", "price " * 600]
 PROBE_DIMENSIONS = 64
@@ -33,7 +33,7 @@ class Identity:
     probe: list[list[float]]  # the start of each probe's vector
     prompt: str = ""
     eight_bits: bool = False
-    skips_addresses: bool = False  # models of format 2 embed URLs, e-mail addresses and mentions too
+    reads_wording: bool = False  # models of format 2 embed a text as it came, and not only its `wording`
 
 
 @dataclass(frozen=True)
@@ -77,11 +77,9 @@ class Embedder:
         return unit_vectors(vectors)
 
     def _as_read(self, text: str) -> str:
-        """Leave out a text's addresses, unless it has nothing else. They name no subject, and take many word pieces."""
-        if not (self.identity and self.identity.skips_addresses):
-            return text
-        rest = without_addresses(text, " ")
-        return rest if rest.strip() else text
+        if self.identity and self.identity.reads_wording:
+            return wording(text) or text
+        return text
 
     def for_languages(self, languages: Sequence[str]) -> "Embedder":
         """Switch to a multilingual model if the user named no model and the texts are not all English."""
@@ -115,7 +113,7 @@ class Embedder:
             probe=probe,
             prompt=encoder._prompt,
             eight_bits=encoder.eight_bits,
-            skips_addresses=True,
+            reads_wording=True,
         )
         return replace(self, identity=identity, is_checked=True)
 

@@ -1,6 +1,6 @@
 """From texts as they came to the units that are scored: their messages, or those messages' clauses."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, compress
 from zlib import crc32
@@ -19,8 +19,8 @@ def learn_blocks(workers: Workers, batches: list[Handle], known: Sequence[int] |
     """Return the `known` blocks of boilerplate and those of these texts. A model that reads texts whole has None."""
     if known is None:
         return None
-    sample = _first_by_hash(chain.from_iterable(workers.fetch(_sampled, batches)))
-    return sorted({*known, *find_blocks(sample)})
+    sample = _first_by_hash(list(chain.from_iterable(workers.fetch(_sampled, batches))))
+    return sorted({*known, *find_blocks([text.decode() for text in sample])})
 
 
 def as_units(batch: Batch, *, blocks: Sequence[int] | None, multi: bool) -> Batch:
@@ -44,21 +44,18 @@ def describe_boilerplate(workers: Workers, batches: list[Handle]) -> str:
     )
 
 
-def _sampled(batch: Batch) -> list[str]:
+def _sampled(batch: Batch) -> list[bytes]:
     """Return the texts of one part that could be among the first of all parts, by their hashes."""
-    if not isinstance(batch.texts, PackedTexts):
-        return _first_by_hash(text for text in batch.texts if isinstance(text, str))
-    encoded = batch.texts.encoded()
+    if isinstance(batch.texts, PackedTexts):
+        return _first_by_hash(batch.texts.encoded())
+    return _first_by_hash([text.encode("utf-8", "replace") for text in batch.texts if isinstance(text, str)])
+
+
+def _first_by_hash(encoded: list[bytes]) -> list[bytes]:
+    """Return the distinct texts with the least hashes."""
     keys = np.fromiter(map(crc32, encoded), np.int64, len(encoded))
     last_key = sorted_distinct(keys)[:SAMPLE_TEXTS].max(initial=0)
-    return [text.decode() for text in set(compress(encoded, (keys <= last_key).tolist()))]
-
-
-def _first_by_hash(texts: Iterable[str]) -> list[str]:
-    distinct = list(set(texts))
-    keys = np.array([crc32(text.encode("utf-8", "replace")) for text in distinct], np.int64)
-    last_key = np.sort(keys)[:SAMPLE_TEXTS].max(initial=0)
-    return list(compress(distinct, (keys <= last_key).tolist()))
+    return list(set(compress(encoded, (keys <= last_key).tolist())))
 
 
 def _measure(batch: Batch) -> tuple[int, int, int]:

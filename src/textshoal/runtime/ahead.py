@@ -44,14 +44,19 @@ class Ahead:
             return result.result()
         return None
 
-    def _take_steps(self, value: Stored | None) -> None:
+    def _take_steps(self, part: Stored) -> None:
+        value: Stored | None = part
         for step in self._steps:
             if value is None or self._stopped.is_set():
                 return
-            result = Future[Stored | None]()
-            self._started[value] = step, result
-            given, value = value, None
-            try:
-                value = self._run(step, given, self._stopped)
-            finally:
-                result.set_result(value)
+            value = self._take_step(step, value)
+
+    def _take_step(self, step: Step, value: Stored) -> Stored | None:
+        result = Future[Stored | None]()
+        self._started[value] = step, result
+        try:
+            result.set_result(self._run(step, value, self._stopped))
+        except BaseException:
+            result.set_result(None)  # whoever waits for it then takes the step itself
+            raise
+        return result.result()

@@ -114,10 +114,10 @@ def corpus_of(chunk: Chunk, name: str, request: Request, usual: Details) -> Corp
     return _checked(Workers(request.n_jobs), sources, layout, chunks, request)
 
 
-def in_memory(corpus: Corpus) -> Corpus:
+def in_memory(corpus: Corpus, n_jobs: int | None) -> Corpus:
     """Return a corpus as a single part in memory, which outlives its files and remembers its scores."""
     chunk = Chunk.joined(list(corpus.workers.fetch(copy, corpus.chunks)))
-    workers, batch = Workers(corpus.workers.n_jobs), _batch(chunk, weight=corpus.layout.weight)
+    workers, batch = Workers(n_jobs), _batch(chunk, weight=corpus.layout.weight)
     rows = Rows(workers, [batch], corpus.rows.identities, keeps_scores=True)
     return replace(corpus, workers=workers, chunks=[chunk], rows=rows)
 

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from textshoal.discovery.classifier import Classifier, Sums
 from textshoal.discovery.encoding import Encoded
-from textshoal.runtime.arrays import Array, Matrix, count_pairs, membership, row_hashes
+from textshoal.runtime.arrays import Array, Matrix, count_pairs, first_of_each_kind, membership, row_hashes
 from textshoal.text.non_answers import FLAGS
 from textshoal.themes.codings import Codings, Pairs, pair_keys
 
@@ -61,19 +61,11 @@ class Tally:
 
     def merged(self) -> "Tally":
         """List each part and each set once."""
-        firsts, part = _one_of_each(pair_keys(self.themes, self.subclusters))
+        firsts, part = first_of_each_kind(pair_keys(self.themes, self.subclusters))
         sets = (self.sets @ membership(part, len(firsts))).sign().sorted_indices()
-        first, kind = _one_of_each(row_hashes(sets))
+        first, kind = first_of_each_kind(row_hashes(sets))
         weights = np.bincount(kind, self.weights, len(first)).astype(np.float64)
         return Tally(sets[first[weights != 0]], weights[weights != 0], self.themes[firsts], self.subclusters[firsts])
-
-
-def _one_of_each(values: Array) -> tuple[Array, Array]:
-    """Return a place for each distinct value, and every value's number. The first place would need a slower sort."""
-    distinct, numbers = np.unique(values, return_inverse=True)
-    places = np.empty(len(distinct), np.int64)
-    places[numbers] = np.arange(len(values))
-    return places, numbers
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,15 @@
 """What the themes' texts are about: their top words, how stable they are, and whether they are mixed."""
 
 from dataclasses import dataclass
+from threading import Lock
 
 import numpy as np
+from scipy import sparse
 
 from textshoal.discovery.classifier import Classifier, Sums
 from textshoal.discovery.names.cohesion import find_mixed
 from textshoal.discovery.names.top_words import TopWord, top_word_scores, top_words_of
-from textshoal.runtime.arrays import Array, Matrix
+from textshoal.runtime.arrays import Array, Matrix, stack_rows
 from textshoal.themes.votes import columns_of
 
 
@@ -37,25 +39,53 @@ def found_sums(classifier: Classifier, theme_of: Array) -> tuple[Array, Sums]:
     return ids, classifier.sums.grouped(places, len(ids))
 
 
-def found_profiles(classifier: Classifier, theme_of: Array, stability: Array) -> Profiles:
-    """Describe the themes that have subclusters, by those. So no keyword or label changes what is said of them."""
-    ids, sums = found_sums(classifier, theme_of)
-    places = columns_of(theme_of, ids)
-    if not len(ids):
-        return Profiles(ids, sums, sums.features, [], np.empty(0), np.empty(0, bool))
-    scores = top_word_scores(sums, classifier.vocabulary)
-    weights = classifier.sums.totals + 1e-9
-    stability = np.bincount(places + 1, stability * weights)[1:] / np.bincount(places + 1, weights)[1:]
-    top_words = top_words_of(sums, classifier.vocabulary, scores)
-    return Profiles(ids, sums, scores, top_words, stability, find_mixed(sums, classifier, stability))
+class Profiler:
+    """A profiler describes the themes that have subclusters, by those. So no keyword or label changes what it says.
+
+    It remembers each theme's top words, since an edit leaves most themes as they were.
+    """
+
+    def __init__(self, classifier: Classifier, is_kept: Array) -> None:
+        self._classifier = classifier
+        self._whole = classifier.sums.grouped(np.where(is_kept, 0, -1), 1)
+        self._scores = sparse.csr_array((0, len(classifier.vocabulary)))
+        self._top_words: list[list[TopWord]] = []
+        self._places: dict[tuple[int, ...], int] = {}  # in those two, by a theme's subclusters
+        self._lock = Lock()
+
+    def profiles(self, theme_of: Array, stability: Array) -> Profiles:
+        classifier = self._classifier
+        ids, sums = found_sums(classifier, theme_of)
+        if not len(ids):
+            return Profiles(ids, sums, sums.features, [], np.empty(0), np.empty(0, bool))
+        known = self._places_of([tuple(np.flatnonzero(theme_of == theme).tolist()) for theme in ids], sums)
+        top_words = [self._top_words[place] for place in known]
+
+        places = columns_of(theme_of, ids)
+        weights = classifier.sums.totals + 1e-9
+        stability = np.bincount(places + 1, stability * weights)[1:] / np.bincount(places + 1, weights)[1:]
+        return Profiles(ids, sums, self._scores[known], top_words, stability, find_mixed(sums, classifier, stability))
+
+    def _places_of(self, themes: list[tuple[int, ...]], sums: Sums) -> list[int]:
+        """Return where each theme's top words are kept, after finding those that are not."""
+        vocabulary = self._classifier.vocabulary
+        with self._lock:
+            new = [at for at, subclusters in enumerate(themes) if subclusters not in self._places]
+            if new:
+                own = sums.take(np.array(new))
+                scores = top_word_scores(own, vocabulary, among=self._whole)
+                self._scores = stack_rows([self._scores, scores])
+                self._top_words += top_words_of(own, vocabulary, scores)
+                for at in new:
+                    self._places[themes[at]] = len(self._places)
+        return [self._places[subclusters] for subclusters in themes]
 
 
 def made_profiles(classifier: Classifier, ids: Array, sums: Sums) -> Profiles:
     """Describe the themes that a person made, by the summed words of their texts beside those of the whole corpus."""
     if not sums.features.nnz:
         return Profiles(ids, sums, sums.features, [[] for _ in ids], np.ones(len(ids)), np.zeros(len(ids), bool))
-    corpus = classifier.sums.grouped(np.zeros(len(classifier.sums), np.int32))
-    together = Sums.stacked([sums, corpus])
+    together = Sums.stacked([sums, classifier.corpus_sums])
     sums = together.take(slice(len(ids)))
     scores = top_word_scores(together, classifier.vocabulary, shows_idle=True)[: len(ids)]
     top_words = top_words_of(sums, classifier.vocabulary, scores)

@@ -34,7 +34,7 @@ from textshoal.study.estimates import (
 )
 from textshoal.study.examples import Example
 from textshoal.study.model import Details, Model
-from textshoal.study.profiles import Profiles, found_profiles, found_sums, made_profiles
+from textshoal.study.profiles import Profiler, Profiles, found_sums, made_profiles
 from textshoal.study.rows import Rows
 from textshoal.text.non_answers import FLAGS
 from textshoal.text.privacy import Privacy
@@ -309,8 +309,10 @@ class Study:
     @cached_property
     def found_profiles(self) -> Profiles:
         classifier, coder = self.model.classifier, self.coder
+        is_kept = coder.theme_of >= 0
+        profiler = self.memo.get("profiler", (classifier, is_kept.tobytes()), lambda: Profiler(classifier, is_kept))
         key = classifier, coder.subcluster_themes
-        return self.memo.get("found", key, lambda: found_profiles(classifier, coder.theme_of, self.model.stability))
+        return self.memo.get("found", key, lambda: profiler.profiles(coder.theme_of, self.model.stability))
 
     @cached_property
     def made_profiles(self) -> Profiles:

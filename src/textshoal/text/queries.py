@@ -31,12 +31,6 @@ class _Term:
     whole: re.Pattern[str]
     in_hashtags: re.Pattern[str] | None
 
-    def spans(self, folded: str, hashtags: Sequence[re.Match[str]]) -> Iterator[tuple[int, int]]:
-        yield from (match.span() for match in self.whole.finditer(folded))
-        if self.in_hashtags:
-            matches = (self.in_hashtags.search(folded, *tag.span()) for tag in hashtags)
-            yield from (match.span() for match in matches if match)
-
 
 @dataclass(frozen=True)
 class _Joined:
@@ -83,7 +77,13 @@ class TextIndex:
 def found_in(text: str, query: str) -> list[tuple[int, int]]:
     """Return where a query's words and phrases stand in a text."""
     folded = _folded(text)
-    return [span for term in _terms(query) for span in term.spans(folded, list(_HASHTAG.finditer(folded)))]
+    spans = []
+    for term in _terms(query, may_meet_marks=bool(_MARK.search(folded))):
+        spans += [match.span() for match in term.whole.finditer(folded)]
+        if term.in_hashtags:
+            matches = (term.in_hashtags.search(folded, *tag.span()) for tag in _HASHTAG.finditer(folded))
+            spans += [match.span() for match in matches if match]
+    return spans
 
 
 def spans_of(text: str, phrases: Sequence[str]) -> list[tuple[int, int]]:
@@ -103,7 +103,7 @@ def _is_inside_a_word(text: str, place: int) -> bool:
     return 0 < place < len(text) and _is_bound(text[place - 1]) and _is_bound(text[place])
 
 
-def _terms(query: str, *, may_meet_marks: bool = True) -> Iterator[_Term]:
+def _terms(query: str, *, may_meet_marks: bool) -> Iterator[_Term]:
     for at, piece in enumerate(re.split('["“”„]', query[:LONGEST_QUERY])):
         is_quoted = at % 2 == 1
         for phrase in [_plain(piece)] if is_quoted else _plain(piece).split():

@@ -28,6 +28,7 @@ _TOKEN = {
 }
 _HASHTAG = regex.compile(r"(?<![\w&/])#\w+")
 _CAMEL_CASE = regex.compile(r"(?<=\p{Ll}{2})(?=\p{Lu})|(?<=\p{Lu}{2})(?=\p{Lu}\p{Ll}{2})|(?<=\p{L}{2})(?=\d{4})")
+_REPEATED_MARK = re.compile(r"([.!?])\1+")
 _HALF_WIDTH = re.compile("[\uff61-\uff9f]+")
 _LATIN_MARKS = regex.compile(r"(?<=[a-z])\p{M}+")
 _UNMARKED = str.maketrans({"ı": "i", "ł": "l", "đ": "d", "ø": "o", "ß": "ss", "œ": "oe", "æ": "ae"})
@@ -51,6 +52,15 @@ def without_addresses(text: str, replacement: str) -> str:
     if "@" in text or "://" in text or "www." in text:
         return _ADDRESS.sub(replacement, text)
     return text
+
+
+def wording(text: str) -> str:
+    """Return a text without what takes an embedding model time and tells it nothing.
+
+    That is its addresses, the repeats of a mark, and a closing stop or comma. Entities become their characters.
+    """
+    text = without_addresses(html.unescape(text), " ")
+    return _REPEATED_MARK.sub(r"\1", text).rstrip().rstrip(".,;:").strip()
 
 
 def split_hashtags(text: str) -> str:

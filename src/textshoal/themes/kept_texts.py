@@ -13,7 +13,7 @@ from textshoal.text.non_answers import EMPTY
 from textshoal.text.valence import valences
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class KeptTexts:
     """Kept texts are distinct, and in the order of their keys. The order of their words is not kept."""
 

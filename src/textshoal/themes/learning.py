@@ -87,6 +87,23 @@ def _from_examples(lessons: Lessons, sampled: Learnt | None, coder: Coder) -> Le
 
     texts, errors = lessons.texts, errors[:, columns]
     space = Space.of(coder.classifier)
+    # Most edits leave the errors as they were, and then so is their regression.
+    key = texts, errors.shape, errors.tobytes(), lessons.is_seed.tobytes()
+    linear, held_out = space.memo.get("errors", key, lambda: _regression_of_errors(errors, lessons, space))
+    return Learnt(
+        themes=lessons.themes[columns],
+        linear=linear,
+        vote_weights=np.ones(len(columns)),
+        thresholds=np.full(len(columns), HALFWAY),
+        is_sampled=np.zeros(len(columns), bool),
+        taught_keys=texts.keys,
+        held_out=texts.best_clause(held_out + lessons.clause_votes[:, columns]),
+    )
+
+
+def _regression_of_errors(errors: Array, lessons: Lessons, space: Space) -> tuple[Linear, Array]:
+    """Return a model in which a text that should follow the examples scores over a half, and its held-out scores."""
+    texts = lessons.texts
     weights = np.append(np.ones(len(texts)), CORPUS_WEIGHT * space.usual_shares)
     points = space.points(texts.whole)
     kernel = space.kernel_with_the_usual(points)
@@ -106,15 +123,7 @@ def _from_examples(lessons: Lessons, sampled: Learnt | None, coder: Coder) -> Le
     has_only_seeds = ~errors[~lessons.is_seed].any(axis=0)
     needed = np.where(has_only_seeds, to_follow_seeds, to_follow_rows)
     scales = np.where(needed > 0, HALFWAY / np.maximum(needed, 1e-6), 0).astype(np.float32)
-    return Learnt(
-        themes=lessons.themes[columns],
-        linear=ridge.linear(duals * scales),
-        vote_weights=np.ones(len(columns)),
-        thresholds=np.full(len(columns), HALFWAY),
-        is_sampled=np.zeros(len(columns), bool),
-        taught_keys=texts.keys,
-        held_out=texts.best_clause(held_out * scales + lessons.clause_votes[:, columns]),
-    )
+    return ridge.linear(duals * scales), held_out * scales
 
 
 def _from_the_sample(

@@ -17,7 +17,7 @@ UNSEEN_WORDS = 4  # are added to every text's length, so that a clause of two wo
 HALFWAY = 0.5  # between the targets of a text that lacks a theme and one that has it
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Linear:
     """A linear model gives each text a score in each of its columns, from the text's words and its embedding."""
 
@@ -63,9 +63,10 @@ class Learnt:
     def scores(self, block: Block, held_out_keys: Array | None = None) -> Array:
         """Score the block's clauses. With the texts' keys, any that it learnt from gets its held-out scores."""
         texts, classifier = block.scores.texts, block.scores.classifier
-        rows = block.scores.memo.get("word rows", None, lambda: word_rows(texts, classifier.vocabulary.kinds))
-        scores = self.linear.scores(texts, classifier, rows)
-        scores += (self.vote_weights * block.vote_table(self.themes)).astype(np.float32)
+        memo = block.scores.memo
+        rows = memo.get("word rows", None, lambda: word_rows(texts, classifier.vocabulary.kinds))
+        by_text = memo.get("linear scores", self.linear, lambda: self.linear.scores(texts, classifier, rows))
+        scores = by_text + (self.vote_weights * block.vote_table(self.themes)).astype(np.float32)
         if held_out_keys is not None:
             keys = held_out_keys[block.owners]
             was_taught = np.isin(keys, self.taught_keys)

@@ -1,6 +1,6 @@
 """Kernel ridge regression on a text's words, its nearness to the classifier's clusters, and its embedding."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -10,6 +10,7 @@ from textshoal.discovery.classifier import Classifier, Sums
 from textshoal.discovery.encoding import Encoded
 from textshoal.discovery.methods.linear import by_feature, dot, dot_rows, root_centroids
 from textshoal.runtime.arrays import Array, Matrix, inverse, scale_columns, scale_rows, stack_rows
+from textshoal.runtime.memo import Memo
 from textshoal.runtime.threads import blocks
 from textshoal.themes.learnt import KIND_WEIGHTS, UNSEEN_WORDS, Linear, word_rows
 
@@ -54,6 +55,7 @@ class Space:
     axes: Matrix
     usual: Points  # the mean text of each subcluster
     usual_shares: Array  # of the corpus, that each of those stands for
+    memo: Memo = field(default_factory=Memo)
 
     @classmethod
     @lru_cache(maxsize=1)  # every edit of a taught model learns afresh, in the same space

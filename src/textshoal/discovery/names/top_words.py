@@ -55,19 +55,27 @@ class TopWord:
 
 
 def top_word_scores(
-    clusters: Sums, vocabulary: Vocabulary, boost: Array | None = None, *, shows_idle: bool = False
+    clusters: Sums,
+    vocabulary: Vocabulary,
+    boost: Array | None = None,
+    *,
+    shows_idle: bool = False,
+    among: Sums | None = None,
 ) -> Matrix:
     """Score each cluster's best features, in a (clusters, features) matrix.
 
-    A feature scores p ln(p / q), where p is the share of the cluster's texts that hold it and q the others'.
+    A feature scores p ln(p / q), where p is the share of the cluster's texts that hold it and q the others'. The
+    clusters may be only some of those that they are `among`.
     """
+    if among is None:
+        among = clusters
     shares = _common_shares(clusters)
     owners = row_of_entries(shares.indptr)
     features = shares.indices
     inside = shares.data
     total = clusters.totals[owners]
-    outside = np.maximum(np.asarray(clusters.features.sum(axis=0))[features] - inside * total, 0)
-    outside /= np.maximum(clusters.totals.sum() - total, 1e-9)
+    outside = np.maximum(np.asarray(among.features.sum(axis=0))[features] - inside * total, 0)
+    outside /= np.maximum(among.totals.sum() - total, 1e-9)
 
     scores = inside * np.log((inside + SMOOTHING) / (outside + SMOOTHING))
     if boost is not None:

@@ -14,7 +14,7 @@ from textshoal.discovery.methods.consensus.cluster_count import (
 )
 from textshoal.discovery.methods.consensus.neighbours import smooth_embeddings
 from textshoal.discovery.methods.consensus.trust import embedding_weight
-from textshoal.discovery.methods.consensus.word_vectors import find_diffuse, has_giant, is_broad, text_vectors
+from textshoal.discovery.methods.consensus.word_vectors import find_diffuse, has_giants, is_broad, text_vectors
 from textshoal.discovery.methods.dataset import Clustering, Dataset, memberships
 from textshoal.discovery.methods.gsdmm.fit import quick_chains
 from textshoal.discovery.methods.linear import shared_columns
@@ -95,7 +95,7 @@ def find_consensus(data: Dataset, n_clusters: int | None, rng: np.random.Generat
     if is_broad(data):
         with in_background(partial(text_vectors, data.counts), n_jobs) as vectors:
             chains = quick_chains(data.counts, n_clusters, rng.spawn(1), n_jobs)
-            if has_giant(chains[0]):
+            if has_giants(chains[0]):
                 return find_diffuse(data, chains[0], vectors(), n_clusters, rng, n_jobs)
     chains += quick_chains(data.counts, n_clusters, rng.spawn(RUNS - len(chains)), n_jobs)
     data = for_fitting(data, n_clusters)

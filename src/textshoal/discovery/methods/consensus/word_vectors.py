@@ -1,4 +1,4 @@
-"""The default method's route for corpora about everything, where chains put most texts in one cluster.
+"""The default method's route for corpora about everything, where chains put most texts in a few clusters.
 
 Two texts on one subject seldom share a word there, so words get vectors from the company that they keep.
 """
@@ -26,7 +26,7 @@ from textshoal.runtime.progress import Sweep, report_sweep
 from textshoal.runtime.threads import blocks, thread_map
 
 LEAST_BREADTH = 700  # feedback on one service stays below 500, and titles on any subject above 1,000
-GIANT_SHARE = 0.25  # news is as broad, but there no chain has a cluster half this large
+GIANTS = 4  # so many hold .6 of titles on any subject, or more; of news, which is as broad, .4 or less
 MOST_WORDS = 20_000  # bounds the table of pairs
 WORDS_PER_TEXT = 30  # longer texts are left out of the pairs, whose number grows with the square
 SHIFT = 3  # a pair counts from so many times chance, as in word2vec's negative sampling (Levy and Goldberg, 2014)
@@ -47,8 +47,9 @@ def is_broad(data: Dataset) -> bool:
     return min(breadth(data.counts), int(np.sum(document_frequency(data.counts) > 1))) > LEAST_BREADTH
 
 
-def has_giant(chain: Array) -> bool:
-    return bool(np.bincount(chain).max() > GIANT_SHARE * len(chain))
+def has_giants(chain: Array) -> bool:
+    """Tell whether a chain put most texts in a few clusters. Whether that is one or several depends on its seed."""
+    return bool(np.sort(np.bincount(chain))[-GIANTS:].sum() > len(chain) / 2)
 
 
 def text_vectors(counts: Matrix) -> tuple[Matrix, Array]:
@@ -120,8 +121,9 @@ def word_vectors(rows: Matrix) -> Array:
 
 
 def _seeds(rows: Matrix, chain: Array, k: int, rng: np.random.Generator) -> Array:
-    """The chain's tightest clusters found up to a third of the clusters, so that a small clear theme is not missed.
+    """Return the first labels.
 
+    The chain's tightest clusters found up to a third of the clusters, so that a small clear theme is not missed.
     Random texts found the rest.
     """
     sizes = np.bincount(chain)
