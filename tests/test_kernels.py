@@ -16,13 +16,15 @@ from textshoal.discovery.methods.linear import by_feature, dense_by_feature, dot
 from textshoal.discovery.methods.partition import Partition
 from textshoal.discovery.methods.tree import build_tree, gram_matrix
 from textshoal.discovery.names import groups
+from textshoal.discovery.scores import BLOCK_ROWS
 from textshoal.outputs.report.layout import _by_tsne
 from textshoal.outputs.report.tsne_kernel import tsne_gradient
-from textshoal.runtime.arrays import best_in_groups, join_columns, offsets, unit_rows, values_at
+from textshoal.runtime.arrays import best_in_groups, join_columns, offsets, unit_rows, values_at, with_dense_columns
 from textshoal.study.examples import lowest_of_each
 from textshoal.text.runs import count_features, find_pairs
 from textshoal.text.tokens import tokenise
 from textshoal.text.words import BREAK, RULES, split_words
+from textshoal.themes.votes import block_ranges
 
 
 def random_rows(n, seed=0):
@@ -48,7 +50,7 @@ def test_softmax(width):
 def test_the_gram_matrix_and_joined_columns():
     rows = sparse.hstack([random_rows(30), sparse.eye_array(30)], format="csr", dtype=np.float32)
     np.testing.assert_allclose(gram_matrix(rows), (rows @ rows.T).toarray(), atol=1e-5)
-    joined = join_columns([rows, rows.toarray()])
+    joined = join_columns(rows, rows.toarray())
     assert (joined.toarray() == np.tile(rows.toarray(), 2)).all()
     assert joined.nnz == 2 * rows.nnz
 
@@ -218,3 +220,20 @@ def test_the_gradient_of_the_map():
     assert total == pytest.approx(w.sum() - 20)
     assert pulls == pytest.approx(np.einsum("ij,ijd->id", near * w, apart), abs=1e-5)
     assert pushes == pytest.approx(np.einsum("ij,ijd->id", w * w, apart), abs=1e-5)
+
+
+@pytest.mark.parametrize("shape", [(0, 3), (7, 0), (7, 5)])
+def test_a_dense_table_is_joined_to_a_matrix(shape):
+    rng = np.random.default_rng(0)
+    left, right = (rng.integers(3, size=size).astype(np.float32) for size in [(shape[0], 4), shape])
+    joined = with_dense_columns(sparse.csr_array(left), right)
+    np.testing.assert_array_equal(joined.toarray(), np.hstack([left, right]))
+    assert joined.data.all()
+
+
+@pytest.mark.parametrize("lengths", [[], [1], [1] * 20_000, [200] * 100, [30_000, 1, 1], [1, 30_000]])
+def test_blocks_hold_every_text_once_and_few_clauses(lengths):
+    ranges = list(block_ranges(offsets(np.array(lengths, int))))
+    assert ranges and [row for rows, _ in ranges for row in range(rows.start, rows.stop)] == list(range(len(lengths)))
+    for rows, clauses in ranges:
+        assert clauses.stop - clauses.start == sum(lengths[rows]) <= BLOCK_ROWS + max(lengths, default=0)

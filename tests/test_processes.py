@@ -12,6 +12,7 @@ import pytest
 from synthetic import planted_file
 
 from textshoal import TextshoalWarning
+from textshoal.runtime.ahead import Ahead
 from textshoal.runtime.disk import DiskWorkers
 from textshoal.runtime.processes import Processes
 from textshoal.runtime.progress import warn
@@ -47,6 +48,20 @@ def test_the_files_are_those_of_one_thread(command, monkeypatch, options):
         assert command("assign", "1/model.shoal", "in.csv", "--jobs", jobs, "-o", f"{jobs}/again").status == 0
     for path in Path("1").rglob("*.*"):
         assert path.read_bytes() == Path("2", *path.parts[1:]).read_bytes(), path
+
+
+@pytest.mark.parametrize("options", [(), ("--multi",)])
+def test_the_steps_that_are_guessed_are_those_that_a_run_asks_for(command, monkeypatch, options):
+    guessed, asked = [], []
+    monkeypatch.setattr("textshoal.tables.cells.PART_ROWS", 250)
+    monkeypatch.setattr("textshoal.study.corpus.ROWS_FOR_PROCESSES", 0)
+    monkeypatch.setattr(Ahead, "add", lambda ahead, part: guessed.extend(ahead._steps))
+    monkeypatch.setattr(Ahead, "result_of", lambda ahead, step, values: asked.append((step.func, step.keywords)))
+    for start in (["cluster", planted_file("in.csv", 200), *options], ["assign", "cluster/model.shoal", "in.csv"]):
+        guessed.clear()
+        asked.clear()
+        assert command(*start, "--jobs", 2, "-o", start[0]).status == 0
+        assert guessed and all((step.func, step.keywords) in asked for step in guessed)
 
 
 def noted(value, *, word):

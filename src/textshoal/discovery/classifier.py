@@ -21,7 +21,6 @@ from textshoal.runtime.arrays import (
     Array,
     Matrix,
     inverse,
-    join_columns,
     membership,
     row_norms,
     scale_columns,
@@ -29,6 +28,7 @@ from textshoal.runtime.arrays import (
     stack_rows,
     unit_vectors,
     widened,
+    with_dense_columns,
 )
 from textshoal.runtime.shelf import Shared
 from textshoal.runtime.threads import in_background
@@ -233,4 +233,4 @@ class Classifier(Shared):
 
 
 def _joined(words: Matrix, vectors: Array) -> Matrix:
-    return join_columns([words, vectors]) if vectors.size else words
+    return with_dense_columns(words, vectors) if vectors.size else words

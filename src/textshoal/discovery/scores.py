@@ -11,7 +11,15 @@ from textshoal.discovery.classifier import Classifier, weighted
 from textshoal.discovery.encoding import Encoded
 from textshoal.discovery.kernels.products import best_in_range, largest_by_label
 from textshoal.discovery.methods.linear import dot, kernel_arrays, softmax
-from textshoal.runtime.arrays import Array, Matrix, compact, inverse, join_columns, row_norms, scale_rows
+from textshoal.runtime.arrays import (
+    Array,
+    Matrix,
+    compact,
+    inverse,
+    row_norms,
+    scale_rows,
+    with_dense_columns,
+)
 from textshoal.runtime.memo import Memo
 from textshoal.runtime.threads import blocks, thread_map
 from textshoal.text.non_answers import NO_KNOWN_WORDS, ORDINARY
@@ -135,7 +143,7 @@ def score(classifier: Classifier, texts: Encoded) -> Scores:
     rows = scale_rows(rows, inverse(lengths))
     coverage = lengths * inverse(np.sqrt(lengths**2 + texts.unknown * np.log(classifier.n_texts + 1) ** 2))
     if vectors is not None:
-        rows, coverage = join_columns([rows, vectors]), np.ones(len(lengths))
+        rows, coverage = with_dense_columns(rows, vectors), np.ones(len(lengths))
     scores = dot(rows, classifier.centroid_table, classifier.n_clusters)
     if (closed := np.flatnonzero(classifier.floors)).size:
         scores[:, closed] *= scores[:, closed] >= classifier.floors[closed] * classifier.gains[closed]

@@ -5,7 +5,14 @@ from scipy import sparse
 
 from textshoal.discovery.methods.dataset import Dataset
 from textshoal.discovery.methods.partition import SWEEPS, Partition
-from textshoal.runtime.arrays import Array, Matrix, join_columns, offsets, sorted_distinct, unit_rows
+from textshoal.runtime.arrays import (
+    Array,
+    Matrix,
+    offsets,
+    sorted_distinct,
+    unit_rows,
+    with_dense_columns,
+)
 from textshoal.runtime.threads import thread_map
 
 # These set how finely a model can be cut. They move no text.
@@ -25,7 +32,7 @@ def divide(
     order = np.argsort(labels, kind="stable")
     sizes = np.bincount(labels)
     starts = offsets(sizes)
-    rows = data.rows if data.vectors is None else unit_rows(join_columns([data.rows, data.vectors]))
+    rows = data.rows if data.vectors is None else unit_rows(with_dense_columns(data.rows, data.vectors))
     rows = rows[order]
 
     wanted = np.clip(np.round(n_parts * sizes / len(labels)), LEAST_PARTS_OF_ONE, MOST_PARTS_OF_ONE)

@@ -117,19 +117,30 @@ def best_in_groups(groups: Array, scores: Array, most: int) -> Array:
     return order[rank_in_group < most]
 
 
-def join_columns(blocks: list[Matrix | Array]) -> Matrix:
-    return sparse.hstack([*map(_as_matrix, blocks)], format="csr", dtype=np.float32)
+def join_columns(*matrices: Matrix) -> Matrix:
+    return sparse.hstack(matrices, format="csr", dtype=np.float32)
 
 
-def _as_matrix(block: Matrix | Array) -> Matrix:
-    """Do as `csr_array`, which is slow for a table that is nearly full."""
-    if sparse.issparse(block):
-        return sparse.csr_array(block)
-    n_rows, width = block.shape
-    indices, indptr = np.tile(np.arange(width, dtype=np.int32), n_rows), np.arange(n_rows + 1) * width
-    matrix = sparse.csr_array((block.flatten(), indices, indptr), block.shape)
-    matrix.eliminate_zeros()
-    return matrix
+def with_dense_columns(left: Matrix, right: Array) -> Matrix:
+    """Put the columns of a dense table after those of a matrix."""
+    # SciPy would copy the table several times over, so its rows are written straight into their places.
+    n_rows, width = right.shape
+    indptr = offsets(np.diff(left.indptr) + width)
+    of_left = np.arange(left.nnz) + np.int64(width) * row_of_entries(left.indptr)
+    is_of_right = np.ones(indptr[-1], bool)
+    is_of_right[of_left] = False
+    data = np.empty(indptr[-1], np.float32)
+    data[of_left] = left.data
+    data[is_of_right] = right.ravel()
+    indices = np.empty(indptr[-1], np.int32)
+    indices[of_left] = left.indices
+    indices[is_of_right] = np.tile(np.arange(width, dtype=np.int32) + left.shape[1], n_rows)
+    if indptr[-1] < 2**31:  # otherwise SciPy widens the indices to match
+        indptr = indptr.astype(np.int32)
+    joined = sparse.csr_array((data, indices, indptr), (n_rows, left.shape[1] + width))
+    if not data.all():
+        joined.eliminate_zeros()
+    return joined
 
 
 def compact(labels: Array) -> Array:

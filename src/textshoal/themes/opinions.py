@@ -10,7 +10,7 @@ from scipy import sparse
 
 from textshoal.discovery.classifier import Classifier
 from textshoal.discovery.encoding import Encoded
-from textshoal.runtime.arrays import Array, join_columns, row_of_entries, scale_rows
+from textshoal.runtime.arrays import Array, row_of_entries, scale_rows, with_dense_columns
 from textshoal.text.general import COMPLAINT, NOTHING, PRAISE
 from textshoal.themes.learnt import Linear, word_rows
 
@@ -104,7 +104,7 @@ def learn_from_scores(texts: Encoded, scores: Array, classifier: Classifier, bes
     rows = word_rows(texts, classifier.vocabulary.kinds)
     n_words, vectors = rows.shape[1], texts.centred(classifier.embedder).vectors
     if vectors is not None:
-        rows = join_columns([rows, vectors])
+        rows = with_dense_columns(rows, vectors)
     roots = np.sqrt(weights)
     solution = lsqr(scale_rows(rows, roots).astype(np.float64), roots * targets, damp=np.sqrt(SCORE_RIDGE))[0]
     coefficients = (SCORE_SCALE * solution[:, None]).astype(np.float32)

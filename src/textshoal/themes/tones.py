@@ -10,7 +10,7 @@ from scipy import linalg, sparse
 from textshoal.discovery.classifier import Classifier
 from textshoal.discovery.encoding import Encoded
 from textshoal.discovery.methods.linear import dot_rows
-from textshoal.runtime.arrays import Array, Matrix, join_columns, membership
+from textshoal.runtime.arrays import Array, Matrix, join_columns, membership, with_dense_columns
 from textshoal.runtime.threads import serial_blas
 from textshoal.themes.codings import Pairs
 from textshoal.themes.deciding import Coder, labelled_pairs
@@ -117,17 +117,17 @@ def _features(
     kinds = classifier.vocabulary.kinds
     own, whole = clauses.take(pairs.clause), clauses.summed(starts).take(pairs.row)
     judged = np.nan_to_num(np.column_stack([first.clauses[pairs.clause], first.texts[pairs.row]]))
-    columns = [
+    rows = join_columns(
         word_rows(own, kinds),
         TEXT_SCALE * word_rows(whole, kinds),
         THEME_SCALE * membership(pairs.theme, n_themes),
         sparse.csr_array(np.column_stack([judged, np.full(len(pairs), THEME_SCALE)]).astype(np.float32)),
-    ]
+    )
     for texts, scale in ((own, 1.0), (whole, TEXT_SCALE)):
         vectors = texts.centred(classifier.embedder).vectors
         if vectors is not None:
-            columns.append((scale * vectors).astype(np.float32))
-    return join_columns(columns)
+            rows = with_dense_columns(rows, (scale * vectors).astype(np.float32))
+    return rows
 
 
 def _left_out_errors(inverse: Array, duals: Array, texts: Array) -> Array:

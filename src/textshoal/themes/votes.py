@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from textshoal.discovery.classifier import Classifier
 from textshoal.discovery.encoding import Encoded
 from textshoal.discovery.scores import BLOCK_ROWS, Scores, score
-from textshoal.runtime.arrays import Array, first_of_each_kind, row_of_entries
+from textshoal.runtime.arrays import Array, first_of_each_kind, row_of_entries, step_for_at_most
 from textshoal.runtime.threads import blocks
 from textshoal.text.non_answers import FLAGS, NON_ANSWER, ORDINARY
 from textshoal.themes.codings import GENERAL_VOTE, LEFTOVER_VOTE, MODEL, VOTE, Pairs, best_of_each
@@ -182,9 +183,15 @@ def scored(classifier: Classifier, clauses: Encoded) -> Scores:
 
 
 def block_ranges(starts: Array) -> Iterator[tuple[slice, slice]]:
-    """Divide texts into blocks, and give each one's rows and clauses. There is always one, even if it is empty."""
-    for rows in blocks(len(starts) - 1, BLOCK_ROWS) or [slice(0, 0)]:
-        yield rows, slice(int(starts[rows.start]), int(starts[rows.stop]))
+    """Divide texts into blocks of about equally many clauses, and give each one's rows and clauses.
+
+    There is always one block, even if it is empty.
+    """
+    n_texts, n_clauses = len(starts) - 1, int(starts[-1])
+    n_blocks = max(step_for_at_most(BLOCK_ROWS, n_clauses), 1)
+    firsts = np.unique(np.searchsorted(starts, np.arange(n_blocks) * n_clauses // n_blocks, "right") - 1)
+    for first, end in pairwise([*firsts.tolist(), n_texts]):
+        yield slice(first, end), slice(int(starts[first]), int(starts[end]))
 
 
 def columns_of(wanted: Array, themes: Array) -> Array:

@@ -70,7 +70,7 @@ class Clustering:
 
 def memberships(members: list[Array]) -> Matrix:
     """Make unit rows whose dot product is the share of the clusterings that put two texts together."""
-    return unit_rows(join_columns([membership(labels, labels.max() + 1) for labels in members]))
+    return unit_rows(join_columns(*(membership(labels, labels.max() + 1) for labels in members)))
 
 
 def generator(random_state: Any) -> np.random.Generator:

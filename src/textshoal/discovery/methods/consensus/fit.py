@@ -30,6 +30,7 @@ from textshoal.runtime.arrays import (
     scale_rows,
     sum_by_label,
     unit_rows,
+    with_dense_columns,
 )
 from textshoal.runtime.progress import Sweep, log, report_sweep
 from textshoal.runtime.threads import in_background, thread_map
@@ -58,7 +59,7 @@ class _View:
 
     @classmethod
     def of(cls, data: Dataset, earlier: Matrix, smoothed: Array | None) -> "_View":
-        words = unit_rows(join_columns([data.rows, MEMBERSHIP_WEIGHT * earlier]))
+        words = unit_rows(join_columns(data.rows, MEMBERSHIP_WEIGHT * earlier))
         return cls(data, smoothed, words, _with_embeddings(words, smoothed))
 
     def tree(self, start: Array, n_fine: int, crispness: float, rng: np.random.Generator) -> tuple[Array, Array]:
@@ -146,7 +147,7 @@ def _embedding_share(data: Dataset, crispness: float) -> float:
 
 
 def _with_embeddings(rows: Matrix, smoothed: Array | None) -> Matrix:
-    return rows if smoothed is None else unit_rows(join_columns([rows, smoothed]))
+    return rows if smoothed is None else unit_rows(with_dense_columns(rows, smoothed))
 
 
 def _first_round(

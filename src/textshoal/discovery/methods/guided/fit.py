@@ -33,6 +33,7 @@ from textshoal.runtime.arrays import (
     step_for_at_most,
     sum_by_label,
     unit_rows,
+    with_dense_columns,
 )
 from textshoal.runtime.progress import Sweep, log
 from textshoal.runtime.threads import thread_map
@@ -73,9 +74,9 @@ class _Seeder:
         rows = unit_rows(scale_columns(self.data.rows, emphasis(self.data.rows, codes) ** SEEDED_EMPHASIS))
         boost = max(1, LABELLED_SHARE * len(free) / (len(codes) - len(free)))
         data = replace(self.data, rows=rows, weights=self.data.weights * np.where(codes >= 0, boost, 1))
-        joined = unit_rows(join_columns([rows, MEMBERSHIP_WEIGHT * self.agreed]))
+        joined = unit_rows(join_columns(rows, MEMBERSHIP_WEIGHT * self.agreed))
         if self.smoothed is not None:
-            joined = unit_rows(join_columns([joined, self.smoothed]))
+            joined = unit_rows(with_dense_columns(joined, self.smoothed))
         k = start.max() + 1
         nearest = dot_rows(joined, unit_rows(sum_by_label(joined, start, k))).argmax(axis=1)
         partition = Partition(joined, np.where(start >= 0, start, nearest), k, data.weights)
@@ -138,7 +139,7 @@ def _linear_model(data: Dataset, codes: Array) -> tuple[Array, Array]:
     """Fit a ridge regression on the emphasised features. Return each text's class, and the model, intercept last."""
     rows = unit_rows(scale_columns(data.rows, emphasis(data.rows, codes)))
     if data.vectors is not None:
-        rows = join_columns([rows, RIDGE_EMBEDDING_SCALE * data.vectors])
+        rows = with_dense_columns(rows, RIDGE_EMBEDDING_SCALE * data.vectors)
     labelled = np.flatnonzero(codes >= 0)
     labelled = labelled[:: step_for_at_most(MOST_RIDGE_TEXTS, len(labelled))]
     training = rows[labelled]

@@ -33,7 +33,7 @@ def find_narrow(
 
     def agree(members: list[Array], n_tries: int) -> tuple[Array, list[Sweep]]:
         # The other words count a little, to place the texts that the selected terms cannot tell apart.
-        rows = unit_rows(join_columns([memberships(members), OTHER_WORDS_WEIGHT * data.rows]))
+        rows = unit_rows(join_columns(memberships(members), OTHER_WORDS_WEIGHT * data.rows))
         best = best_of_restarts(rows, k, rng.spawn(n_tries), SWEEPS, n_jobs)
         return best.labels, best.history
 
