@@ -17,7 +17,8 @@ from typing import Any
 
 import numpy as np
 
-from textshoal import TextClusterer, TextshoalWarning
+from textshoal import SentenceEncoder, TextClusterer
+from textshoal.text.words import TextshoalWarning, wording
 
 TOKENISED = ("tweet", "news_t", "news_s", "news_ts")
 TEN = (*TOKENISED, "stackoverflow", "search_snippets", "agnews", "biomedical", "banking77", "clinc150")
@@ -54,6 +55,11 @@ def corpus(data: Path, name: str) -> dict[str, Any]:
 
 def model_for(name: str, n_clusters: Any = "auto", **settings: Any) -> TextClusterer:
     return TextClusterer(n_clusters, pretokenized=name in TOKENISED, **settings)
+
+
+def embedded(texts: Sequence[str]) -> Any:
+    """The vectors that `--embed` gives the texts."""
+    return SentenceEncoder(eight_bits=True).encode([wording(text) or text for text in texts])
 
 
 def n_classes(labels: Any) -> int:

@@ -8,7 +8,7 @@ from typing import Any
 from unittest import mock
 
 import numpy as np
-from common import SEEDS, TEN, ask_rival, corpus, model_for, n_classes, print_table, run_sections, seconds
+from common import SEEDS, TEN, ask_rival, corpus, embedded, model_for, n_classes, print_table, run_sections, seconds
 from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -77,7 +77,7 @@ def embeddings(arguments: Any) -> None:
     def rows() -> Iterator[list[Any]]:
         for name in TEN:
             texts, truth = map(corpus(arguments.data, name).get, ("text", "label"))
-            vectors, k = SentenceEncoder(eight_bits=True).encode(texts), n_classes(truth)
+            vectors, k = embedded(texts), n_classes(truth)
             ours = [model.labels_ for model in fits(name, texts, k, embed=vectors)]
             yield [name, mean_score(truth, kmeans(vectors, k)), mean_score(truth, ours)]
 
@@ -117,7 +117,7 @@ def run_bertopic(arguments: Any, names: tuple[str, ...]) -> dict[str, Any]:
         question = {}
         for name in names:
             texts, truth = map(corpus(arguments.data, name).get, ("text", "label"))
-            np.save(path := Path(folder, f"{name}.npy"), SentenceEncoder(eight_bits=True).encode(texts))
+            np.save(path := Path(folder, f"{name}.npy"), embedded(texts))
             question[name] = {"texts": texts, "k": n_classes(truth), "embeddings": str(path)}
         return ask_rival(arguments.bertopic, "bertopic_fit.py", corpora=question)
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from common import SEEDS, ask_rival, corpus, print_table, run_sections
+from common import SEEDS, ask_rival, corpus, embedded, print_table, run_sections
 from sklearn.cluster import KMeans
 from sklearn.decomposition import NMF, LatentDirichletAllocation
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
-from textshoal import SentenceEncoder, TextClusterer, metrics
+from textshoal import TextClusterer, metrics
 
 SIX = (
     "airline_complaints",
@@ -50,7 +50,7 @@ def bertopic_labels(arguments: Any) -> dict[str, Any]:
         question = {}
         for name in SIX:
             texts = corpus(arguments.data, name)["text"]
-            np.save(path := Path(folder, f"{name}.npy"), SentenceEncoder(eight_bits=True).encode(texts))
+            np.save(path := Path(folder, f"{name}.npy"), embedded(texts))
             question[name] = {"texts": texts, "k": RIVAL_THEMES, "embeddings": str(path)}
         return ask_rival(arguments.bertopic, "bertopic_fit.py", corpora=question)
 
@@ -62,7 +62,7 @@ def themes(arguments: Any) -> None:
     def rows() -> Iterator[list[Any]]:
         for name in SIX:
             texts, truth = map(corpus(arguments.data, name).get, ("text", "label"))
-            vectors, scores, counts = SentenceEncoder(eight_bits=True).encode(texts), [], []
+            vectors, scores, counts = embedded(texts), [], []
             for seed in SEEDS:
                 ours = [TextClusterer(embed=embed, random_state=seed).fit_predict(texts) for embed in (False, vectors)]
                 scores.append([merged_f1(truth, labels) for labels in rivals(texts, vectors, seed) + ours])

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from common import corpus, n_classes, print_table, run_sections
+from common import corpus, embedded, n_classes, print_table, run_sections
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from textshoal import SentenceEncoder, TextClusterer
+from textshoal import TextClusterer
 
 DRAWS = range(3)
 
@@ -50,7 +50,7 @@ def five_labels(arguments: Any) -> None:
                 name,
                 rival,
                 accuracy(texts, truth, draws),
-                accuracy(texts, truth, draws, embed=SentenceEncoder().encode(texts)),
+                accuracy(texts, truth, draws, embed=embedded(texts)),
             ]
 
     print_table(["", "logistic regression", "textshoal", "with embeddings"], rows(), mean=True)
@@ -76,7 +76,7 @@ def missing_classes(arguments: Any) -> None:
     """banking77 with five labels a class, none for a quarter of the classes, and k = 77; mean of 3 draws"""
     texts, truth = map(corpus(arguments.data, "banking77").get, ("text", "label"))
     rows = []
-    for title, embed in (("words only", False), ("with embeddings", SentenceEncoder().encode(texts))):
+    for title, embed in (("words only", False), ("with embeddings", embedded(texts))):
         recovered = []
         for seed in DRAWS:
             missing, named = np.split(

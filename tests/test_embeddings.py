@@ -78,8 +78,8 @@ def test_only_the_wording_is_embedded_unless_an_older_model_read_it_all(encoder,
     TextClusterer(2, embed=True).fit([*ANIMALS, *MONEY]).save(tmp_path / "m.shoal")
     embedder = read_studies(tmp_path / "m.shoal").studies[0].model.classifier.embedder
     texts = ["my card", "@bank my card", "my card https://bank.example/cards", "my ann@bank.example card"]
-    texts += ["my card.", "my card... ", "my&nbsp;card,"]
-    np.testing.assert_allclose(embedder.vectors(texts, None), embedder.vectors(texts[:1] * 7, None), atol=1e-6)
+    texts += ["my card.", "my card... ", "my&nbsp;card,", "#myCard"]
+    np.testing.assert_allclose(embedder.vectors(texts, None), embedder.vectors(texts[:1] * 8, None), atol=1e-6)
     assert not np.allclose(*embedder.vectors(["my card", "my card?"], None), atol=0.01)
     assert not np.allclose(*embedder.vectors(["@bank", "@zoo"], None), atol=0.01)
 

@@ -57,9 +57,12 @@ def without_addresses(text: str, replacement: str) -> str:
 def wording(text: str) -> str:
     """Return a text without what takes an embedding model time and tells it nothing.
 
-    That is its addresses, the repeats of a mark, and a closing stop or comma. Entities become their characters.
+    That is its addresses, the repeats of a mark, and a closing stop or comma. Entities become their characters, and
+    hashtags their words.
     """
     text = without_addresses(html.unescape(text), " ")
+    if "#" in text:
+        text = _HASHTAG.sub(lambda tag: split_hashtags(tag[0]).removeprefix("#"), text)
     return _REPEATED_MARK.sub(r"\1", text).rstrip().rstrip(".,;:").strip()
 
 
