@@ -67,10 +67,10 @@ def themes(arguments: Any) -> None:
                 ours = [TextClusterer(embed=embed, random_state=seed).fit_predict(texts) for embed in (False, vectors)]
                 scores.append([merged_f1(truth, labels) for labels in rivals(texts, vectors, seed) + ours])
                 counts.append([labels.max() + 1 for labels in ours])
-            nmf, lda, kmeans, words, embedded = np.mean(scores, axis=0).tolist()
+            nmf, lda, kmeans, words, with_vectors = np.mean(scores, axis=0).tolist()
             found = ", ".join(f"{count:.0f}" for count in np.mean(counts, axis=0))
             topics = merged_f1(truth, bertopic[name]["labels"]) if bertopic else "not run"
-            yield [name, lda, nmf, words, topics, kmeans, embedded, found]
+            yield [name, lda, nmf, words, topics, kmeans, with_vectors, found]
 
     header = ["", "LDA", "NMF", "textshoal", "BERTopic", "k-means on embeddings", "textshoal --embed", "themes found"]
     print_table(header, rows(), mean=True)
