@@ -17,8 +17,8 @@ from typing import Any
 
 import numpy as np
 
-from textshoal import SentenceEncoder, TextClusterer
-from textshoal.text.words import TextshoalWarning, wording
+from textshoal import SentenceEncoder, TextClusterer, TextshoalWarning
+from textshoal.text.words import wording
 
 TOKENISED = ("tweet", "news_t", "news_s", "news_ts")
 TEN = (*TOKENISED, "stackoverflow", "search_snippets", "agnews", "biomedical", "banking77", "clinc150")
