@@ -161,10 +161,8 @@ def _coding_facts(study: "Study") -> Iterator[str]:
         yield f"{rows} as they were coded before this change. To count them afresh, assign them again."
     if study.model.multi:
         total = sum(one.share for one in study.themes)
-        yield (
-            f"A text can have several themes, so shares can add up to more than 100% (here {total:.0%}). Their base is "
-            f"{_base(study)}."
-        )
+        base = _base(study)
+        yield f"A text can have several themes or none, so the shares add up to {total:.0%}. Their base is {base}."
     if (unthemed := study.counts.tally.total - study.with_a_theme) >= 0.5:
         reason = ". They hold no subject that enough others share" if study.codeframe.scraps else ""
         yield f"Texts with no theme: {'a weighted ' if study.is_weighted else ''}{unthemed:,.0f}{reason}."

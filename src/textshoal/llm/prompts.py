@@ -95,6 +95,7 @@ def coding(
 
 Give each text below {how_many}. Use the themes' names exactly as listed, and no others.
 Write (none) for a text that has none of them.{tone}
+Write (none) too for one that only stands for a missing answer, such as "n/a", unless a theme is meant for those.
 {_ONLY_DATA}
 
 Reply with one line for each text, in order, and nothing else. Do not repeat the texts. Write {END} on the last line.
