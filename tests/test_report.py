@@ -45,7 +45,7 @@ def visit(browser):
 def test_search_selection_time_and_segments(command, visit):
     command("demo", "-o", "out")
     page = visit()
-    expect(page.locator("#summary")).to_contain_text("2 were blank")
+    expect(page.locator("#summary")).to_contain_text("2 had no text")
     expect(page.locator("#map .point")).to_have_count(395)
     expect(page.locator("#changes")).to_contain_text("app")
     expect(page.locator("#segments tr", has=page.locator(".above")).first).to_contain_text("app")

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from textshoal.findings.banner import SMALL_BASE, Banner
 from textshoal.findings.findings import Findings
 from textshoal.findings.sentences import differences, wave_changes
@@ -13,6 +15,7 @@ from textshoal.themes.results import Cluster, prominence
 
 COLOURS = """#1f6fb2 #d9730d #2a8a5b #c2384f #7b56b5 #8a6236 #c94fa3 #0f8f9e #7d8a12 #5b6b7c #b8930a #3d4bc4""".split()
 TONE_COLOURS = {"positive": "#2a8a5b", "neutral": "#b9c2ca", "negative": "#c2384f"}
+MOST_LINES = 3  # over time; more get tangled
 MOST_BARS, MOST_SERIES = 14, 5
 MOST_GROUPED_BARS, MOST_GROUPS = 20, 6
 VERDICT_COLOURS = {"better": "#2a8a5b", "": "#b9c2ca", "worse": "#c2384f"}
@@ -69,7 +72,9 @@ def impact_chart(study: Study, findings: Findings) -> Chart | None:
     title = f"Impact on the score, worst first ({'higher' if scores.best == 'high' else 'lower'} is better)"
     labels = [study.codeframe.names[one.cluster] for one in shown]
     colours = [VERDICT_COLOURS[one.verdict] for one in shown]
-    return Chart(title, labels, [("impact", [one.impact for one in shown])], "0.000", bar_colours=colours)
+    # A spreadsheet would round a last 5 otherwise than the other pages do.
+    impacts = [None if one.impact is None else round(one.impact, 3) for one in shown]
+    return Chart(title, labels, [("impact", impacts)], "0.000", bar_colours=colours)
 
 
 def time_chart(study: Study, findings: Findings) -> Chart | None:
@@ -79,9 +84,12 @@ def time_chart(study: Study, findings: Findings) -> Chart | None:
     names, places = study.codeframe.names, {one.cluster: at for at, one in enumerate(study.themes)}
     shares = (timeline.counts / timeline.totals.clip(1e-9)[:, None]).astype(object)
     shares[timeline.is_thin] = None
-    ids = _first(study, [one.cluster for one in findings.changes], MOST_SERIES)
-    series = [(names[theme], shares[:, places[theme]].tolist()) for theme in ids]
-    return Chart(f"Shares by {timeline.unit}, where there are enough texts", timeline.periods, series, kind="line")
+    filled = np.flatnonzero(~timeline.is_thin)
+    shown = slice(filled[0], filled[-1] + 1) if len(filled) else slice(None)
+    ids = _first(study, [one.cluster for one in findings.changes], MOST_LINES)
+    series = [(names[theme], shares[shown, places[theme]].tolist()) for theme in ids]
+    title = f"Shares by {timeline.unit}, where there are enough texts"
+    return Chart(title, timeline.periods[shown], series, kind="line")
 
 
 def waves_chart(study: Study, findings: Findings, column: str) -> Chart | None:

@@ -123,7 +123,7 @@ def describe_rows(corpus: Corpus, rows: list[int], mask: bool) -> list[str]:
     segments = [_segment_cells(chunk, name, layout.missing, mask) for name in names]
     described = []
     for at, own in enumerate(ids):
-        who = f"{layout.id} {masked(own) if mask else own}" if own else f"row {chunk.numbers[at]:,}"
+        who = f"{layout.id} {masked(own) if mask else own}" if own else f"file row {chunk.numbers[at]:,}"
         cells = (", ".join(items_in(cells[at]) or [cells[at]]) for cells in segments)
         described.append(" · ".join(part[:LONGEST_FACT] for part in [who, *cells] if part.strip("[] ")))
     return described

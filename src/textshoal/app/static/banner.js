@@ -3,7 +3,7 @@
 import { ask } from "./api.js";
 import { changeColumns } from "./columns.js";
 import { button, empty, fill, h, primary, scrolling, waiting } from "./dom.js";
-import { number, percent } from "./format.js";
+import { counted, number, percent } from "./format.js";
 import { linkTo } from "./place.js";
 import { address, fit } from "./project.js";
 
@@ -87,7 +87,8 @@ export function bannerScreen() {
     const columns = button("Choose columns", changeColumns, { id: "columns" });
     const base = `Shares are of ${fit().described_base}. A net counts each text once. Click a share to read its texts.`;
     const top = h("div.spread", {}, h("h2", {}, "Themes by segment"), columns);
-    const method = h("p.soft.more", {}, banner.method);
+    const extent = `The table has ${counted(fit().themes.length, "theme")}, and scrolls if they do not fit.`;
+    const method = h("p.soft.more", {}, `${extent} ${banner.method}`);
     fill(element, h("section.card", {}, top, h("p.soft", {}, base), bannerTable(banner), method));
   }
   return { element, update };

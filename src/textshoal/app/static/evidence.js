@@ -36,7 +36,7 @@ export function shortList(name, entries, total, draw) {
   }
   function redraw() {
     const shown = opened.has(key) ? entries : entries.slice(0, FIRST_SHOWN);
-    const count = h("span.soft", {}, `These are the first ${number(shown.length)} of ${number(total)}.`);
+    const count = h("span.soft", {}, `These are ${number(shown.length)} of ${number(total)}.`);
     const rest = shown.length < entries.length ? button("Show more", showAll) : "The tables have them all.";
     fill(element, draw(shown), shown.length < total && h("p.buttons.more", {}, count, rest));
   }

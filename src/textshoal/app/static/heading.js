@@ -80,7 +80,7 @@ export function generalHeading(hasOnlyTheUncoded) {
   const { described_base: base, n_without: nWithout, n_silent: nSilent, questions, question } = fit();
   let others = `Rows with no theme: ${number(nWithout)}.`;
   if (setup().multi) {
-    others = `Rows with no theme: ${number(nWithout)}, of which ${number(nSilent)} are blank or non-answers.`;
+    others = `Rows with no theme: ${number(nWithout)}, counting ${number(nSilent)} with no real answer.`;
   }
   const sharing = questions[question - 1]?.shares_themes_with ?? [];
   return [

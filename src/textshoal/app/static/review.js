@@ -14,6 +14,8 @@ import { themeList } from "./themes.js";
 /** @import { Page } from "./types.js" */
 
 const NARROW = "(max-width: 52rem)";
+/** @type {Set<string>} */
+const closedOffers = new Set();
 
 /** Return what is open. A theme or group that has since gone is left out, and so is a view that no longer applies. */
 function view() {
@@ -94,9 +96,15 @@ export function reviewScreen() {
       const waiting = `You have coded ${counted(nUnlearnt, "different text")} that the model has not learnt from.`;
       return h("p.remark.spread", {}, h("span", {}, waiting), primary("Learn from them", learn, { id: "learn" }));
     }
-    if (nMoved === 0 || view().filters.show === "moved") return null;
+    const learnt = `${session().id} ${session().question} ${nMoved}`;
+    if (nMoved === 0 || view().filters.show === "moved" || closedOffers.has(learnt)) return null;
+    const close = button("Close", () => {
+      closedOffers.add(learnt);
+      drawLearning();
+    });
     const show = button("Show them", () => go(null, null, { show: "moved" }, "pushState"));
-    return h("p.remark.spread", {}, h("span", {}, `The last learning moved ${counted(nMoved, "other text")}.`), show);
+    const moved = h("span", {}, `The last learning moved ${counted(nMoved, "other text")}.`);
+    return h("p.remark.spread", {}, moved, show, close);
   }
 
   function drawLearning() {

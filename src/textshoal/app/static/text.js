@@ -48,7 +48,8 @@ function themeChips(text, { pick, tabIndex }) {
 /** @param {Text} text */
 function facts(text) {
   const before = text.before && `was ${text.before.map(nameOf).join(", ") || "without a theme"}`;
-  return [FLAGS[text.flag], before, ...text.facts, `row ${number(text.number)}`].filter(Boolean).join(" · ");
+  const inFile = `file row ${number(text.number)}`;
+  return [FLAGS[text.flag], before, ...text.facts, inFile].filter(Boolean).join(" · ");
 }
 
 /**

@@ -125,7 +125,8 @@ export function themeList(state) {
       h("ul", {}, rows),
     ];
   });
-  const everything = [h("span.name", {}, "All texts"), h("span.count", {}, state.counts ? "" : number(nRows))];
+  const total = isWeighted ? counted(nRows, "row") : number(nRows);
+  const everything = [h("span.name", {}, "All texts"), h("span.count", {}, state.counts ? "" : total)];
   const isAll = state.theme === null && state.group === null;
   const all = { id: "theme-all", className: "theme", "aria-current": isAll };
   let kind = isWeighted ? " · weighted counts" : "";

@@ -26,8 +26,8 @@ MOST_WAVES = 6  # in the table of waves; the banner has them all
 LARGEST_SHOWN = 8
 MARKED_WORDS = 5
 _WITHOUT_A_THEME = {
-    "empty": "were blank",
-    "non_answer": "were non-answers, such as “n/a” or “don’t know”",
+    "empty": "had no text",
+    "non_answer": "gave a non-answer, such as “n/a” or “don’t know”",
     "no_known_words": "had only very common words, or words that no other text has",
 }
 
