@@ -1,4 +1,4 @@
-"""Running the default model's products in 8-bit integers, which is about twice as fast.
+"""Running the default model's products in 8-bit integers, which is up to twice as fast.
 
 Each product's input is rounded on a fixed scale. A scale that followed each batch, as is usual, would make a text's
 vector depend on the other texts.

@@ -41,7 +41,7 @@ class SentenceEncoder:
         What is put before each text. If left out, an E5 model gets "query: ", as its makers ask, and others nothing
         but the default prompt that they declare.
     eight_bits : bool, default=False
-        Whether the default model works in 8-bit integers, as it does for `embed=True`. That is about twice as fast, and
+        Whether the default model works in 8-bit integers, as it does for `embed=True`. That is up to twice as fast, and
         its vectors have a cosine of about .99 with the exact ones.
 
     References
