@@ -86,7 +86,9 @@ export function reviewScreen() {
     fill(sidebar, themeList({ ...state, choose, redraw: drawThemes }));
     const list = sidebar.querySelector(".list");
     const current = sidebar.querySelector("[aria-current=true]");
-    if (list && current instanceof HTMLElement) list.scrollTop = top ?? current.offsetTop - list.clientHeight;
+    if (list instanceof HTMLElement && current instanceof HTMLElement) {
+      list.scrollTop = top ?? current.offsetTop - list.offsetTop - list.clientHeight / 2;
+    }
   }
 
   function learningOffer() {
