@@ -17,7 +17,7 @@ from textshoal.themes import edits
 
 pytestmark = pytest.mark.filterwarnings("ignore::textshoal.TextshoalWarning")
 WORDS = [word for words in SUBJECTS.values() for word in words]
-N_SEEDS, N_STEPS = int(os.environ.get("TEXTSHOAL_SEQUENCES", 1)), 16
+N_SEEDS, N_STEPS = int(os.environ.get("TEXTSHOAL_SEQUENCES", 2)), 16
 SAMPLE_ROWS = 60
 
 

@@ -56,18 +56,19 @@ def test_threads_do_not_change_a_real_fit(corpus):
 @pytest.mark.parametrize(("name", "least"), [("cstr_48", 0.8), ("acl2020_48", 0.7)])
 def test_a_few_dozen_abstracts(corpus, name, least):
     texts, truth, draws = (np.array(cells, object) for cells in corpus(name, "text", "label", "draw"))
-    rows = [draws == draw for draw in sorted(set(draws))[:10]]
+    rows = [draws == draw for draw in sorted(set(draws))]
     assert np.mean([f_measure(truth[own], TextClusterer(4).fit_predict(texts[own])) for own in rows]) > least
     assert 3 <= np.median([TextClusterer().fit(texts[own]).n_clusters_ for own in rows]) <= 8
     selectors = [TermSelector().fit(texts[own]) for own in rows]
-    assert sum(0.01 <= len(selector.terms_) / selector.n_words_ <= 0.025 for selector in selectors) >= 9
+    assert sum(0.01 <= len(selector.terms_) / selector.n_words_ <= 0.025 for selector in selectors) >= 18
 
 
-def test_labels_choose_a_grouping_that_the_texts_would_not_fall_into(corpus):
-    texts, truth = corpus("webkb", "text", "university")
+@pytest.mark.parametrize(("labelling", "least"), [("label", 0.87), ("university", 0.88)])
+def test_labels_choose_the_kind_of_grouping(corpus, labelling, least):
+    texts, truth = corpus("webkb", "text", labelling)
     given = np.random.default_rng(0).random(len(texts)) < 0.2
     names = TextClusterer().fit(texts, np.where(given, truth, "")).assign(texts).names
-    assert np.mean((names == np.array(truth))[~given]) > 0.88
+    assert np.mean((names == np.array(truth))[~given]) > least
 
 
 def test_left_out_stories_are_flagged_and_then_founded(corpus):
@@ -85,9 +86,9 @@ def test_left_out_stories_are_flagged_and_then_founded(corpus):
 
 
 def test_a_large_corpus_about_everything(corpus):
-    texts, truth = (cells[::5] for cells in corpus("reddit_titles"))
+    texts, truth = corpus("reddit_titles")
     theme = about([word[::-1] for word in GARDEN], 225)
-    labels = TextClusterer(497, sample_size=50_000).fit(texts + theme).labels_
+    labels = TextClusterer(497).fit(texts + theme).labels_
     assert nmi(truth, labels[: len(texts)]) > 0.28
     assert np.bincount(labels + 1).max() < 0.1 * len(texts)
     assert np.mean(labels[len(texts) :] == labels[-1]) > 0.9
