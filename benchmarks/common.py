@@ -59,7 +59,7 @@ def model_for(name: str, n_clusters: Any = "auto", **settings: Any) -> TextClust
 
 def embedded(texts: Sequence[str]) -> Any:
     """The vectors that `--embed` gives the texts."""
-    return SentenceEncoder(eight_bits=True).encode([wording(text) or text for text in texts])
+    return SentenceEncoder(eight_bits=True).encode([wording(text) for text in texts])
 
 
 def n_classes(labels: Any) -> int:

@@ -19,7 +19,7 @@ from textshoal.discovery.names import groups
 from textshoal.discovery.scores import BLOCK_ROWS
 from textshoal.outputs.report.layout import _by_tsne
 from textshoal.outputs.report.tsne_kernel import tsne_gradient
-from textshoal.runtime.arrays import best_in_groups, join_columns, offsets, unit_rows, values_at, with_dense_columns
+from textshoal.runtime.arrays import best_in_groups, offsets, unit_rows, values_at, with_dense_columns
 from textshoal.study.examples import lowest_of_each
 from textshoal.text.runs import count_features, find_pairs
 from textshoal.text.tokens import tokenise
@@ -50,7 +50,7 @@ def test_softmax(width):
 def test_the_gram_matrix_and_joined_columns():
     rows = sparse.hstack([random_rows(30), sparse.eye_array(30)], format="csr", dtype=np.float32)
     np.testing.assert_allclose(gram_matrix(rows), (rows @ rows.T).toarray(), atol=1e-5)
-    joined = join_columns(rows, rows.toarray())
+    joined = with_dense_columns(rows, rows.toarray())
     assert (joined.toarray() == np.tile(rows.toarray(), 2)).all()
     assert joined.nnz == 2 * rows.nnz
 

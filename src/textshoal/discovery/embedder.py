@@ -78,7 +78,7 @@ class Embedder:
 
     def _as_read(self, text: str) -> str:
         if self.identity and self.identity.reads_wording:
-            return wording(text) or text
+            return wording(text)
         return text
 
     def for_languages(self, languages: Sequence[str]) -> "Embedder":

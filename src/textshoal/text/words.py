@@ -58,12 +58,13 @@ def wording(text: str) -> str:
     """Return a text without what takes an embedding model time and tells it nothing.
 
     That is its addresses, the repeats of a mark, and a closing stop or comma. Entities become their characters, and
-    hashtags their words.
+    hashtags their words. A text that has nothing else stays as it is.
     """
-    text = without_addresses(html.unescape(text), " ")
-    if "#" in text:
-        text = _HASHTAG.sub(lambda tag: split_hashtags(tag[0]).removeprefix("#"), text)
-    return _REPEATED_MARK.sub(r"\1", text).rstrip().rstrip(".,;:").strip()
+    rest = without_addresses(html.unescape(text), " ")
+    if "#" in rest:
+        rest = _HASHTAG.sub(lambda tag: split_hashtags(tag[0]).removeprefix("#"), rest)
+    rest = _REPEATED_MARK.sub(r"\1", rest).rstrip().rstrip(".,;:").strip()
+    return rest or text
 
 
 def split_hashtags(text: str) -> str:
