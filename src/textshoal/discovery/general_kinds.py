@@ -8,6 +8,7 @@ import numpy as np
 from textshoal.discovery.settings import Settings
 from textshoal.runtime.arrays import Array
 from textshoal.text.general import FLAG_OF, N_UNIT_FLAGS, GeneralWords, Kind
+from textshoal.text.general_words import QUALIFIERS
 from textshoal.text.tokens import Tokens
 
 FOUND_KINDS: tuple[Kind, ...] = ("praise", "complaint", "nothing")
@@ -22,6 +23,8 @@ def for_a_draft(tokens: Tokens, *, repeats: Array, languages: Sequence[str], set
     With a given number of themes, a kind is one of them only if it is about as large as the others.
     """
     words = replace(GeneralWords.of(languages), kinds=FOUND_KINDS, sets_filler_aside=True, are_idle=True)
+    if not settings.multi:
+        words = replace(words, filler=[word for word in words.filler if word not in QUALIFIERS])
     flags = words.flags(tokens, np.zeros(len(tokens), np.uint8))
     sizes = np.bincount(flags, repeats, N_UNIT_FLAGS)
     k = settings.n_clusters

@@ -48,9 +48,11 @@ THANKS = frozenset(
 
 # These are praise where a text holds nothing else, and may be a subject anywhere else: a parking fine.
 MILD_PRAISE = frozenset("fine well cool outstanding super".split())
+# These qualify a whole text's subject: how much, milk instead of cream. In a clause, they are mere filler.
+QUALIFIERS = frozenset("much many instead without within".split())
 # These are no subject in a text that holds nothing else but a tone: "a great experience".
-CARRIERS = VAGUE_WORDS | frozenset(
-    "made mean knew experience experiences job stuff far whole highly enough round right".split()
+CARRIERS = VAGUE_WORDS.union(
+    QUALIFIERS, "made mean knew experience experiences job stuff far whole highly enough round right".split()
 )
 # These help to cluster, and may stand in a name, but a cluster that shares nothing else is about nothing.
 NO_SUBJECT = CARRIERS | frozenset(
