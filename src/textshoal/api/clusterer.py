@@ -28,6 +28,7 @@ from textshoal.study.drawing import draw_more
 from textshoal.study.model_file.survey import save_studies
 from textshoal.study.studies import Studies
 from textshoal.study.study import Study
+from textshoal.study.summaries import definitions_of, rows_to_label
 from textshoal.text.estimator import TextEstimator
 from textshoal.themes import edits
 from textshoal.themes.codeframe_reading.reading import read_codeframe
@@ -511,7 +512,7 @@ class TextClusterer(ClusterMixin, TextEstimator):
         study = self._current_study()
         if table == "assignments" and study.rows is not None:
             return assignments(study).to_frame(library)
-        rows = [row.as_row() for row in study.definitions]
+        rows = [row.as_row() for row in definitions_of(study)]
         tables = {
             "clusters": as_columns(Cluster, study.clusters),
             "groups": as_columns(Net, study.nets),
@@ -579,11 +580,11 @@ class TextClusterer(ClusterMixin, TextEstimator):
         self.clusters_ = study.clusters
         self.groups_ = study.nets
         self.n_clusters_ = len(study.clusters)
-        self.codeframe_ = [row.as_dict() for row in study.definitions]
+        self.codeframe_ = [row.as_dict() for row in definitions_of(study)]
         self.history_ = details.history
         self.languages_ = list(study.model.classifier.vocabulary.analyser.languages)
         self.promoted_words_ = {names[theme]: own for theme, own in details.promoted_words.items() if theme in names}
-        self.rows_to_label_ = np.array([one.row for one in study.rows_to_label()], np.int64)
+        self.rows_to_label_ = np.array([one.row for one in rows_to_label(study)], np.int64)
         self.selected_terms_ = details.selected.terms if details.selected else []
         self.new_clusters_ = details.update.new if details.update else []
         if getattr(self, "_collection", None) is not None:

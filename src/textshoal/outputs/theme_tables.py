@@ -12,7 +12,8 @@ from textshoal.runtime.frames import as_columns
 from textshoal.study import coded_samples
 from textshoal.study.analysing import Analysed
 from textshoal.study.drawing import draw_more
-from textshoal.study.study import LONGEST_TOP_WORD, Study
+from textshoal.study.study import Study
+from textshoal.study.summaries import LONGEST_TOP_WORD, definitions_of, rows_to_label
 from textshoal.tables.cells import Chunk
 from textshoal.tables.sources import BANNER, CODEFRAME, LABEL_SAMPLE
 from textshoal.themes.results import Cluster
@@ -50,7 +51,7 @@ def theme_tables(results: Results) -> dict[str, Chunk]:
         tables["terms"] = _chunk(["term"], [[term] for term in selected.terms])
     if results.is_first_fit and study.model.is_guided:
         names = study.codeframe.names
-        doubtful = [[one.row + 1, one.text, names[one.theme], one.confidence] for one in study.rows_to_label()]
+        doubtful = [[one.row + 1, one.text, names[one.theme], one.confidence] for one in rows_to_label(study)]
         tables["label_next"] = _chunk(["row", "text", "cluster_name", "confidence"], doubtful)
     if study.settings.draw:
         tables[LABEL_SAMPLE] = _chunk(coded_samples.COLUMNS, [[row + 1, text, ""] for row, text in draw_more(study)])
@@ -86,7 +87,7 @@ def codeframe_rows(study: Study) -> list[dict[str, Any]]:
     """Return the codeframe's rows. In a survey they name their question, so that they come back to no other."""
     details = study.model.details
     question = {"question": details.text_columns[0]} if len(details.questions) > 1 else {}
-    return [row.as_row() | question for row in study.definitions]
+    return [row.as_row() | question for row in definitions_of(study)]
 
 
 def codeframe_table(study: Study) -> Chunk:

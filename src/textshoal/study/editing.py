@@ -15,6 +15,7 @@ from textshoal.study.model import Model
 from textshoal.study.naming import with_names
 from textshoal.study.rows import Rows
 from textshoal.study.study import Study
+from textshoal.study.summaries import drafted_definitions
 from textshoal.text.analyser import CONTENT
 from textshoal.themes import edits, splitting
 from textshoal.themes.codeframe import Theme
@@ -48,7 +49,7 @@ def take_codeframe(study: Study, table: Sequence[Definition], *, only: bool = Fa
     hold with `only`, since then every text is coded again.
     """
     old = study.model
-    decisions = take_table(old.decisions, table, study.drafted, study.privacy)
+    decisions = take_table(old.decisions, table, drafted_definitions(study), study.privacy)
     new = [theme for theme in decisions.codeframe.themes if theme.id not in old.codeframe]
     if review and not only:
         awaiting = [structs.replace(theme, awaits_review=True) for theme in new if theme.seeds]

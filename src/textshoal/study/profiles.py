@@ -1,7 +1,6 @@
 """What the themes' texts are about: their top words, how stable they are, and whether they are mixed."""
 
 from dataclasses import dataclass
-from threading import Lock
 
 import numpy as np
 from scipy import sparse
@@ -39,46 +38,54 @@ def found_sums(classifier: Classifier, theme_of: Array) -> tuple[Array, Sums]:
     return ids, classifier.sums.grouped(places, len(ids))
 
 
+@dataclass(frozen=True)
+class _KnownWords:
+    """These are the top words of some themes, with their scores."""
+
+    places: dict[tuple[int, ...], int]  # of each theme in the other two, by its subclusters
+    scores: Matrix
+    top_words: list[list[TopWord]]
+
+
 class Profiler:
     """A profiler describes the themes that have subclusters, by those. So no keyword or label changes what it says.
 
-    It remembers each theme's top words, since an edit leaves most themes as they were.
+    It remembers the top words of the last themes, since an edit leaves most of them as they were.
     """
 
     def __init__(self, classifier: Classifier, is_kept: Array) -> None:
         self._classifier = classifier
-        self._whole = classifier.sums.grouped(np.where(is_kept, 0, -1), 1)
-        self._scores = sparse.csr_array((0, len(classifier.vocabulary)))
-        self._top_words: list[list[TopWord]] = []
-        self._places: dict[tuple[int, ...], int] = {}  # in those two, by a theme's subclusters
-        self._lock = Lock()
+        self._all_kept = classifier.sums.grouped(np.where(is_kept, 0, -1), 1)
+        self._last = _KnownWords({}, sparse.csr_array((0, len(classifier.vocabulary))), [])
 
     def profiles(self, theme_of: Array, stability: Array) -> Profiles:
         classifier = self._classifier
         ids, sums = found_sums(classifier, theme_of)
         if not len(ids):
             return Profiles(ids, sums, sums.features, [], np.empty(0), np.empty(0, bool))
-        known = self._places_of([tuple(np.flatnonzero(theme_of == theme).tolist()) for theme in ids], sums)
-        top_words = [self._top_words[place] for place in known]
+        words = self._words_of([tuple(np.flatnonzero(theme_of == theme).tolist()) for theme in ids], sums)
+        self._last = words
 
         places = columns_of(theme_of, ids)
         weights = classifier.sums.totals + 1e-9
         stability = np.bincount(places + 1, stability * weights)[1:] / np.bincount(places + 1, weights)[1:]
-        return Profiles(ids, sums, self._scores[known], top_words, stability, find_mixed(sums, classifier, stability))
+        return Profiles(ids, sums, words.scores, words.top_words, stability, find_mixed(sums, classifier, stability))
 
-    def _places_of(self, themes: list[tuple[int, ...]], sums: Sums) -> list[int]:
-        """Return where each theme's top words are kept, after finding those that are not."""
-        vocabulary = self._classifier.vocabulary
-        with self._lock:
-            new = [at for at, subclusters in enumerate(themes) if subclusters not in self._places]
-            if new:
-                own = sums.take(np.array(new))
-                scores = top_word_scores(own, vocabulary, among=self._whole)
-                self._scores = stack_rows([self._scores, scores])
-                self._top_words += top_words_of(own, vocabulary, scores)
-                for at in new:
-                    self._places[themes[at]] = len(self._places)
-        return [self._places[subclusters] for subclusters in themes]
+    def _words_of(self, themes: list[tuple[int, ...]], sums: Sums) -> _KnownWords:
+        """Return the top words of these themes, in their order. Only those of a changed theme are found afresh."""
+        last, vocabulary = self._last, self._classifier.vocabulary
+        places, scores, top_words = dict(last.places), last.scores, last.top_words
+        new = [at for at, subclusters in enumerate(themes) if subclusters not in places]
+        if new:
+            own = sums.take(np.array(new))
+            own_scores = top_word_scores(own, vocabulary, among=self._all_kept)
+            scores = stack_rows([scores, own_scores])
+            top_words = top_words + top_words_of(own, vocabulary, own_scores)
+            for at in new:
+                places[themes[at]] = len(places)
+        order = [places[subclusters] for subclusters in themes]
+        new_places = {subclusters: at for at, subclusters in enumerate(themes)}
+        return _KnownWords(new_places, scores[order], [top_words[place] for place in order])
 
 
 def made_profiles(classifier: Classifier, ids: Array, sums: Sums) -> Profiles:

@@ -1,6 +1,5 @@
 """The Study, behind the command, Python and the app. It alone works out codings, counts and estimates."""
 
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
@@ -12,25 +11,16 @@ from msgspec import structs
 
 from textshoal.discovery.classifier import Sums
 from textshoal.discovery.settings import Settings
-from textshoal.findings.variables import ModelUse, Overview
-from textshoal.runtime.arrays import Array, plain_count
+from textshoal.findings.variables import Overview
+from textshoal.runtime.arrays import Array
 from textshoal.runtime.memo import Memo
-from textshoal.runtime.threads import in_background
 from textshoal.runtime.workers import Handle
-from textshoal.study import examples
+from textshoal.study import examples, sample_evidence, summaries
 from textshoal.study.carrying import GradedSample
 from textshoal.study.counts import Counts, count_part, sum_part
 from textshoal.study.earlier import Earlier, counts_survive
 from textshoal.study.estimates import (
-    CARRIED,
-    CURRENT,
-    NOT_CODED_FOR,
-    OUT_OF_DATE,
-    TOO_THIN,
-    Estimate,
     Estimates,
-    at_least_as_coded,
-    estimate,
 )
 from textshoal.study.examples import Example
 from textshoal.study.model import Details, Model
@@ -38,18 +28,13 @@ from textshoal.study.profiles import Profiler, Profiles, found_sums, made_profil
 from textshoal.study.rows import Rows
 from textshoal.text.non_answers import FLAGS
 from textshoal.text.privacy import Privacy
-from textshoal.themes.codeframe import Codeframe, Theme
+from textshoal.themes.codeframe import Codeframe
 from textshoal.themes.deciding import Coder, with_labels
 from textshoal.themes.decisions import Decisions
-from textshoal.themes.definitions import Definition
 from textshoal.themes.error_rates import Check
-from textshoal.themes.importing import as_definition
 from textshoal.themes.results import Cluster, Naming, Net
 from textshoal.themes.tones import ToneJudge, learn_tones
 from textshoal.themes.votes import columns_of
-
-LONGEST_TOP_WORD = 100  # characters
-ROWS_TO_LABEL = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -214,9 +199,9 @@ class Study:
     @cached_property
     def group_sizes(self) -> Array:
         """Return each group's count, in which a text counts once."""
-        return self._group_sizes_in(self.counts)
+        return self.group_sizes_in(self.counts)
 
-    def _group_sizes_in(self, counts: Counts) -> Array:
+    def group_sizes_in(self, counts: Counts) -> Array:
         groups = np.array([*(theme.group for theme in self.codeframe.themes), -1])
         tally = counts.tally
         return tally.sizes(groups[columns_of(tally.themes, self.codeframe.ids)], len(self.codeframe.groups))
@@ -246,25 +231,7 @@ class Study:
     @cached_property
     def estimates(self) -> Estimates | None:
         """Return the estimates for this very state, or None if there are none that still hold."""
-        decisions, saved = self.model.decisions, self.model.estimates
-        if self.rows and decisions.sample:
-            if decisions.sample_source != self.rows.fingerprint:
-                return self._carried_estimates()
-            if not decisions.pending:
-                return self._estimates_from_these_rows()
-        return saved if saved and saved.are_for(decisions, self.sizes) else None
-
-    def _estimates_from_these_rows(self) -> Estimates | None:
-        rows, decisions, earlier = self.rows_in_hand, self.model.decisions, self.earlier.counts
-        if earlier.n_rows and len(decisions.sample) == len(rows):
-            return None  # a sample by itself says nothing of the rows that it came from
-        others, other_weight = self._with_nets(earlier), earlier.tally.total
-        found = rows.memo.get(
-            "estimates",
-            (self.coder, decisions.state, self.codeframe.members, others.tolist(), other_weight),
-            lambda: estimate(rows, decisions, self.coder, self.model.guides, others, other_weight),
-        )
-        return Estimates.of(at_least_as_coded(found, rows, decisions), decisions.state, self.sizes, is_carried=False)
+        return sample_evidence.estimates_of(self)
 
     @cached_property
     def graded_sample(self) -> GradedSample | None:
@@ -275,34 +242,7 @@ class Study:
     @cached_property
     def check(self) -> Check | None:
         """Return what the coded random rows of a later file say of the intervals that are carried over to it."""
-        rows, pending = self.rows, self.model.decisions.pending
-        labels = [label for label in pending if rows and label.drawn_from == rows.fingerprint]
-        if not (rows and labels and self.graded_sample):
-            return None
-        return self.graded_sample.check(labels, rows, self.coder)
-
-    def estimate_status(self, theme: int) -> str:
-        if self.estimates and theme in self.estimates.by_theme:
-            return CARRIED if self.estimates.is_carried else CURRENT
-        if self.estimates:
-            graded = self.graded_sample if self.estimates.is_carried else None
-            return TOO_THIN if graded and theme not in graded.unsure else NOT_CODED_FOR
-        if self.model.estimates or self.model.decisions.sample_source is not None:
-            return OUT_OF_DATE
-        return ""
-
-    def _carried_estimates(self) -> Estimates | None:
-        if not (self.graded_sample and self.sizes_are_current) or (self.check and self.check.has_failed):
-            return None
-        weights = self.rows_in_hand.weights
-        n_rows = self.counts.n_rows * weights.mean() ** 2 / max(np.square(weights).mean(), 1e-300)  # Kish's number
-        found = self.graded_sample.carried(self._with_nets(self.counts), self.counts.tally.total, n_rows)
-        return Estimates.of(found, self.model.decisions.state, self.sizes, is_carried=True)
-
-    def _with_nets(self, counts: Counts) -> Array:
-        """Return the count of each theme, and then of each group of several."""
-        nets = [number for number, members in self.codeframe.members.items() if len(members) > 1]
-        return np.append(self.sizes_in(counts), self._group_sizes_in(counts)[nets])
+        return sample_evidence.check_of(self)
 
     # The themes as users see them
 
@@ -353,72 +293,22 @@ class Study:
     @cached_property
     def themes(self) -> list[Cluster]:
         """Return the themes without their examples, which are slow to find."""
-        with in_background(lambda: self.found_profiles, self.settings.n_jobs):
-            sizes = self.sizes.tolist()
-        return [self._cluster(theme, size) for theme, size in zip(self.codeframe.themes, sizes, strict=True)]
+        return summaries.themes_of(self)
 
     @cached_property
     def clusters(self) -> list[Cluster]:
         typical = self.examples_by_theme(typical=True)
         return [replace(one, examples=[example.text for example in typical[one.cluster]]) for one in self.themes]
 
-    @property
-    def overview(self) -> Overview:
-        update = self.model.details.update
-        general = [theme.id for theme in self.codeframe.themes if theme.is_general]
-        return Overview(
-            clusters=self.themes,
-            nets=self.nets,
-            named_nets=[number for number, group in enumerate(self.codeframe.groups) if group.is_given],
-            base=self.base,
-            multi=self.model.multi,
-            is_weighted=self.is_weighted,
-            new=update.new if update else [],
-            general=general,
-            model_use=self._model_use,
-        )
-
     @cached_property
     def nets(self) -> list[Net]:
         """Return each group that has any theme, from the largest."""
-        nets = []
-        for number, members in self.codeframe.members.items():
-            size, name = float(self.group_sizes[number]), self.codeframe.groups[number].name
-            net = Net(number, name, plain_count(size), size / max(self.base, 1e-9), list(members))
-            own = self.estimates.find(members) if self.estimates else None
-            nets.append(replace(net, **_interval(own)) if own else net)
-        return sorted(nets, key=lambda net: -net.size)
+        return summaries.nets_of(self)
 
     @property
-    def _model_use(self) -> ModelUse | None:
-        decisions = self.model.decisions
-        if not decisions.all_llm_labels:
-            return None
-        return ModelUse(len(decisions.llm_label_by_key), self.model.grade, has_intervals=self.estimates is not None)
-
-    @cached_property
-    def drafted(self) -> dict[int, Definition]:
-        """Return the description and examples that each theme's row in a codeframe has until a person writes others."""
-        drafted = {}
-        for one in self.clusters:
-            top_words = ", ".join(word[:LONGEST_TOP_WORD] for word in one.keywords)
-            texts = [" ".join(example.splitlines()).strip() for example in one.examples]
-            description = self.codeframe[one.cluster].llm_description or top_words
-            drafted[one.cluster] = Definition(one.name, description, examples=texts)
-        return drafted
-
-    @property
-    def definitions(self) -> list[Definition]:
-        """Return the themes as the rows of a codeframe table."""
-        return [as_definition(theme, self.codeframe, self.drafted[theme.id]) for theme in self.codeframe.themes]
-
-    def rows_to_label(self) -> list[Example]:
-        """Return doubtful rows that stand for many others. After an update they are of several inputs, and mislead."""
-        if not self.model.is_guided or self.model.details.update:
-            return []
-        sizes = self.model.subcluster_sizes
-        doubtful = (one for one in self.examples if not one.typical and one.confidence < 1)
-        return sorted(doubtful, key=lambda one: -(1 - one.confidence) * sizes[one.subcluster])[:ROWS_TO_LABEL]
+    def overview(self) -> Overview:
+        """Return all that the findings need to know of the themes."""
+        return summaries.overview_of(self)
 
     @property
     def _made_ids(self) -> Array:
@@ -442,42 +332,3 @@ class Study:
         rows = self.rows_in_hand
         columns = *self.parts, self.codings, rows.first_rows
         return examples.find_examples(rows.workers, columns, n_typical, self.settings.text.mask)
-
-    def _cluster(self, theme: Theme, size: float) -> Cluster:
-        profiles = self.profiles_of(theme.id)
-        at = profiles.place(theme.id)
-        # A person's own theme is what they mean by it, however loose.
-        is_own = theme.is_defined or theme.id in self.model.details.promoted_words
-        cluster = Cluster(
-            cluster=theme.id,
-            name=theme.name,
-            size=plain_count(size),
-            share=float(size / max(self.base, 1e-9)),
-            keywords=[word.text for word in profiles.top_words[at]],
-            examples=[],
-            group=theme.group,
-            stability=round(float(profiles.stability[at]), 3),
-            group_name=self.codeframe.groups[theme.group].name,
-            mixed=bool(profiles.is_loose[at]) and not is_own,
-            suggested=theme.is_suggested,
-            description=theme.description or theme.llm_description,
-            estimate=self.estimate_status(theme.id),
-            size_is_current=self.sizes_are_current,
-            code=theme.code,
-        )
-        if self.estimates and theme.id in self.estimates.by_theme:
-            return _with_estimate(cluster, self.estimates.by_theme[theme.id])
-        return cluster
-
-
-def _interval(one: Estimate) -> dict[str, Any]:
-    return {"size_low": math.floor(one.size_low + 1e-6), "size_high": math.ceil(one.size_high - 1e-6)}
-
-
-def _with_estimate(cluster: Cluster, one: Estimate) -> Cluster:
-    return replace(
-        cluster,
-        **_interval(one),
-        precision=None if one.precision is None else round(one.precision, 3),
-        recall=None if one.recall is None else round(one.recall, 3),
-    )

@@ -39,6 +39,10 @@ class Pairs:
         return len(self.row)
 
     def __getitem__(self, wanted: Any) -> "Pairs":
+        if isinstance(wanted, np.ndarray) and wanted.dtype == bool:  # most masks keep nearly every pair, or all
+            if wanted.all():
+                return self
+            wanted = np.flatnonzero(wanted)
         return Pairs(*(getattr(self, column.name)[wanted] for column in fields(self)))
 
     @classmethod

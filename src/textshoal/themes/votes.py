@@ -91,8 +91,10 @@ class Block:
         votes = self.votes[self.votes.theme >= 0]
         table = np.zeros((len(self.owners), len(themes)), bool)
         columns = columns_of(votes.theme, themes)
-        table[votes.clause[columns >= 0], columns[columns >= 0]] = True
-        table[:, themes < 0] = (np.bincount(votes.clause, minlength=len(table)) == 0)[:, None]
+        wanted = np.flatnonzero(columns >= 0)
+        table[votes.clause[wanted], columns[wanted]] = True
+        if (themes < 0).any():
+            table[:, themes < 0] = (np.bincount(votes.clause, minlength=len(table)) == 0)[:, None]
         return table
 
     def voted(self, clauses: Array, subclusters: Array, fit: Array, confidence: Array) -> Pairs:
@@ -108,7 +110,7 @@ class Block:
             at = with_subclusters[some]
             cosines = np.where(self.theme_of == themes[at, None], self.scores.by_subcluster(clauses[at]), -np.inf)
             subclusters[at] = cosines.argmax(axis=1)
-            fit[at] = cosines.max(axis=1)
+            fit[at] = cosines[np.arange(len(at)), subclusters[at]]
         return self._pairs(clauses, themes, subclusters, fit, scores, confidence, source)
 
     def anchored(self) -> tuple[Array, Array, Array]:
