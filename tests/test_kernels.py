@@ -11,7 +11,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
 from textshoal.discovery.kernels.polish import polish_sweep
-from textshoal.discovery.kernels.products import best_in_range, largest_by_label
+from textshoal.discovery.kernels.products import best_in_range, own_and_rival_chances
 from textshoal.discovery.methods.linear import by_feature, dense_by_feature, dot, kernel_arrays, softmax, top
 from textshoal.discovery.methods.partition import Partition
 from textshoal.discovery.methods.tree import build_tree, gram_matrix
@@ -64,10 +64,21 @@ def test_average_linkage_is_scipys(seed):
     assert 1 < len(set(found)) < 12
 
 
-def test_largest_by_label():
-    scores, labels = np.random.default_rng(0).normal(size=(9, 7)).astype(np.float32), np.uint32([2, 0, 1, 2, 2, 3, 0])
-    largest_by_label(scores, labels, found := np.full((9, 4), -np.inf, np.float32))
-    assert ([scores[:, labels == label].max(axis=1) for label in range(4)] == found.T).all()
+@pytest.mark.parametrize("firsts", [[0, 0, 0], [0, 1, 2, 1, 4, 0, 1], list(range(131))])
+def test_own_and_rival_chances(firsts):
+    rng, themes = np.random.default_rng(0), np.unique(firsts)
+    scores = rng.normal(size=(40, len(firsts))).astype(np.float32)
+    sharpness, own = rng.uniform(0.1, 6, 40).astype(np.float32), rng.choice(themes, 40).astype(np.uint32)
+    joins = np.uint32([(first, at) for at, first in enumerate(firsts) if first != at]).reshape(-1, 2)
+    rivals, chances = np.empty(40, np.int32), np.empty((40, 2), np.float32)
+    own_and_rival_chances(scores, sharpness, joins, own, rivals, chances)
+
+    by_theme = np.column_stack([scores[:, np.equal(firsts, theme)].max(axis=1) for theme in themes])
+    expected = special.softmax(by_theme * sharpness[:, None], axis=1)
+    is_own = themes == own[:, None]
+    others = np.where(is_own, 0, expected)
+    np.testing.assert_allclose(chances.T, [expected[is_own], others.max(axis=1)], rtol=1e-4, atol=1e-20)
+    assert (rivals == themes[others.argmax(axis=1)]).all()
 
 
 def test_values_and_the_best_of_each_group():

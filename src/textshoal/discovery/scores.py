@@ -9,12 +9,11 @@ import numpy as np
 
 from textshoal.discovery.classifier import Classifier, weighted
 from textshoal.discovery.encoding import Encoded
-from textshoal.discovery.kernels.products import best_in_range, largest_by_label
+from textshoal.discovery.kernels.products import best_in_range, own_and_rival_chances
 from textshoal.discovery.methods.linear import dot, kernel_arrays, softmax
 from textshoal.runtime.arrays import (
     Array,
     Matrix,
-    compact,
     inverse,
     row_norms,
     scale_rows,
@@ -25,7 +24,6 @@ from textshoal.runtime.threads import blocks, thread_map
 from textshoal.text.non_answers import NO_KNOWN_WORDS, ORDINARY
 
 BLOCK_ROWS = 8192
-CACHED_SCORES = 200_000  # so many stay in the processor's cache from one pass to the next
 NEVER = -1e6  # a score that wins no text
 LINEAR_MODEL_WEIGHT = 4.0  # enough that it leads, and the centroids only settle close calls
 Result = TypeVar("Result")
@@ -87,17 +85,12 @@ class Scores:
 
     def by_theme(self, theme_of: Array) -> Array:
         """Return the scores as (texts, themes), in the order of their ids. A theme scores as its best part."""
-        theme_of, cluster_of, k = compact(theme_of), self.classifier.cluster_of, self.classifier.n_clusters
-        if np.array_equal(theme_of, cluster_of):
-            return self.by_cluster
-        theme_of_cluster = theme_of[np.searchsorted(cluster_of, np.arange(k))]
-        if np.array_equal(theme_of_cluster[cluster_of], theme_of):
-            return _best_columns(self.by_cluster, theme_of_cluster)
-        # Some cluster is split between themes.
-        cosines = self.by_subcluster(slice(None))
-        best = np.maximum.reduceat(cosines, np.searchsorted(cluster_of, np.arange(k)), axis=1)
-        scores = self.by_cluster[:, cluster_of] + (cosines - best[:, cluster_of])
-        return _best_columns(scores, theme_of)
+        scores, themes = self._by_part(theme_of)
+        _, firsts, places = np.unique(themes, return_index=True, return_inverse=True)
+        best = np.take(scores, firsts, axis=1)
+        for column in np.setdiff1d(np.arange(len(themes)), firsts):
+            best[:, places[column]] = np.maximum(best[:, places[column]], scores[:, column])
+        return best
 
     def probabilities(self, theme_of: Array) -> Array:
         """Return each theme's chance. A weak text's are evened out, since the best of poor scores proves little."""
@@ -109,17 +102,31 @@ class Scores:
 
         The chances are those of `probabilities`, without the table of them all.
         """
-        scores, sharpness = self.by_theme(theme_of), self.coverage / self.classifier.temperature
-        rivals, chances = np.empty(len(own), np.int64), np.empty((len(own), 2), np.float32)
-        for texts in blocks(len(own), max(CACHED_SCORES // scores.shape[1], 1)):
-            table = softmax(scores[texts], sharpness[texts])
-            every = np.arange(len(table))
-            chances[texts, 0] = table[every, own[texts]]
-            table[every, own[texts]] = -1
-            rivals[texts] = table.argmax(axis=1)
-            chances[texts, 1] = table[every, rivals[texts]]
-        own_chances, rival_chances = self._evened_out(chances, scores.shape[1]).T
-        return own_chances, rivals, np.where(rivals == own, -1, rival_chances)
+        scores, themes = self._by_part(theme_of)
+        ids, firsts, places = np.unique(themes, return_index=True, return_inverse=True)
+        further = np.setdiff1d(np.arange(len(themes)), firsts)
+        joins = np.column_stack([firsts[places[further]], further]).astype(np.uint32)
+        first_of = np.zeros(ids.max() + 2, np.uint32)  # by id; -1 takes the last place
+        first_of[ids] = firsts
+
+        sharpness = (self.coverage / self.classifier.temperature).astype(np.float32)
+        rivals, chances = np.empty(len(own), np.int32), np.empty((len(own), 2), np.float32)
+        own_and_rival_chances(scores, sharpness, joins, first_of[own], rivals, chances)
+        own_chances, rival_chances = self._evened_out(chances, len(ids)).T
+        if len(ids) == 1:
+            rival_chances = np.full(len(own), -1)
+        return own_chances, themes[rivals], rival_chances
+
+    def _by_part(self, theme_of: Array) -> tuple[Array, Array]:
+        """Return the texts' scores in columns that each lie within one theme, and each column's theme."""
+        cluster_of = self.classifier.cluster_of
+        firsts = np.searchsorted(cluster_of, np.arange(self.classifier.n_clusters))
+        if np.array_equal(theme_of[firsts][cluster_of], theme_of):
+            return self.by_cluster, theme_of[firsts]
+        # Some cluster is split between themes.
+        cosines = self.by_subcluster(slice(None))
+        best = np.maximum.reduceat(cosines, firsts, axis=1)
+        return np.ascontiguousarray(self.by_cluster[:, cluster_of] + (cosines - best[:, cluster_of])), theme_of
 
     def _evened_out(self, chances: Array, n_themes: int) -> Array:
         fit, limits = self.placement[1], self.classifier.weak_below[self.cluster]
@@ -127,13 +134,6 @@ class Scores:
         trust = np.maximum(fit[weak] * inverse(limits[weak]), 0)[:, None]
         chances[weak] = trust * chances[weak] + (1 - trust) / n_themes
         return chances
-
-
-def _best_columns(scores: Array, themes: Array) -> Array:
-    """Give each theme the highest of its columns of `scores`. Each column has a theme."""
-    best = np.full((len(scores), themes.max() + 1), -np.inf, np.float32)
-    largest_by_label(np.ascontiguousarray(scores, np.float32), themes.astype(np.uint32), best)
-    return best
 
 
 def score(classifier: Classifier, texts: Encoded) -> Scores:

@@ -32,10 +32,12 @@ def found_sums(classifier: Classifier, theme_of: Array) -> tuple[Array, Sums]:
     ids = np.unique(theme_of[theme_of >= 0])
     places = columns_of(theme_of, ids)
     by_cluster = places[np.searchsorted(classifier.cluster_of, np.arange(classifier.n_clusters))]
-    if np.array_equal(by_cluster[classifier.cluster_of], places) and np.sum(by_cluster >= 0) == len(ids):
-        clusters = np.flatnonzero(by_cluster >= 0)  # each theme is one whole cluster, which is summed already
-        return ids, classifier.cluster_sums.take(clusters[np.argsort(by_cluster[clusters])])
-    return ids, classifier.sums.grouped(places, len(ids))
+    if not np.array_equal(by_cluster[classifier.cluster_of], places):  # some cluster is split between themes
+        return ids, classifier.sums.grouped(places, len(ids))
+    if np.sum(by_cluster >= 0) > len(ids):
+        return ids, classifier.cluster_sums.grouped(by_cluster, len(ids))
+    clusters = np.flatnonzero(by_cluster >= 0)  # each theme is one whole cluster, which is summed already
+    return ids, classifier.cluster_sums.take(clusters[np.argsort(by_cluster[clusters])])
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import numpy as np
 from textshoal.discovery.classifier import Classifier
 from textshoal.discovery.encoding import Encoded
 from textshoal.discovery.scores import BLOCK_ROWS, Scores, score
-from textshoal.runtime.arrays import Array, first_of_each_kind, row_of_entries, step_for_at_most
+from textshoal.runtime.arrays import Array, row_of_entries, step_for_at_most
 from textshoal.runtime.threads import blocks
 from textshoal.text.non_answers import FLAGS, NON_ANSWER, ORDINARY
 from textshoal.themes.codings import GENERAL_VOTE, LEFTOVER_VOTE, MODEL, VOTE, Pairs, best_of_each
@@ -157,12 +157,9 @@ class Block:
     @cached_property
     def _best_two(self) -> tuple[Array, Array]:
         """Return the chance of each text's own theme, and its close runner-up or -1."""
-        # The themes are taken in the clusters' order, which spares moving their scores.
-        firsts, column_of = first_of_each_kind(self.theme_of)
-        own = column_of[self.scores.placement[0]]
-        confidence, rival, rival_chance = self.scores.own_and_rival(column_of, own)
-        is_close = rival_chance >= CLOSE_SECOND * confidence
-        return confidence, np.where(is_close, self.theme_of[firsts][rival], -1)
+        subclusters, _ = self.scores.placement
+        confidence, rival, rival_chance = self.scores.own_and_rival(self.theme_of, self.theme_of[subclusters])
+        return confidence, np.where(rival_chance >= CLOSE_SECOND * confidence, rival, -1)
 
     def _pairs(
         self, clauses: Array, themes: Array, subclusters: Array, fit: Array, score: Array, chance: Array, source: int

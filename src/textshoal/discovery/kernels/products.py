@@ -65,43 +65,53 @@ def top_entries(scores: Array, columns: Array, values: Array) -> None:
 
 
 @kernel
-def largest_by_label(scores: Array, labels: Array, out: Array) -> None:
-    """Raise out[row, label] to the largest scores[row, column] of the columns with that label.
+def own_and_rival_chances(
+    scores: Array, sharpness: Array, joins: Array, own: Array, rivals: Array, chances: Array
+) -> None:
+    """Take each row's softmax over the themes, and keep only its own theme's chance and that of the likeliest other.
 
-    scores: (rows, columns). labels: (columns,). out: (rows, labels), which changes in place.
+    A theme t has the chance exp(sharpness * s_t) / sum_u exp(sharpness * s_u), where s_t is the best score in its
+    columns. Numba's exp does not vectorise, so 2^x is taken as 2^floor(x), by its bits, times a polynomial in the rest.
+
+    scores: (rows, columns) and sharpness: (rows,), none negative. Both are float32.
+    A theme is known by its first column, and joins (n, 2) holds that and each further one. own: (rows,), such columns.
+    rivals (rows,) receives the likeliest other theme, and chances (rows, 2) the two chances; 0 if there is no other.
     """
-    for row in range(len(scores)):
-        for column in range(scores.shape[1]):
-            out[row, labels[column]] = max(out[row, labels[column]], scores[row, column])
-
-
-@kernel
-def softmax_rows(scores: Array, sharpness: Array, out: Array) -> None:
-    """Set out[row] = exp(sharpness[row] * scores[row]), divided by its sum.
-
-    scores and out: (rows, columns). sharpness: (rows,), none negative. All are float32, and only `out` changes.
-    Numba's exp does not vectorise, so 2^x is taken as 2^floor(x), by its bits, times a polynomial in the rest.
-    """
+    n_columns = scores.shape[1]
     bits = scores.view(np.int32)
     single = np.float32
+    powers = np.empty(n_columns, np.float32)
+    power_bits = powers.view(np.int32)  # positive floats sort as their bits do, and an integer maximum vectorises
     for row in range(len(scores)):
         top = np.int32(-(2**31))
-        for column in range(scores.shape[1]):  # with the negative ones flipped, floats sort as integers do
+        for column in range(n_columns):  # with the negative ones flipped, all floats sort so
             top = max(top, np.int32(bits[row, column] ^ (bits[row, column] >> 31 & 0x7FFFFFFF)))
         largest = np.int32(top ^ (top >> 31 & 0x7FFFFFFF)).view(np.float32)
         factor = sharpness[row] * single(1 / np.log(2))
-        total = single(0)
-        for column in range(scores.shape[1]):
+        for column in range(n_columns):
             power = (scores[row, column] - largest) * factor
             power = power if power > LEAST_POWER else LEAST_POWER
             whole = np.floor(power)
             x = power - whole
             rest = single(1) + x * (EXP2[0] + x * (EXP2[1] + x * (EXP2[2] + x * (EXP2[3] + x * EXP2[4]))))
-            out[row, column] = rest * np.int32((np.int32(whole) + 127) << 23).view(np.float32)
-            total += out[row, column]
-        scale = single(1) / total
-        for column in range(scores.shape[1]):
-            out[row, column] *= scale
+            powers[column] = rest * np.int32((np.int32(whole) + 127) << 23).view(np.float32)
+
+        for join in range(len(joins)):
+            first, further = joins[join, 0], joins[join, 1]
+            power_bits[first] = max(power_bits[first], power_bits[further])
+            power_bits[further] = 0
+        own_power = powers[own[row]]
+        powers[own[row]] = 0
+        others, top = single(0), np.int32(0)
+        for column in range(n_columns):
+            others += powers[column]
+            top = max(top, power_bits[column])
+        rival = np.int32(n_columns)
+        for column in range(n_columns):
+            rival = min(rival, np.int32(column if power_bits[column] == top else n_columns))
+        rivals[row] = rival
+        chances[row, 0] = own_power / (own_power + others)
+        chances[row, 1] = powers[rival] / (own_power + others)
 
 
 @kernel

@@ -19,6 +19,9 @@ from textshoal.runtime.arrays import (
 PADDED_ONE_IN = 6  # a feature is filled out if one row in so many holds it
 
 
+LEAST_EXPONENT = -60  # smaller powers of e are slow to work with
+
+
 def kernel_arrays(matrix: Matrix) -> tuple[Array, Array, Array]:
     """Return a CSR matrix's arrays in the one set of types that the kernels are compiled for."""
     indptr = np.require(matrix.indptr, np.int64, ["C", "W"])
@@ -77,9 +80,12 @@ def top(scores: Array, n: int) -> tuple[Array, Array]:
 
 def softmax(scores: Array, sharpness: Array) -> Array:
     """Return the softmax of each row of scores, after multiplying the row by its own sharpness."""
-    out = np.empty(scores.shape, np.float32)
-    products.softmax_rows(np.ascontiguousarray(scores, np.float32), sharpness.astype(np.float32), out)
-    return out
+    powers = scores.astype(np.float32)
+    powers -= powers.max(axis=1, keepdims=True)
+    powers *= sharpness.astype(np.float32)[:, None]
+    np.exp(np.maximum(powers, LEAST_EXPONENT, out=powers), out=powers)
+    powers /= powers.sum(axis=1, keepdims=True)
+    return powers
 
 
 def inverse_document_frequency(frequency: Array, n_texts: int) -> Array:
