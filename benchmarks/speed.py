@@ -46,15 +46,17 @@ def last_release(arguments: Any) -> None:
         with (complaints := folder / "complaints.csv").open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows(zip(["text", *corpus(arguments.data, "airline_complaints")["text"][:4000]]))
 
-        def row(title: str, repeats: int, given: Callable[[Path], list[Any]]) -> list[Any]:
+        def row(
+            title: str, repeats: int, given: Callable[[Path], list[Any]], cache: str = "TEXTSHOAL_CACHE"
+        ) -> list[Any]:
             def with_an_empty_cache(out: Path) -> None:
-                runs[out](*given(out), TEXTSHOAL_CACHE=tempfile.mkdtemp(dir=folder))
+                runs[out](*given(out), **{cache: tempfile.mkdtemp(dir=folder)})
 
             then, now = medians([partial(with_an_empty_cache, out) for out in runs], repeats)
             return [title, then, now, then / now]
 
         rows = [
-            row("The first demo", 1, lambda out: ["demo", "-o", out]),
+            row("The first demo", 5, lambda out: ["demo", "-o", out], cache="NUMBA_CACHE_DIR"),
             row("A warm demo", 15, lambda out: ["demo", "-o", out]),
             row("--multi --embed", 5, lambda out: ["cluster", complaints, "--multi", "--embed", "-o", out]),
             row(f"cluster -k {K}", 7, lambda out: ["cluster", titles, "--text", "text", "-k", K, "-o", out]),

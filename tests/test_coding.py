@@ -351,9 +351,10 @@ def test_a_rare_code_is_not_swollen(corpus):
     assert np.mean(errors) < 0.15 * truth.total()
 
 
-def test_a_sample_that_agrees_with_the_model_moves_nothing(corpus):
+@pytest.mark.parametrize("seed", range(5))
+def test_a_sample_that_agrees_with_the_model_moves_nothing(corpus, seed):
     texts = corpus("bank_requests")[0]
-    model = TextClusterer(label_kind="random").fit(texts)
+    model = TextClusterer(label_kind="random", random_state=seed).fit(texts)
     before, rows = model.labels_, np.random.default_rng(0).permutation(len(texts))[:100].tolist()
     labels = {row: model.clusters_[before[row]].name if before[row] >= 0 else "(none)" for row in rows}
     labels[rows[0]] = model.clusters_[before[rows[0]] - 1].name

@@ -258,6 +258,7 @@ def test_each_sentence_links_to_its_evidence(page):
 
 def test_charts_and_texts_can_be_saved(page):
     def saved(button):
+        page.wait_for_timeout(150)  # Chromium drops any download after the tenth in a second
         with page.expect_download() as download:
             button.click()
         return download.value.path()

@@ -10,7 +10,7 @@ from msgspec import structs
 from textshoal.discovery.encoding import Batch, Encoded
 from textshoal.errors import RepliesNeededError, TextshoalError
 from textshoal.llm import prompts
-from textshoal.llm.desk import BYTES_PER_TOKEN, Desk, Request
+from textshoal.llm.desk import BYTES_PER_TOKEN, Desk, InFolder, Request
 from textshoal.llm.replies import Answer, answers_in
 from textshoal.runtime.arrays import Array
 from textshoal.runtime.progress import note, warn
@@ -66,10 +66,17 @@ def coded_by_a_model(study: Study, desk: Desk, n_texts: int | None, about: str, 
             f"Sending to {desk.server.host}: the themes and {cost.n_texts:,} {texts}, in about {requests} "
             f"and {cost.n_tokens:,} tokens."
         )
-    reader = _Reader(desk, about, tones, dict(study.model.decisions.llm_label_by_key), set())
     n_batches = math.ceil(cost.n_texts / BATCH_TEXTS[0])
     reads_all = cost.n_texts == _count_unread(study)
     n_random = cost.n_texts if reads_all else min(math.ceil(RANDOM_SHARE * n_batches) * BATCH_TEXTS[0], cost.n_texts)
+    n_rounds = 1 + min(math.ceil((cost.n_texts - n_random) / BATCH_TEXTS[0]), DOUBTFUL_ROUNDS)
+    if n_rounds > 1 and desk.server is None and isinstance(desk.archive, InFolder):
+        note(
+            f"Coding {cost.n_texts:,} texts takes about {cost.n_requests:,} prompts, in {n_rounds} rounds, since each "
+            "round's replies choose the next one's texts. A prompt's name gives its round: code-1, code-2."
+        )
+
+    reader = _Reader(desk, about, tones, dict(study.model.decisions.llm_label_by_key), set())
     study = reader.read(study, *_random_rows(study, reader.labels, n_random, cost.n_texts), number=1)
     for number in range(DOUBTFUL_ROUNDS):
         n_left = cost.n_texts - len(reader.asked)

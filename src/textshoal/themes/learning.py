@@ -129,7 +129,7 @@ def _regression_of_errors(errors: Array, lessons: Lessons, space: Space) -> tupl
 def _from_the_sample(
     lessons: Lessons, decisions: Decisions, kept: KeptTexts, reference: KeptTexts, coder: Coder
 ) -> Learnt | None:
-    """Learn the themes that the sample was coded for, unless the votes alone already agree with it better."""
+    """Learn the themes that the sample was coded for, unless the votes alone agree with it about as well."""
     sample = [label for label in decisions.teaching_sample if label.weight > 0]
     places = kept.places([label.key for label in sample])
     unasked = [theme for label in sample for theme in label.unasked]
@@ -150,7 +150,8 @@ def _from_the_sample(
     thresholds = _thresholds(_Sample(truth, scores, is_ruled, weights, readings), reference, decisions, learnt, coder)
     margins = scores - thresholds
     by_votes = _agreement(truth, is_voted, is_ruled, margins, coder.multi)
-    if by_votes > _agreement(truth, margins > 0, is_ruled, margins, coder.multi):
+    by_learning = _agreement(truth, margins > 0, is_ruled, margins, coder.multi)
+    if by_learning - by_votes <= 1 / len(sample):  # the thresholds were fitted to these rows, so one is easily won
         return None
     return replace(learnt, thresholds=thresholds)
 

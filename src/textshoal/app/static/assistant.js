@@ -12,9 +12,11 @@ import { say } from "./status.js";
 
 const USUAL_TEXTS = 500;
 
-/** @param {() => void} remember */
-function offers(remember) {
-  const about = h("input", { id: "about", maxLength: 1500, dir: "auto" });
+/**
+ * @param {HTMLInputElement} about
+ * @param {() => void} remember
+ */
+function offers(about, remember) {
   const count = h("input", { id: "n-texts", type: "number", min: 1, value: USUAL_TEXTS, placeholder: "All" });
   /** @param {object} details */
   function start(details) {
@@ -101,6 +103,7 @@ function exchange(errand) {
 
 export function assistantScreen() {
   const element = h("div.narrow", {});
+  const about = h("input", { id: "about", maxLength: 1500, dir: "auto" }); // one answer serves every errand
   let wasAsking = false;
 
   async function update() {
@@ -110,7 +113,7 @@ export function assistantScreen() {
     const notes = wasAsking ? project().messages.map((message) => h("p.remark", {}, message)) : [];
     if (errand !== null) {
       wasAsking = true;
-      fill(element, notes, exchange(errand));
+      show(notes, exchange(errand));
       return;
     }
     const review = h("a", { href: linkTo({ tab: "review" }), id: "see-themes" }, "See the themes");
@@ -118,7 +121,16 @@ export function assistantScreen() {
     const remember = () => {
       wasAsking = true;
     };
-    fill(element, notes, done, offers(remember));
+    show(notes, done, offers(about, remember));
+  }
+
+  /**
+   * Fill the screen. What a reply led to is said at its top, and the reply was pasted at its foot.
+   * @param {...unknown} children
+   */
+  function show(...children) {
+    fill(element, ...children);
+    if (wasAsking) scrollTo(0, 0);
   }
 
   return { element, update };

@@ -98,7 +98,7 @@ export function reviewScreen() {
       const waiting = `You have coded ${counted(nUnlearnt, "different text")} that the model has not learnt from.`;
       return h("p.remark.spread", {}, h("span", {}, waiting), primary("Learn from them", learn, { id: "learn" }));
     }
-    const learnt = `${session().id} ${session().question} ${nMoved}`;
+    const learnt = `${session().id} ${session().question} ${fit().n_coded} ${nMoved}`;
     if (nMoved === 0 || view().filters.show === "moved" || closedOffers.has(learnt)) return null;
     const close = button("Close", () => {
       closedOffers.add(learnt);

@@ -101,15 +101,19 @@ function buttons({ ticked, redraw }) {
    * @param {string} action
    */
   const doing = (done, action) => () => edit(done, action, { themes }).then(clear);
-  const merging = { disabled: themes.length < 2, title: "The first that you ticked keeps its name" };
   const areGrouped = grouped().some(({ net, isAlone }) => !isAlone && net.clusters.some((id) => ticked.has(id)));
   return [
-    button("Merge", doing(`Merged into “${nameOf(themes[0])}”`, "merge"), merging),
+    button("Merge", doing(`Merged into “${nameOf(themes[0])}”`, "merge"), { disabled: themes.length < 2 }),
     button("Group", () => group(themes, clear)),
     areGrouped && button("Ungroup", doing("Ungrouped", "ungroup")),
     button("Drop", doing("Dropped", "drop")),
     button("Clear", clear, { title: "Untick them" }),
   ];
+}
+
+/** @param {Set<number>} ticked */
+function mergingHint([first]) {
+  return h("p.soft", {}, "A merge keeps the name that you ticked first: ", h("bdi", {}, nameOf(first)));
 }
 
 /** @param {ListState} state */
@@ -134,6 +138,7 @@ export function themeList(state) {
   return [
     h("h2", {}, counted(themes.length, "theme"), h("span.soft", {}, kind)),
     h("div.buttons", {}, buttons(state)),
+    state.ticked.size > 1 && mergingHint(state.ticked),
     h(
       "div.list",
       {},

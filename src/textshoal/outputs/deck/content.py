@@ -179,9 +179,8 @@ class _Question:
                 [(one, tone) for one in by_tone[tone]] for tone in sorted(usual, key=lambda tone: -getattr(tones, tone))
             ]
             chosen = [entry for turn in zip_longest(*lists) for entry in turn if entry]
-        shown = {one.text for one, _ in chosen}
-        typical = self.results.in_hand.examples_by_theme(typical=True)[theme]
-        chosen += [(one, "") for one in typical if one.text not in shown]
+        if not chosen:
+            chosen = [(one, "") for one in self.results.in_hand.examples_by_theme(typical=True)[theme]]
         return sorted(chosen, key=lambda entry: len(entry[0].text) > LONGEST_QUOTE)[:QUOTES_A_SLIDE]
 
     def _headline(self) -> str:
