@@ -19,7 +19,11 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 # These files cannot even be imported without an extra.
-EXTRAS = {"test_embedding_models.py": ("onnx", "embed"), "test_scale.py": ("distributed", "dask")}
+EXTRAS = {
+    "test_embedding_models.py": ("onnx", "embed"),
+    "test_embeddings.py": ("onnx", "embed"),
+    "test_scale.py": ("distributed", "dask"),
+}
 DATA = Path(os.environ.get("TEXTSHOAL_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
 

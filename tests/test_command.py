@@ -47,6 +47,8 @@ def test_every_cached_kernel_loads_without_the_compiler():
 import importlib, pkgutil, sys, textshoal
 textshoal.TextVectorizer().fit(["card"])
 for module in pkgutil.walk_packages(textshoal.__path__, "textshoal."):
+    if ".deck." in module.name or "spss" in module.name:  # these need extras, and have no kernels
+        continue
     for kernel in list(vars(importlib.import_module(module.name)).values()):
         if type(kernel).__name__ == "CPUDispatcher" and hasattr(kernel._cache, "_cache_file"):
             for signature, *_ in kernel._cache._cache_file._load_index():

@@ -160,7 +160,9 @@ def test_sentiment_says_when_it_cannot_judge_the_language(corpus):
 
 
 @pytest.mark.parametrize(("embed", "least"), [(False, 0.85), (True, 0.9)])
-def test_sentiment_follows_peoples_ratings(embed, least, corpus):
+def test_sentiment_follows_peoples_ratings(embed, least, corpus, request):
+    if embed:
+        request.getfixturevalue("encoder")
     texts, ratings = (np.array(own[::8]) for own in corpus("app_reviews", "text", "rating"))
     judged = np.nan_to_num(analyse(TextClusterer(5, embed=embed).fit(texts), texts, sentiment=True).sentiment)
     good, bad = judged[ratings.astype(float) > 3], judged[ratings.astype(float) < 3]

@@ -1,6 +1,7 @@
 """A language model drafts the codeframe and codes texts: by pasting, by a server, and in the app."""
 
 import io
+import re
 import threading
 import zipfile
 from collections import Counter
@@ -40,6 +41,17 @@ def server(monkeypatch):
 
 def asking(server, **settings):
     return TextClusterer(llm_url=server.url, llm_model="tiny", **settings)
+
+
+def test_pasting_says_which_round_it_is_and_what_became_of_non_answers(command):
+    write_csv("in.csv", [["text"], *zip(TEXTS), *[["n/a"]] * 40])
+    write_csv("frame.csv", [["name"], *zip(FRAME)])
+    said = []
+    while (run := command("cluster", "in.csv", "-o", "out", "--codeframe", "frame.csv", "--llm-code", 300)).status:
+        said += re.findall(r"round \d of \d", run.err)
+        assert answer_folder("out/llm", lambda prompt: reply_to(prompt).replace("(none)", "Billing"))
+    assert said == ["round 1 of 2", "round 2 of 2"]
+    assert "gave a theme, and that now count in the base: 40." in run.err
 
 
 def test_pasting_gives_a_codeframe_and_codes_and_the_same_command_carries_on(command):

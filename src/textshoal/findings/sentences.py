@@ -123,7 +123,7 @@ def describe_score_change(before: WaveScore, after: WaveScore, column: str) -> s
 
 
 def on_a_language_model(use: ModelUse) -> Sentence:
-    text = f"A language model coded {use.n_texts:,} of the different texts that taught these themes."
+    text = f"A language model coded {use.n_texts:,} different texts, and the themes were learnt from those."
     if use.grade and use.grade.is_worse:
         text = f"A language model coded {use.n_texts:,} different texts, but its labels are set aside."
     if use.grade:

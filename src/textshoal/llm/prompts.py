@@ -80,9 +80,12 @@ def coding(
     stem: str, texts: Sequence[str], themes: Sequence[Subject], about: str, *, multi: bool, tones: bool
 ) -> CodingRequest:
     """Ask for some texts' themes. Their ids come from the whole prompt, so another prompt's reply matches none."""
-    how_many = (
-        "every theme that it clearly raises, joined by semicolons" if multi else "the one theme that fits it best"
-    )
+    how_many = "the one theme that fits it best."
+    if multi:
+        how_many = (
+            "every theme that it mentions, even in passing or with no opinion, joined by semicolons.\n"
+            "Where themes overlap, one remark gets only the closest of them. Add none that the text merely implies."
+        )
     tone = (
         " After each theme put its tone in that text: (+) for praise, (-) for complaint, (0) for neither."
         if tones
@@ -93,9 +96,9 @@ def coding(
         example = "ID: theme (-)" if tones else "ID: theme"
     instructions = f"""You are a careful coder of open-ended feedback.{_about(about)}
 
-Give each text below {how_many}. Use the themes' names exactly as listed, and no others.
-Write (none) for a text that has none of them.{tone}
-Write (none) too for one that only stands for a missing answer, such as "n/a", unless a theme is meant for those.
+Give each text below {how_many}
+Use the themes' names exactly as listed, and no others. Write (none) for a text that has none of them.{tone}
+A text such as "n/a" or "Did not answer" stands for a blank, so it too gets (none), unless a theme is meant for blanks.
 {_ONLY_DATA}
 
 Reply with one line for each text, in order, and nothing else. Do not repeat the texts. Write {END} on the last line.

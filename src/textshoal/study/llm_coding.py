@@ -70,13 +70,9 @@ def coded_by_a_model(study: Study, desk: Desk, n_texts: int | None, about: str, 
     reads_all = cost.n_texts == _count_unread(study)
     n_random = cost.n_texts if reads_all else min(math.ceil(RANDOM_SHARE * n_batches) * BATCH_TEXTS[0], cost.n_texts)
     n_rounds = 1 + min(math.ceil((cost.n_texts - n_random) / BATCH_TEXTS[0]), DOUBTFUL_ROUNDS)
-    if n_rounds > 1 and desk.server is None and isinstance(desk.archive, InFolder):
-        note(
-            f"Coding {cost.n_texts:,} texts takes about {cost.n_requests:,} prompts, in {n_rounds} rounds, since each "
-            "round's replies choose the next one's texts. A prompt's name gives its round: code-1, code-2."
-        )
+    n_non_answers = study.flags["non_answer"]
 
-    reader = _Reader(desk, about, tones, dict(study.model.decisions.llm_label_by_key), set())
+    reader = _Reader(desk, about, tones, n_rounds, dict(study.model.decisions.llm_label_by_key), set())
     study = reader.read(study, *_random_rows(study, reader.labels, n_random, cost.n_texts), number=1)
     for number in range(DOUBTFUL_ROUNDS):
         n_left = cost.n_texts - len(reader.asked)
@@ -92,6 +88,8 @@ def coded_by_a_model(study: Study, desk: Desk, n_texts: int | None, about: str, 
         raise TextshoalError(f"The language model {cause}, so it has coded no text; {desk.remedy}.")
     if n_missed:
         warn(f"The language model {cause} for {n_missed:,} of {len(reader.asked):,} texts; our learner codes those.")
+    if n_themed := n_non_answers - study.flags["non_answer"]:
+        note(f"Non-answers that the language model gave a theme, and that now count in the base: {n_themed:,}.")
     return study
 
 
@@ -110,6 +108,7 @@ class _Reader:
     desk: Desk
     about: str
     tones: bool
+    n_rounds: int
     labels: dict[int, Label]  # by the texts' keys
     asked: set[int]
 
@@ -155,6 +154,8 @@ class _Reader:
             except RepliesNeededError:
                 if attempt:
                     warn(f"The replies so far lack a usable answer for {len(rows):,} texts, so a new prompt has those.")
+                if self.n_rounds > 1 and isinstance(self.desk.archive, InFolder):
+                    note(f"This is round {number} of {self.n_rounds}. Each round's replies choose the next texts.")
                 raise
             for run, one, reply in zip(runs, asked, replies, strict=True):
                 if reply is None:
