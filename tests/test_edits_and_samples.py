@@ -127,6 +127,22 @@ def test_a_sample_never_grades_a_model_that_has_learnt_from_it(bank):
 
 
 @quietly
+@both_ways
+def test_an_example_that_many_rows_repeat_does_not_swell_its_interval(multi):
+    repeated = " ".join(SUBJECTS["card"][:3])
+    texts, truth = planted(150)
+    texts, truth = [*texts, *[repeated] * 250], [*truth, *["card"] * 250]
+    frame = [{"name": name, "examples": " ".join(words[:3])} for name, words in SUBJECTS.items()]
+    middles = []
+    for seed in range(4):
+        labels = {row: truth[row] for row in np.random.default_rng(seed).permutation(len(texts))[:200].tolist()}
+        model = TextClusterer(5, multi=multi, codeframe=frame, label_kind="random").fit(texts)
+        model.partial_fit(texts, labels)
+        middles += [(one.size_low + one.size_high) / 2 for one in model.clusters_ if one.name == "card"]
+    assert np.mean(middles) == pytest.approx(400, abs=30)
+
+
+@quietly
 def test_rows_that_led_a_fit_do_not_grade_it():
     labels = dict(enumerate(TRUTH[:80]))
     model = TextClusterer().fit(TEXTS, labels).set_params(label_kind="random").partial_fit(TEXTS, labels)

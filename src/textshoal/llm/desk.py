@@ -181,6 +181,6 @@ class Desk:
         shown = ", ".join(path.name for path in prompts[:10]) + (" and more" if len(prompts) > 10 else "")
         return RepliesNeededError(
             f"Prompts in {folder} that wait for a reply: {shown}. Paste each into a chat with a language model, save "
-            f"the whole reply to NAME{PROMPT} beside it as NAME{REPLY}, and then run this again.",
+            f"its whole reply in a new file, NAME{REPLY} for NAME{PROMPT}, and then run this again.",
             prompts,
         )

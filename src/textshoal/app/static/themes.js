@@ -138,12 +138,12 @@ export function themeList(state) {
   return [
     h("h2", {}, counted(themes.length, "theme"), h("span.soft", {}, kind)),
     h("div.buttons", {}, buttons(state)),
-    state.ticked.size > 1 && mergingHint(state.ticked),
     h(
       "div.list",
       {},
       button(everything, () => state.choose(null, null), all),
       sections,
     ),
+    state.ticked.size > 1 && mergingHint(state.ticked),
   ];
 }
