@@ -6,9 +6,9 @@ import re
 import numpy as np
 import pytest
 from doors import names_by_row
-from synthetic import column, planted, read_csv, write_csv
+from synthetic import SUBJECTS, column, planted, read_csv, write_csv
 
-from textshoal import TextClusterer, TextshoalWarning, load
+from textshoal import TextClusterer, TextshoalWarning, analyse, load
 from textshoal.study.quotes import whole_quote
 from textshoal.text.general import kind_of_name
 from textshoal.text.general_words import BLAME, PRAISE, filler_words
@@ -135,6 +135,16 @@ def test_a_later_run_can_count_the_non_answers(command):
 )
 def test_a_codeframe_row_may_be_named_for_texts_with_no_subject(name, kind):
     assert kind_of_name(name) == kind
+
+
+def test_a_codeframes_general_row_is_no_subject_to_praise_or_to_merge():
+    texts = [*planted(30)[0], *GENERAL["General praise"] * 20]
+    frame = [{"name": name, "examples": " ".join(words)} for name, words in SUBJECTS.items()]
+    model = TextClusterer(6, codeframe=[*frame, {"name": "General praise", "examples": "great job"}]).fit(texts)
+    summary = analyse(model, texts, sentiment=True).summary
+    assert not any(one.startswith("Most praised") and "General praise" in one for one in summary)
+    size = next(one.size for one in model.clusters_ if one.name == "General praise")
+    assert ("General praise", size) in [(one.name, one.size) for one in model.cut(2).clusters_]
 
 
 def test_a_codeframes_general_row_keeps_to_its_tone_and_any_other_is_warned_of():

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal
 
 import numpy as np
@@ -89,7 +90,16 @@ def time_chart(study: Study, findings: Findings) -> Chart | None:
     ids = _first(study, [one.cluster for one in findings.changes], MOST_LINES)
     series = [(names[theme], shares[shown, places[theme]].tolist()) for theme in ids]
     title = f"Shares by {timeline.unit}, where there are enough texts"
-    return Chart(title, timeline.periods[shown], series, kind="line")
+    labels = [_period_label(date.fromisoformat(start), timeline.unit) for start in timeline.periods[shown]]
+    return Chart(title, labels, series, kind="line")
+
+
+def _period_label(start: date, unit: str) -> str:
+    if unit == "year":
+        return str(start.year)
+    if unit in ("day", "week"):
+        return f"{start.day} {start:%b %Y}"
+    return f"{start:%b %Y}"
 
 
 def waves_chart(study: Study, findings: Findings, column: str) -> Chart | None:

@@ -24,7 +24,7 @@ def add_summary(workbook: Any, sheet: Any, *, delivery: Delivery) -> None:
     sheet.set_column(0, 0, LINE_CHARACTERS)
     sheet.set_paper(A4)
     sheet.set_margins(0.4, 0.4, 0.5, 0.5)
-    sheet.set_print_scale(78)  # a sheet that is fitted to the page loses its page breaks
+    sheet.set_print_scale(66)  # it leaves room for a wide font; a sheet fitted to the page loses its page breaks
     heading = workbook.add_format({"bold": True, "font_size": 16, "text_wrap": True, "valign": "top"})
     wrapped = workbook.add_format({"text_wrap": True, "valign": "top"})
     row, top, page_starts = 0, 0, []
@@ -40,7 +40,7 @@ def add_summary(workbook: Any, sheet: Any, *, delivery: Delivery) -> None:
         for at, chart in enumerate(_charts(results, with_wave_scores=results is delivery.results[0])):
             if at % CHARTS_A_PAGE == 1:  # the sentences take the first one's place
                 page_starts.append(row)
-            sheet.insert_chart(row, 0, _drawn(workbook, figures, top, chart))
+            sheet.insert_chart(row, 0, _drawn(workbook, figures, top, chart), {"y_offset": 4})  # clear of a page break
             row += CHART_ROWS
             top += len(chart.labels) + 2
         page_starts.append(row)
@@ -95,6 +95,8 @@ def _drawn(workbook: Any, figures: Any, top: int, chart: Chart) -> Any:
         drawn.set_x_axis(grid)
     else:
         drawn.set_x_axis({"label_position": "low"})
-        drawn.set_y_axis(grid)
-    drawn.set_size({"width": 840, "height": 20 * (CHART_ROWS - 1)})
+        is_never_negative = all(value is None or value >= 0 for _, values in series for value in values)
+        drawn.set_y_axis(grid | {"min": 0} if is_never_negative else grid)  # a cut bar would overstate a difference
+    # In pixels. A chart that left the first column would be printed on two pages.
+    drawn.set_size({"width": 7 * LINE_CHARACTERS, "height": 20 * (CHART_ROWS - 1)})
     return drawn

@@ -21,8 +21,10 @@ _OF_ROWS = (ASSIGNMENTS, CODINGS, LABEL_SAMPLE, MOVED, RESPONDENTS, "label_next"
 _SHARES = ("share", "before", "after", "share_elsewhere", "change", "change_low", "change_high")
 LINE_HEIGHT, TALLEST_ROW = 15, 409  # points
 A4 = 9  # Excel's number for that size of paper
+_HEADER = {"bold": True, "bg_color": "#E8EEF2", "bottom": 1}
 _FORMATS: dict[Any, dict[str, Any]] = {
-    "header": {"bold": True, "bg_color": "#E8EEF2", "bottom": 1},
+    "header": _HEADER,
+    "header of numbers": _HEADER | {"align": "right", "indent": 2},  # clear of its filter button
     "lines": {"text_wrap": True},
     "share": {"num_format": "0.0%"},
     datetime.datetime: {"num_format": "yyyy-mm-dd hh:mm:ss"},
@@ -80,9 +82,10 @@ def _write_sheet(sheet: Any, chunks: Iterable[Chunk], formats: Callable[[Any], A
         if not styles:
             for column, (name, cells) in enumerate(chunk.columns.items()):
                 lengths = sorted(len(cell) for cell in as_strings(cells[:500])) or [0]
-                widths.append(min(max(len(name) + 4, lengths[len(lengths) * 9 // 10] + 2), 70))
+                widths.append(min(max(len(name) + 5, lengths[len(lengths) * 9 // 10] + 2), 70))
                 sheet.set_column(column, column, widths[-1])
-                _write_cell(sheet, 0, column, name, formats("header"), formats)
+                header = formats("header of numbers" if _are_numbers(cells[:500]) else "header")
+                _write_cell(sheet, 0, column, name, header, formats)
                 is_a_share = name in _SHARES and "mean" not in chunk.columns  # a score's change is in its own units
                 styles.append(formats("share" if is_a_share else "lines") if summary else None)
         for cells in zip(*chunk.columns.values(), strict=True):
@@ -95,8 +98,14 @@ def _write_sheet(sheet: Any, chunks: Iterable[Chunk], formats: Callable[[Any], A
     sheet.set_paper(A4)
     sheet.set_landscape()
     sheet.repeat_rows(0)
+    sheet.hide_gridlines(0)  # on paper too, or a number runs into the text beside it
     sheet.fit_to_pages(1, 0)
     sheet.autofilter(0, 0, row, len(styles) - 1)
+
+
+def _are_numbers(cells: Iterable[Any]) -> bool:
+    given = [cell for cell in cells if cell is not None and cell != ""]
+    return bool(given) and all(isinstance(cell, int | float) and not isinstance(cell, bool) for cell in given)
 
 
 def _n_lines(cell: Any, width: int) -> int:

@@ -13,7 +13,7 @@ from textshoal.discovery.encoding import label_key
 from textshoal.errors import TextshoalError
 from textshoal.runtime.arrays import Array
 from textshoal.tables.cells import code_key
-from textshoal.text.general import KINDS, Kind
+from textshoal.text.general import KINDS, Kind, kind_of_name
 
 NO_THEME_ID = -1
 ID_DIGITS = 5  # of an id that is kept from another tool
@@ -55,8 +55,11 @@ class Theme(Struct, frozen=True, omit_defaults=True):
 
     @property
     def is_general(self) -> bool:
-        """Say whether the theme holds only texts with no subject, as general praise does."""
-        return bool(self.takes) and not self.subclusters
+        """Say whether the theme is for texts with no subject, as general praise is.
+
+        One that has clusters too, as a codeframe's does, is general only while it is named so.
+        """
+        return bool(self.takes) and (not self.subclusters or kind_of_name(self.name) is not None)
 
     @property
     def is_defined(self) -> bool:

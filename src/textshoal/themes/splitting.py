@@ -79,8 +79,10 @@ def cut(decisions: Decisions, n_themes: int, leaves: Leaves, classifier: Classif
             f"This model can be cut into at most {leaves.most_parts} clusters; fit again with a larger `n_clusters`."
         )
     n_before = len(decisions.codeframe.themes)
-    # A theme of texts with no subject has no place in the tree, and stays as it is if there is room.
+    # A theme of texts with no subject joins no other if there is room. It can be divided only if it has clusters.
     general = [theme.id for theme in decisions.codeframe.themes if theme.is_general]
+    if n_themes >= n_before:
+        general = [theme for theme in general if not decisions.codeframe[theme].subclusters]
     n_parts = n_themes
     if n_themes > len(general) and len(general) < n_before:
         leaves = leaves.take(~np.isin(leaves.themes, general))

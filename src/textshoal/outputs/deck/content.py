@@ -254,10 +254,14 @@ def _score_by_wave(results: Results) -> Iterator[Slide]:
         if last.nps is not None
         else f"The mean {_named(column)} is {last.mean:.2f}"
     )
-    subject = "and the mean score is " if last.nps is not None else ""
-    verdict = (
-        f"and the mean {VERBS[last.differs]}" if last.differs else f"{subject}within chance of {_named(before.wave)}"
-    )
+    if last.nps is not None and last.differs:
+        verdict = f"and the mean score {VERBS[last.differs]}"
+    elif last.nps is not None:
+        verdict = f"and the mean score is within chance of {_named(before.wave)}"
+    elif last.differs:
+        verdict = f"a {last.differs} from {before.mean:.2f}"
+    else:
+        verdict = f"within chance of {_named(before.wave)}"
     if last.change_low is None:
         verdict = "from too few scores to compare"
     if last.n_scored < SMALL_BASE:
