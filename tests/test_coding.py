@@ -17,6 +17,7 @@ from synthetic import GARDEN, SUBJECTS, about, column, planted, read_csv, write_
 from textshoal import TextClusterer, TextshoalError, TextshoalWarning, load
 from textshoal.discovery.encoding import Batch, encode_batch
 from textshoal.text.clauses import split_clauses
+from textshoal.themes.learning import is_an_improvement
 from textshoal.themes.ridge import RIDGE, Ridge, Space
 from textshoal.themes.shares import Uncoded, estimate_shares
 
@@ -363,6 +364,15 @@ def test_a_sample_that_agrees_with_the_model_moves_nothing(corpus, seed):
             model.partial_fit(texts, labels)
         assert len(model.moved_) == 0
         assert np.mean([one.size_low <= one.size <= one.size_high for one in model.clusters_]) >= 0.8
+
+
+@pytest.mark.parametrize("n_rows", [50, 100, 200, 300])
+@pytest.mark.parametrize(("n_mended", "is_better"), [(0, False), (1, False), (2, True)])
+def test_learning_from_a_sample_must_mend_more_than_one_row(n_rows, n_mended, is_better):
+    truth = np.eye(3, dtype=bool)[np.arange(n_rows) % 3]
+    before = np.vstack([np.roll(truth[:10], 1, axis=1), truth[10:]])
+    after = np.vstack([truth[:n_mended], before[n_mended:]])
+    assert is_an_improvement(truth, before, after) == is_better
 
 
 def test_a_count_outside_its_interval_gets_a_warning():

@@ -51,7 +51,7 @@ def test_pasting_says_which_round_it_is_and_what_became_of_non_answers(command):
         said += re.findall(r"round \d of \d", run.err)
         assert answer_folder("out/llm", lambda prompt: reply_to(prompt).replace("(none)", "Billing"))
     assert said == ["round 1 of 2", "round 2 of 2"]
-    assert "gave a theme, and that now count in the base: 40." in run.err
+    assert "now have a theme and count in the base: 40." in run.err
 
 
 def test_pasting_gives_a_codeframe_and_codes_and_the_same_command_carries_on(command):

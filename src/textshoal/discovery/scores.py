@@ -100,7 +100,7 @@ class Scores:
     def own_and_rival(self, theme_of: Array, own: Array) -> tuple[Array, Array, Array]:
         """Return each text's chance of its `own` theme, the likeliest other theme, and the chance of that.
 
-        The chances are those of `probabilities`, without the table of them all.
+        The chances are those of `probabilities`, without the table of them all. With no other theme, its chance is -1.
         """
         scores, themes = self._by_part(theme_of)
         ids, firsts, places = np.unique(themes, return_index=True, return_inverse=True)

@@ -71,23 +71,23 @@ class _HeldOut:
     scores: Array  # by theme and net
     read_scores: Array  # of the other random rows that a language model read
     uncoded: Uncoded
-    unled: Uncoded  # those of the uncoded rows whose text did not lead the fit
+    unguided: Uncoded  # the uncoded rows but for the guides, whose texts led the fit
 
     def __add__(self, other: "_HeldOut") -> "_HeldOut":
         found, scores = np.vstack([self.found, other.found]), np.vstack([self.scores, other.scores])
         read_scores = np.vstack([self.read_scores, other.read_scores])
-        return _HeldOut(found, scores, read_scores, self.uncoded + other.uncoded, self.unled + other.unled)
+        return _HeldOut(found, scores, read_scores, self.uncoded + other.uncoded, self.unguided + other.unguided)
 
-    def without_leads(self, sampled_have_led: Array, read_have_led: Array) -> "_HeldOut":
+    def with_usual_scores_for_guides(self, is_a_sampled_guide: Array, is_a_read_guide: Array) -> "_HeldOut":
         """Give every row whose text led the fit the usual score, which says nothing of it.
 
         The uncoded copies of such a text get it too, or the sample's scores would not stand for theirs.
         """
-        usual = self.unled.score_sums / max(self.unled.weight, 1e-9)
+        usual = self.unguided.score_sums / max(self.unguided.weight, 1e-9)
         return replace(
             self,
-            scores=np.where(sampled_have_led[:, None], usual, self.scores),
-            read_scores=np.where(read_have_led[:, None], usual, self.read_scores),
+            scores=np.where(is_a_sampled_guide[:, None], usual, self.scores),
+            read_scores=np.where(is_a_read_guide[:, None], usual, self.read_scores),
             uncoded=replace(self.uncoded, score_sums=usual * self.uncoded.weight),
         )
 
@@ -118,15 +118,15 @@ def estimate(
     is_sampled[[label.row for label in sample]] = True
     read, is_read = ReadRows.of(decisions), np.zeros(len(rows), bool)
     is_read[read.rows if read else []] = True
-    has_led = np.isin(rows.keys, np.array(list(guides), np.uint64))
-    columns = map(rows.by_part, (rows.keys, rows.weights, is_sampled, is_read, has_led))
+    is_a_guide = np.isin(rows.keys, np.array(list(guides), np.uint64))
+    columns = map(rows.by_part, (rows.keys, rows.weights, is_sampled, is_read, is_a_guide))
     held_out = reduce(
         add, rows.workers.fetch(_held_out, *rows.parts(coder), *columns, coder=coder, codeframe=codeframe)
     )
 
     # A text that led the fit has shaped the clusters, which cannot be fitted again without it.
-    held_out = held_out.without_leads(has_led[is_sampled], has_led[is_read])
-    is_fair = ~has_led[is_sampled]
+    held_out = held_out.with_usual_scores_for_guides(is_a_guide[is_sampled], is_a_guide[is_read])
+    is_fair = ~is_a_guide[is_sampled]
     scores, uncoded = held_out.scores, held_out.uncoded
     given = as_table([label.themes for label in sample], ids)
     truth, weights, readings = with_nets(given, codeframe), rows.weights[is_sampled], None
@@ -204,7 +204,7 @@ def _held_out(
     weights: Array,
     is_sampled: Array,
     is_read: Array,
-    has_led: Array,
+    is_a_guide: Array,
     *,
     coder: Coder,
     codeframe: Codeframe,
@@ -226,9 +226,9 @@ def _held_out(
         is_coded = is_sampled[rows]
         is_uncoded = ~is_coded & (block.flags != EMPTY)
         uncoded = Uncoded.of(scores[is_uncoded], weights[rows][is_uncoded])
-        is_unled = is_uncoded & ~has_led[rows]
-        unled = Uncoded.of(scores[is_unled], weights[rows][is_unled])
-        parts.append(_HeldOut(found[is_coded], scores[is_coded], scores[is_read[rows]], uncoded, unled))
+        is_unguided = is_uncoded & ~is_a_guide[rows]
+        unguided = Uncoded.of(scores[is_unguided], weights[rows][is_unguided])
+        parts.append(_HeldOut(found[is_coded], scores[is_coded], scores[is_read[rows]], uncoded, unguided))
     return reduce(add, parts)
 
 

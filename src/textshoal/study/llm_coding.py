@@ -69,11 +69,14 @@ def coded_by_a_model(study: Study, desk: Desk, n_texts: int | None, about: str, 
     n_batches = math.ceil(cost.n_texts / BATCH_TEXTS[0])
     reads_all = cost.n_texts == _count_unread(study)
     n_random = cost.n_texts if reads_all else min(math.ceil(RANDOM_SHARE * n_batches) * BATCH_TEXTS[0], cost.n_texts)
-    n_rounds = 1 + min(math.ceil((cost.n_texts - n_random) / BATCH_TEXTS[0]), DOUBTFUL_ROUNDS)
+    labels = dict(study.model.decisions.llm_label_by_key)
+    first_rows, n_as_random = _random_rows(study, labels, n_random, cost.n_texts)
+    n_first = len(set(study.rows_in_hand.keys[first_rows].tolist()) - labels.keys())
+    n_rounds = 1 + min(math.ceil((cost.n_texts - n_first) / BATCH_TEXTS[0]), DOUBTFUL_ROUNDS)
     n_non_answers = study.flags["non_answer"]
 
-    reader = _Reader(desk, about, tones, n_rounds, dict(study.model.decisions.llm_label_by_key), set())
-    study = reader.read(study, *_random_rows(study, reader.labels, n_random, cost.n_texts), number=1)
+    reader = _Reader(desk, about, tones, n_rounds, labels, set())
+    study = reader.read(study, first_rows, n_as_random, number=1)
     for number in range(DOUBTFUL_ROUNDS):
         n_left = cost.n_texts - len(reader.asked)
         n_now = min(math.ceil(n_left / (DOUBTFUL_ROUNDS - number) / BATCH_TEXTS[0]) * BATCH_TEXTS[0], n_left)
@@ -88,8 +91,9 @@ def coded_by_a_model(study: Study, desk: Desk, n_texts: int | None, about: str, 
         raise TextshoalError(f"The language model {cause}, so it has coded no text; {desk.remedy}.")
     if n_missed:
         warn(f"The language model {cause} for {n_missed:,} of {len(reader.asked):,} texts; our learner codes those.")
-    if n_themed := n_non_answers - study.flags["non_answer"]:
-        note(f"Non-answers that the language model gave a theme, and that now count in the base: {n_themed:,}.")
+    n_themed = n_non_answers - study.flags["non_answer"]
+    if n_themed > 0:
+        note(f"Rows that were non-answers, but now have a theme and count in the base: {n_themed:,}.")
     return study
 
 

@@ -39,7 +39,9 @@ class Pairs:
         return len(self.row)
 
     def __getitem__(self, wanted: Any) -> "Pairs":
-        if isinstance(wanted, np.ndarray) and wanted.dtype == bool:  # most masks keep nearly every pair, or all
+        """Take some of the pairs. The result may share its arrays with these."""
+        is_a_mask = isinstance(wanted, np.ndarray) and wanted.dtype == bool and len(wanted) == len(self)
+        if is_a_mask:  # most keep nearly every pair, or all
             if wanted.all():
                 return self
             wanted = np.flatnonzero(wanted)

@@ -149,9 +149,9 @@ def _from_the_sample(
         readings = read.readings([label.key for label in sample], scores.clip(0, 1), others.clip(0, 1), learnt.themes)
     thresholds = _thresholds(_Sample(truth, scores, is_ruled, weights, readings), reference, decisions, learnt, coder)
     margins = scores - thresholds
-    by_votes = _agreement(truth, is_voted, is_ruled, margins, coder.multi)
-    by_learning = _agreement(truth, margins > 0, is_ruled, margins, coder.multi)
-    if by_learning - by_votes <= 1 / len(sample):  # the thresholds were fitted to these rows, so one is easily won
+    by_votes = _found(is_voted, is_ruled, margins, coder.multi)
+    by_learning = _found(margins > 0, is_ruled, margins, coder.multi)
+    if not is_an_improvement(truth, by_votes, by_learning):
         return None
     return replace(learnt, thresholds=thresholds)
 
@@ -220,13 +220,20 @@ def _scored(texts: KeptTexts, learnt: Learnt, coder: Coder) -> tuple[Array, Arra
     return texts.best_clause(np.vstack(scores)), texts.best_clause(np.vstack(votes)), texts.best_clause(hits)
 
 
-def _agreement(truth: Array, passed: Array, is_ruled: Array, margins: Array, multi: bool) -> float:
-    """Return the micro F1 between the sample and the themes that pass or have a keyword."""
+def _found(passed: Array, is_ruled: Array, margins: Array, multi: bool) -> Array:
+    """Return the themes that each text would get, from those that pass or have a keyword."""
     if multi:
-        found = passed | is_ruled
-    else:
-        found = only_the_best(np.where(is_ruled.any(axis=1, keepdims=True), is_ruled, passed), margins)
-    return micro_f1(truth, found)
+        return passed | is_ruled
+    return only_the_best(np.where(is_ruled.any(axis=1, keepdims=True), is_ruled, passed), margins)
+
+
+def is_an_improvement(truth: Array, before: Array, after: Array) -> bool:
+    """Say whether a coding agrees better with the sample than another, and mends more than one of its rows.
+
+    The thresholds were fitted to these rows, so one is easily mended. The tables are (rows, themes).
+    """
+    n_mended = np.count_nonzero((after != truth).sum(axis=1) < (before != truth).sum(axis=1))
+    return bool(n_mended > 1 and micro_f1(truth, after) > micro_f1(truth, before))
 
 
 def _side_by_side(first: Learnt, second: Learnt) -> Learnt:
