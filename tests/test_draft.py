@@ -137,6 +137,15 @@ def test_a_codeframe_row_may_be_named_for_texts_with_no_subject(name, kind):
     assert kind_of_name(name) == kind
 
 
+@pytest.mark.parametrize("word", ["still", "instead", "much", "without", "another"])
+def test_a_qualifier_weighs_as_a_subject_in_whole_texts_and_as_filler_in_clauses(word):
+    texts = [f"really {text} {word}" if row % 3 else text for row, text in enumerate(planted(20)[0])]
+    for multi in (False, True):
+        vocabulary = TextClusterer(multi=multi).fit(texts)._study.model.classifier.vocabulary
+        assert vocabulary.is_idle[vocabulary.shown.index(word)] == multi
+        assert vocabulary.is_idle[vocabulary.shown.index("really")]
+
+
 def test_a_codeframes_general_row_is_no_subject_to_praise_or_to_merge():
     texts = [*planted(30)[0], *GENERAL["General praise"] * 20]
     frame = [{"name": name, "examples": " ".join(words)} for name, words in SUBJECTS.items()]

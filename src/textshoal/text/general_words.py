@@ -48,8 +48,8 @@ THANKS = frozenset(
 
 # These are praise where a text holds nothing else, and may be a subject anywhere else: a parking fine.
 MILD_PRAISE = frozenset("fine well cool outstanding super".split())
-# These qualify a whole text's subject: how much, milk instead of cream. In a clause, they are mere filler.
-QUALIFIERS = frozenset("much many instead without within".split())
+# These qualify a whole text's subject: how much, still not here, oil instead of butter. In a clause they are filler.
+QUALIFIERS = frozenset("much many another still yet already never instead without within".split())
 # These are no subject in a text that holds nothing else but a tone: "a great experience".
 CARRIERS = VAGUE_WORDS.union(
     QUALIFIERS, "made mean knew experience experiences job stuff far whole highly enough round right".split()
