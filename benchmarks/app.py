@@ -18,7 +18,7 @@ import numpy as np
 from common import LAST_RELEASE, corpus, installed, print_table, run_sections, seconds
 
 ROWS = 100_000
-SEARCHES = ("cat", "first time", "game*", "help", "new york")
+SEARCHES = ("cat", "first time", "game*", "help", "new york", "dog", "old man", "school*", "music", "last night")
 
 
 class Client:
@@ -79,7 +79,7 @@ def _round(client: Client, truth: Any, at: int) -> float:
 
 
 def speed(arguments: Any) -> None:
-    """Seconds on 100,000 titles; medians of 5"""
+    """Seconds on 100,000 titles; medians of 10"""
     texts = corpus(arguments.data, "reddit_titles")["text"]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)

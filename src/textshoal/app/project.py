@@ -3,6 +3,7 @@
 import threading
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import msgspec
 
@@ -15,6 +16,7 @@ from textshoal.app.wording import in_the_apps_terms
 from textshoal.runtime.cancelling import stop_if_cancelled
 from textshoal.runtime.memo import Memo
 from textshoal.runtime.progress import holding_messages
+from textshoal.runtime.threads import in_background
 from textshoal.study.project_file import Head, StaleError, StorageError, Store
 from textshoal.study.project_models import open_studies, remember_models, with_studies
 from textshoal.study.project_state import count_themes, decode_state
@@ -95,9 +97,10 @@ class Project:
         state = replace(after.state, messages=list(messages), notes=notes)
         if not after.is_run:
             return replace(after, state=state)
-        for study in after.studies.studies:
-            _ = study.themes  # a step whose figures cannot be worked out is never saved
-        state, blobs = with_studies(state, after.studies, step.studies_if_run)
+        with in_background(partial(with_studies, state, after.studies, step.studies_if_run), None) as packed:
+            for study in after.studies.studies:
+                _ = study.themes  # a step whose figures cannot be worked out is never saved
+            state, blobs = packed()
         return replace(after, state=state, new_blobs={**after.new_blobs, **blobs})
 
     def _save(self, revision: int, label: str, step: Step) -> None:

@@ -41,6 +41,13 @@ class Tally:
     @classmethod
     def of(cls, pairs: Pairs, weights: Array) -> "Tally":
         """Tally some pairs, with each row's weight."""
+        if (np.diff(pairs.row) > 0).all():  # no row has two parts, so the rows of each part can be added up at once
+            firsts, part = first_of_each_kind(pair_keys(pairs.theme, pairs.subcluster))
+            set_of_row = np.full(len(weights), len(firsts))
+            set_of_row[pairs.row] = part
+            sets = membership(np.append(np.arange(len(firsts)), -1), len(firsts))
+            totals = np.bincount(set_of_row, weights, len(firsts) + 1)
+            return cls(sets, totals, pairs.theme[firsts], pairs.subcluster[firsts]).merged()
         sets = count_pairs(pairs.row, np.arange(len(pairs)), (len(weights), len(pairs)))
         return cls(sets, weights, pairs.theme, pairs.subcluster).merged()
 

@@ -51,6 +51,12 @@ class _Joined:
         """Return the number of the string that each match is in."""
         return self.strings_at([match.start() for match in pattern.finditer(self.whole)])
 
+    def matching_among(self, pattern: re.Pattern[str], numbers: Array) -> Array:
+        """Return those of these strings that have a match."""
+        starts, ends = np.append(0, self.ends)[numbers].tolist(), (self.ends[numbers] - 1).tolist()
+        has_a_match = [bool(pattern.search(self.whole, start, end)) for start, end in zip(starts, ends, strict=True)]
+        return numbers[np.array(has_a_match, bool)]
+
 
 class TextIndex:
     """An index holds many texts as one string without marks, so that a search is one quick pass."""
@@ -65,9 +71,12 @@ class TextIndex:
     def holding(self, query: str) -> Array:
         """Say which texts the query finds."""
         found = np.ones(len(self._texts.ends), bool)
-        for term in _terms(query, may_meet_marks=False):
+        for at, term in enumerate(_terms(query, may_meet_marks=False)):
             has_term = np.zeros(len(found), bool)
-            has_term[self._texts.matching(term.whole)] = True
+            if at == 0:
+                has_term[self._texts.matching(term.whole)] = True
+            else:  # the first word leaves few texts to read
+                has_term[self._texts.matching_among(term.whole, np.flatnonzero(found))] = True
             if term.in_hashtags:
                 has_term[self._row_of_hashtag[self._hashtags.matching(term.in_hashtags)]] = True
             found &= has_term
