@@ -27,11 +27,11 @@ def planted(arguments: Any) -> None:
     def rows() -> Iterator[list[Any]]:
         for multi in (False, True):
             fitted = TextClusterer(multi=multi).fit(corpus(arguments.data, "airline_complaints")["text"][:ROWS])
-            theme, rng = min(fitted.clusters_, key=lambda one: abs(one.share - 0.05)), np.random.default_rng(0)
+            theme, rng = min(fitted.clusters_, key=lambda one: abs(one.size - 0.05 * ROWS)), np.random.default_rng(0)
             results = [_one_run(fitted, theme.cluster, rng, is_weighted=bool(run % 2)) for run in range(RUNS)]
-            yield ["--multi" if multi else "one theme", theme.share, *np.mean(results, axis=0).tolist()]
+            yield ["--multi" if multi else "one theme", theme.size, *np.mean(results, axis=0).tolist()]
 
-    print_table(["", "its share", "false alarms", "spike", "doubling", "90% interval holds"], rows())
+    print_table(["", "its texts", "false alarms", "spike", "doubling", "90% interval holds"], rows())
 
 
 def _one_run(fitted: TextClusterer, theme: int, rng: np.random.Generator, is_weighted: bool) -> list[bool]:
