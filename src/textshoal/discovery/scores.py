@@ -86,10 +86,10 @@ class Scores:
     def by_theme(self, theme_of: Array) -> Array:
         """Return the scores as (texts, themes), in the order of their ids. A theme scores as its best part."""
         scores, themes = self._by_part(theme_of)
-        _, firsts, places = np.unique(themes, return_index=True, return_inverse=True)
+        ids, firsts, further = _first_and_further_columns(themes)
         best = np.take(scores, firsts, axis=1)
-        for column in np.setdiff1d(np.arange(len(themes)), firsts):
-            best[:, places[column]] = np.maximum(best[:, places[column]], scores[:, column])
+        for column, place in zip(further, np.searchsorted(ids, themes[further]), strict=True):
+            best[:, place] = np.maximum(best[:, place], scores[:, column])
         return best
 
     def probabilities(self, theme_of: Array) -> Array:
@@ -103,11 +103,10 @@ class Scores:
         The chances are those of `probabilities`, without the table of them all. With no other theme, its chance is -1.
         """
         scores, themes = self._by_part(theme_of)
-        ids, firsts, places = np.unique(themes, return_index=True, return_inverse=True)
-        further = np.setdiff1d(np.arange(len(themes)), firsts)
-        joins = np.column_stack([firsts[places[further]], further]).astype(np.uint32)
+        ids, firsts, further = _first_and_further_columns(themes)
         first_of = np.zeros(ids.max() + 2, np.uint32)  # by id; -1 takes the last place
         first_of[ids] = firsts
+        joins = np.column_stack([first_of[themes[further]], further]).astype(np.uint32)
 
         sharpness = (self.coverage / self.classifier.temperature).astype(np.float32)
         rivals, chances = np.empty(len(own), np.int32), np.empty((len(own), 2), np.float32)
@@ -134,6 +133,12 @@ class Scores:
         trust = np.maximum(fit[weak] * inverse(limits[weak]), 0)[:, None]
         chances[weak] = trust * chances[weak] + (1 - trust) / n_themes
         return chances
+
+
+def _first_and_further_columns(themes: Array) -> tuple[Array, Array, Array]:
+    """From each column's theme, return the distinct themes, the first column of each, and all the other columns."""
+    ids, firsts = np.unique(themes, return_index=True)
+    return ids, firsts, np.setdiff1d(np.arange(len(themes)), firsts)
 
 
 def score(classifier: Classifier, texts: Encoded) -> Scores:

@@ -41,6 +41,7 @@ def nets_of(study: "Study") -> list[Net]:
 
 
 def overview_of(study: "Study") -> Overview:
+    """Gather all that the findings need to know of the themes."""
     update = study.model.details.update
     return Overview(
         clusters=study.themes,

@@ -3,7 +3,7 @@
 1. `theme_scores` gives each theme a score: the classifier's vote, revised by the learnt layer.
 2. `above_threshold` or `best_theme` chooses among them.
 3. `with_keywords` overrules that.
-4. `with_labels` overrules everything, but that a language model's label yields to a keyword.
+4. `with_labels` overrules all three. Only a language model's label yields to a keyword.
 
 `decide` takes the first three steps. The last stands apart, so that a new label needs no other row to be scored again.
 """

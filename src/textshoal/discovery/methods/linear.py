@@ -17,8 +17,6 @@ from textshoal.runtime.arrays import (
 )
 
 PADDED_ONE_IN = 6  # a feature is filled out if one row in so many holds it
-
-
 LEAST_EXPONENT = -60  # smaller powers of e are slow to work with
 
 
@@ -83,7 +81,8 @@ def softmax(scores: Array, sharpness: Array) -> Array:
     powers = scores.astype(np.float32)
     powers -= powers.max(axis=1, keepdims=True)
     powers *= sharpness.astype(np.float32)[:, None]
-    np.exp(np.maximum(powers, LEAST_EXPONENT, out=powers), out=powers)
+    np.maximum(powers, LEAST_EXPONENT, out=powers)
+    np.exp(powers, out=powers)
     powers /= powers.sum(axis=1, keepdims=True)
     return powers
 
