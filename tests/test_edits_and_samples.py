@@ -332,13 +332,8 @@ def test_a_later_file_moves_no_earlier_text(airline, tmp_path, multi):
     app.do(actions.Correct(rows=list(range(200)), themes=[0]))
     before = app.view().rows
     said = app.add_file(airline[0][3000:3300])
-    old_names, after = set().union(*before), app.view().rows[:3000]
-    # The file may bring a new theme. With one theme a text, an earlier text that joins it has to leave its own.
-    joined = [row for row, names in enumerate(after) if names - old_names]
-    changed = [row for row, names in enumerate(after) if names & old_names != before[row]]
-    assert changed == ([] if multi else [row for row in joined if before[row]])
-    assert after[:200] == before[:200]
-    assert (f"Earlier texts that are in the new themes: {len(joined)}." in said) == bool(joined)
+    old_names = set().union(*before)
+    assert [row & old_names for row in app.view().rows[:3000]] == before
     assert "earlier texts changed" not in said
 
 
